@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.18)
+project(sandgate VERSION 0.1.0 LANGUAGES C)
+
+option(SANDGATE_WERROR "Treat warnings as errors" OFF)
+option(SANDGATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/flags.cmake)
+include(cmake/libraries.cmake)
+include(cmake/layers.cmake)
+
+# A layer may use those above it in this list that it names; see docs/architecture.md.
+add_layer(base     PkgConfig::crypto PkgConfig::yaml PkgConfig::curl deflate Threads::Threads)
+add_layer(model    sandgate_base)
+add_layer(store    sandgate_model PkgConfig::sqlite)
+add_layer(upstream sandgate_store)
+add_layer(archive  sandgate_store PkgConfig::archive PkgConfig::seccomp)
+add_layer(audit    sandgate_store PkgConfig::jansson)
+add_layer(policy   sandgate_store)
+add_layer(npm      sandgate_model)
+add_layer(pypi     sandgate_archive)
+add_layer(gate     sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream)
+add_layer(http     sandgate_gate PkgConfig::microhttpd)
+add_layer(cli      sandgate_http)
+
+embed_files(policy shipped_profiles rules/*.yaml)
+embed_files(audit license_lists sbom/license-ids.txt)
+
+add_executable(sandgate src/main.c)
+target_link_libraries(sandgate PRIVATE sandgate_cli)
+
+if(cmocka_FOUND)
+    enable_testing()
+    add_unit_tests()
+endif()

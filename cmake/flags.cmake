@@ -1,0 +1,27 @@
+# Hardening is the default build, asserts included.
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 SANDGATE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla -Wmissing-prototypes -Wstrict-prototypes
+    -UNDEBUG -fPIE -fstack-protector-strong -fstack-clash-protection)
+add_link_options(-pie LINKER:-z,relro,-z,now,-z,noexecstack LINKER:--as-needed)
+
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-ftrivial-auto-var-init=zero HAVE_AUTO_VAR_INIT)
+if(HAVE_AUTO_VAR_INIT)
+    add_compile_options(-ftrivial-auto-var-init=zero)
+endif()
+
+if(SANDGATE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+        -U_FORTIFY_SOURCE)
+    add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+        add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+    else()
+        add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+    endif()
+endif()
+
+if(SANDGATE_WERROR)
+    add_compile_options(-Werror)
+endif()

@@ -1,0 +1,56 @@
+#include "base/diag.h"
+
+#include "base/clock.h"
+#include "base/emit.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+#define VALUE_MAX ((size_t)512)
+#define LINE_MAX_BYTES (32 * KIB)
+
+static const char *const level_names[] = { "info", "warning", "error" };
+static bool as_json;
+static enum diag_level lowest_level;
+
+void diag_configure(bool json, enum diag_level lowest)
+{
+    as_json = json;
+    lowest_level = lowest;
+}
+
+static void add_json(struct buf *line, enum diag_level level, const char *event,
+                     const struct diag_field fields[], size_t count)
+{
+    emit_object(line, NULL);
+    emit_time(line, "time", clock_now(&system_clock));
+    emit_cstr(line, "level", level_names[level]);
+    emit_cstr(line, "event", event);
+    for (size_t i = 0; i < count; i++)
+        emit_optional(line, fields[i].name, utf8_head(fields[i].value, VALUE_MAX));
+    emit_object_end(line);
+}
+
+static void add_text(struct buf *line, enum diag_level level, const char *event,
+                     const struct diag_field fields[], size_t count)
+{
+    buf_addf(line, "%s %s %s", time_text(clock_now(&system_clock)).text, level_names[level], event);
+    for (size_t i = 0; i < count; i++) {
+        if (!fields[i].value.len)
+            continue;
+        const char *quote = str_contains(fields[i].value, " ") ? "\"" : "";
+        buf_addf(line, " %s=%s", fields[i].name, quote);
+        buf_add_printable(line, utf8_head(fields[i].value, VALUE_MAX));
+        buf_adds(line, quote);
+    }
+}
+
+void diag_write(enum diag_level level, const char *event, const struct diag_field fields[], size_t count)
+{
+    if (level < lowest_level)
+        return;
+    struct buf line = BUF_ON_STACK(LINE_MAX_BYTES);
+    (as_json ? add_json : add_text)(&line, level, event, fields, count);
+    buf_addc(&line, '\n');
+    (void)fwrite(line.ptr, 1, line.len, stderr);
+}

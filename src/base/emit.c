@@ -1,0 +1,142 @@
+#include "base/emit.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+static void begin(struct buf *buf, const char *name)
+{
+    if (buf->len && !ascii_is_one_of(buf->ptr[buf->len - 1], "{[:"))
+        buf_addc(buf, ',');
+    if (name) {
+        buf_addc(buf, '"');
+        buf_adds(buf, name);
+        buf_add(buf, STR("\":"));
+    }
+}
+
+static bool needs_no_escape(char c)
+{
+    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+}
+
+static void add_string(struct buf *buf, struct str text)
+{
+    buf_addc(buf, '"');
+    for (;;) {
+        buf_add(buf, str_eat_while(&text, needs_no_escape));
+        if (!text.len)
+            break;
+        uint32_t c;
+        if (!utf8_next(&text, &c))
+            buf_add_utf8(buf, UNICODE_REPLACEMENT);
+        else if (c == '"' || c == '\\')
+            buf_addf(buf, "\\%c", (char)c);
+        else if (c < 0xa0 || c == 0x2028 || c == 0x2029) /* safe on a terminal, and always one line */
+            buf_addf(buf, "\\u%04x", c);
+        else
+            buf_add_utf8(buf, c);
+    }
+    buf_addc(buf, '"');
+}
+
+void emit_object(struct buf *buf, const char *name)
+{
+    emit_json(buf, name, STR("{"));
+}
+
+void emit_object_end(struct buf *buf)
+{
+    buf_addc(buf, '}');
+}
+
+void emit_array(struct buf *buf, const char *name)
+{
+    emit_json(buf, name, STR("["));
+}
+
+void emit_array_end(struct buf *buf)
+{
+    buf_addc(buf, ']');
+}
+
+void emit_name(struct buf *buf, struct str name)
+{
+    emit_str(buf, NULL, name);
+    buf_addc(buf, ':');
+}
+
+void emit_str(struct buf *buf, const char *name, struct str value)
+{
+    begin(buf, name);
+    add_string(buf, value);
+}
+
+void emit_cstr(struct buf *buf, const char *name, const char *value)
+{
+    emit_str(buf, name, str_from(value));
+}
+
+void emit_optional(struct buf *buf, const char *name, struct str value)
+{
+    if (value.len)
+        emit_str(buf, name, value);
+}
+
+void emit_int(struct buf *buf, const char *name, int64_t value)
+{
+    begin(buf, name);
+    buf_add_int(buf, value);
+}
+
+void emit_bool(struct buf *buf, const char *name, bool value)
+{
+    emit_json(buf, name, value ? STR("true") : STR("false"));
+}
+
+void emit_null(struct buf *buf, const char *name)
+{
+    emit_json(buf, name, STR("null"));
+}
+
+void emit_time(struct buf *buf, const char *name, int64_t ms)
+{
+    emit_cstr(buf, name, time_text(ms).text);
+}
+
+void emit_json(struct buf *buf, const char *name, struct str json)
+{
+    if (!json.len)
+        return;
+    begin(buf, name);
+    buf_add(buf, json);
+}
+
+static void new_line(struct buf *buf, int depth)
+{
+    buf_addf(buf, "\n%*s", 2 * depth, "");
+}
+
+void buf_add_indented_json(struct buf *buf, struct str compact)
+{
+    int depth = 0;
+    bool in_string = false, escaped = false;
+    for (size_t i = 0; i < compact.len; i++) {
+        char c = compact.ptr[i];
+        if (in_string) {
+            in_string = escaped || c != '"';
+            escaped = !escaped && c == '\\';
+            buf_addc(buf, c);
+            continue;
+        }
+        bool after_opener = i > 0 && ascii_is_one_of(compact.ptr[i - 1], "{[");
+        bool closer = c == '}' || c == ']';
+        depth += after_opener - closer;
+        if (after_opener != closer || (i > 0 && compact.ptr[i - 1] == ','))
+            new_line(buf, depth);
+        buf_addc(buf, c);
+        if (c == ':')
+            buf_addc(buf, ' ');
+        in_string = c == '"';
+    }
+    buf_addc(buf, '\n');
+}

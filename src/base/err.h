@@ -1,0 +1,32 @@
+/* The one error type. A function that fails returns false or NULL and fills `err`; callers add context,
+ * and only the edge prints the text, escaped, and maps the kind to a status or an exit code. */
+#pragma once
+
+#include "base/macros.h"
+
+enum err_kind {
+    ERR_INVALID = 1, /* the input or the configuration is wrong */
+    ERR_TOO_BIG,     /* a stated limit was passed */
+    ERR_NOT_FOUND,
+    ERR_DENIED,      /* a credential is wrong, or its sandbox is closed */
+    ERR_MISMATCH,    /* bytes do not have the hash or signature that they must have */
+    ERR_UPSTREAM,    /* an upstream is down, or its answer is unusable */
+    ERR_UNAVAILABLE, /* the gate is offline or stopping */
+    ERR_PENDING,     /* the wait is over but the work goes on; ask again */
+    ERR_SYSTEM,
+};
+
+struct err {
+    enum err_kind kind;
+    char text[512]; /* "read rules/strict.yaml: Permission denied" */
+};
+
+/* All of these return false, so that `return err_set(...)` fails the caller. */
+bool err_set(struct err *, enum err_kind, const char *format, ...) PRINTF(3, 4);
+/* Appends errno's message. ENOENT becomes ERR_NOT_FOUND and all else ERR_SYSTEM. */
+bool err_errno(struct err *, const char *format, ...) PRINTF(2, 3);
+/* Puts "context: " in front. */
+bool err_wrap(struct err *, const char *format, ...) PRINTF(2, 3);
+/* Changes the kind, for a layer that knows better whose fault it is. */
+bool err_as(struct err *, enum err_kind);
+bool err_no_memory(struct err *);

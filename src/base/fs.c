@@ -1,0 +1,189 @@
+#include "base/fs.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OPEN_FOLDERS_MAX 32
+
+void fd_close_p(int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(fd_take(fd));
+    errno = saved;
+}
+
+int fd_take(int *fd)
+{
+    int taken = *fd;
+    *fd = -1;
+    return taken;
+}
+
+bool fd_write(int fd, struct str bytes, struct err *err)
+{
+    while (bytes.len) {
+        ssize_t count = write(fd, bytes.ptr, bytes.len);
+        if (count < 0 && errno != EINTR)
+            return err_errno(err, "write");
+        bytes = str_skip(bytes, (size_t)MAX(count, 0));
+    }
+    return true;
+}
+
+bool fd_read(struct arena *arena, int fd, size_t limit, struct str *out, struct err *err)
+{
+    struct buf bytes = buf_start(arena, limit);
+    char chunk[16 * KIB];
+    for (ssize_t count; !bytes.failure && (count = read(fd, chunk, sizeof chunk)) != 0;) {
+        if (count < 0 && errno != EINTR)
+            return err_errno(err, "read");
+        buf_add(&bytes, (struct str){ chunk, (size_t)MAX(count, 0) });
+    }
+    return buf_finish(&bytes, out, err);
+}
+
+bool fd_read_at(int fd, int64_t offset, void *bytes, size_t size, struct err *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (char *)bytes + done, size - done, offset + (int64_t)done);
+        if (count == 0)
+            return err_set(err, ERR_SYSTEM, "read: the file ends early");
+        if (count < 0 && errno != EINTR)
+            return err_errno(err, "read");
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+const char *path_join(struct arena *arena, const char *dir, const char *name, struct err *err)
+{
+    struct str path;
+    const char *separator = str_ends(str_from(dir), "/") ? "" : "/";
+    return arena_printf(arena, &path, err, "%s%s%s", dir, separator, name) ? path.ptr : NULL;
+}
+
+const char *path_absolute(struct arena *arena, const char *path, struct err *err)
+{
+    char here[PATH_MAX];
+    if (path[0] == '/')
+        return path;
+    if (!getcwd(here, sizeof here)) {
+        err_errno(err, "find the working folder");
+        return NULL;
+    }
+    return path_join(arena, here, path, err);
+}
+
+static struct str parent_of(const char *path)
+{
+    struct str parent = STR("."), name;
+    str_cut_last(str_from(path), '/', &parent, &name);
+    return parent.len ? parent : STR("/");
+}
+
+const char *path_parent(struct arena *arena, const char *path, struct err *err)
+{
+    return arena_cstr(arena, parent_of(path), err);
+}
+
+bool fs_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool fs_read(struct arena *arena, const char *path, size_t limit, struct str *out, struct err *err)
+{
+    AUTO(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return err_errno(err, "%s", path);
+    return fd_read(arena, fd, limit, out, err) || err_wrap(err, "%s", path);
+}
+
+bool fs_make_dirs(const char *path, mode_t mode, struct err *err)
+{
+    struct buf copy = BUF_ON_STACK(PATH_MAX);
+    buf_addf(&copy, "%s/", path);
+    if (copy.failure)
+        return err_set(err, ERR_INVALID, "a path is longer than %d bytes", PATH_MAX);
+    for (char *slash = copy.ptr; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(copy.ptr, mode) != 0 && errno != EEXIST)
+            return err_errno(err, "create %s", copy.ptr);
+    }
+    return fs_exists(copy.ptr) || err_errno(err, "%s", path); /* the final slash demands a folder */
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status, (void)type, (void)position;
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool fs_remove_tree(const char *path, struct err *err)
+{
+    if (nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        return err_errno(err, "remove %s", path);
+    return true;
+}
+
+static bool sync_parent(const char *path, struct err *err)
+{
+    struct buf parent = BUF_ON_STACK(PATH_MAX);
+    buf_add(&parent, parent_of(path));
+    AUTO(fd_close) int fd = open(parent.ptr, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A folder that we may write to but not read, or whose file system has no sync, is left to the system. */
+    return fd < 0 || fsync(fd) == 0 || errno == EINVAL || err_errno(err, "sync %s", parent.ptr);
+}
+
+/* Writes a file beside `path`, then gives it that name with rename() or link(). */
+static bool publish(const char *path, struct str bytes, mode_t mode, int (*name)(const char *, const char *),
+                    bool *named, struct err *err)
+{
+    struct buf draft = BUF_ON_STACK(PATH_MAX);
+    buf_addf(&draft, STR_FMT "/.sandgate-", STR_ARG(parent_of(path)));
+    buf_add_random_hex(&draft, 8);
+    if (draft.failure)
+        return err_set(err, ERR_INVALID, "a path is longer than %d bytes", PATH_MAX);
+    AUTO(fd_close) int fd = open(draft.ptr, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
+        return err_errno(err, "write %s", path);
+
+    bool ok = fd_write(fd, bytes, err) && (fsync(fd) == 0 || err_errno(err, "sync"));
+    *named = ok && name(draft.ptr, path) == 0;
+    if (ok && !*named && errno != EEXIST)
+        ok = err_errno(err, "write");
+    unlink(draft.ptr);
+    return ok ? sync_parent(path, err) : err_wrap(err, "%s", path);
+}
+
+bool fs_replace(const char *path, struct str bytes, mode_t mode, struct err *err)
+{
+    bool named;
+    return publish(path, bytes, mode, rename, &named, err);
+}
+
+bool fs_create(const char *path, struct str bytes, mode_t mode, bool *created, struct err *err)
+{
+    return publish(path, bytes, mode, link, created, err);
+}
+
+bool fs_write_output(const char *path, struct str bytes, struct err *err)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return fs_replace(path, bytes, 0666, err);
+    if (S_ISREG(status.st_mode))
+        return fs_replace(path, bytes, status.st_mode & 0777, err);
+    AUTO(fd_close) int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return err_errno(err, "write %s", path);
+    return fd_write(fd, bytes, err) || err_wrap(err, "%s", path);
+}

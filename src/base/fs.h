@@ -1,0 +1,36 @@
+/* Files and descriptors. Everything is opened close-on-exec, and errors name the path. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+/* `AUTO(fd_close) int fd = open(...)` */
+void fd_close_p(int *fd);
+/* Moves a descriptor out of an AUTO variable. */
+int fd_take(int *fd);
+
+MUST_CHECK bool fd_write(int fd, struct str bytes, struct err *);
+/* From the current position to the end; more than `limit` bytes is ERR_TOO_BIG. */
+MUST_CHECK bool fd_read(struct arena *, int fd, size_t limit, struct str *out, struct err *);
+/* Exactly `size` bytes at an offset. */
+MUST_CHECK bool fd_read_at(int fd, int64_t offset, void *bytes, size_t size, struct err *);
+
+MUST_CHECK const char *path_join(struct arena *, const char *dir, const char *name, struct err *);
+/* Against the working folder; the path need not exist. */
+MUST_CHECK const char *path_absolute(struct arena *, const char *path, struct err *);
+MUST_CHECK const char *path_parent(struct arena *, const char *path, struct err *);
+
+bool fs_exists(const char *path);
+MUST_CHECK bool fs_read(struct arena *, const char *path, size_t limit, struct str *out, struct err *);
+/* Makes the folder and any missing parents. */
+MUST_CHECK bool fs_make_dirs(const char *path, mode_t, struct err *);
+/* Follows no links. A path that is not there is fine. */
+MUST_CHECK bool fs_remove_tree(const char *path, struct err *);
+
+/* Both write durably and all at once: a reader sees the whole new file or none of it. fs_create leaves a
+ * file that is already there alone, and says in `created` which happened. */
+MUST_CHECK bool fs_replace(const char *path, struct str bytes, mode_t, struct err *);
+MUST_CHECK bool fs_create(const char *path, struct str bytes, mode_t, bool *created, struct err *);
+/* For a path that a user named: replaces a regular file, and writes through a link, pipe or device. */
+MUST_CHECK bool fs_write_output(const char *path, struct str bytes, struct err *);

@@ -1,0 +1,27 @@
+#include "base/thread.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+
+bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline_ms)
+{
+    struct timespec deadline = timespec_from_ms(deadline_ms);
+    return pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
+}
+
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct err *err)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure) {
+        errno = failure;
+        return err_errno(err, "start the %s thread", name);
+    }
+    pthread_setname_np(*thread, name);
+    return true;
+}

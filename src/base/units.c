@@ -1,0 +1,117 @@
+#include "base/units.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DURATION_MAX_MS (36500 * DAY_MS)
+#define SIZE_MAX_BYTES (GIB * GIB)
+#define FRACTION_DIGITS_MAX 3
+
+struct unit {
+    int64_t worth;
+    const char *names[5];
+};
+
+static const struct unit duration_units[] = {
+    { 7 * DAY_MS, { "w", "week", "weeks" } },
+    { DAY_MS, { "d", "day", "days" } },
+    { HOUR_MS, { "h", "hr", "hrs", "hour", "hours" } },
+    { MINUTE_MS, { "m", "min", "mins", "minute", "minutes" } },
+    { SECOND_MS, { "s", "sec", "secs", "second", "seconds" } },
+    { 1, { "ms" } },
+};
+
+static const struct unit size_units[] = {
+    { 1024 * GIB, { "TiB", "Ti", "T" } },
+    { GIB, { "GiB", "Gi", "G" } },
+    { GIB / 1024, { "MiB", "Mi", "M" } },
+    { 1024, { "KiB", "Ki", "K" } },
+    { 1, { "B", "" } },
+    { 1000, { "kB" } },
+    { 1000000, { "MB" } },
+    { 1000000000, { "GB" } },
+    { 1000000000000, { "TB" } },
+};
+
+static int64_t unit_worth(const struct unit *units, size_t count, struct str name)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t n = 0; n < COUNT(units[i].names) && units[i].names[n]; n++)
+            if (str_is_nocase(name, units[i].names[n]))
+                return units[i].worth;
+    return 0;
+}
+
+/* Takes one "1.5 GB" off the text and adds it to the total. */
+static bool eat_quantity(struct str *text, const struct unit *units, size_t count, int64_t *total)
+{
+    int64_t whole, fraction = 0, divisor = 1;
+    if (!str_to_int(str_eat_while(text, ascii_is_digit), &whole))
+        return false;
+    if (str_eat(text, ".")) {
+        struct str digits = str_eat_while(text, ascii_is_digit);
+        if (digits.len > FRACTION_DIGITS_MAX || !str_to_int(digits, &fraction))
+            return false;
+        for (size_t i = 0; i < digits.len; i++)
+            divisor *= 10;
+    }
+    str_eat_while(text, ascii_is_space);
+    int64_t worth = unit_worth(units, count, str_eat_while(text, ascii_is_alpha));
+    str_eat_while(text, ascii_is_space);
+    return worth && !__builtin_mul_overflow(whole, worth, &whole) &&
+           !__builtin_add_overflow(*total, whole, total) &&
+           !__builtin_add_overflow(*total, fraction * worth / divisor, total);
+}
+
+bool duration_parse(struct str text, int64_t *ms, struct err *err)
+{
+    struct str rest = str_trim(text);
+    int64_t total = 0;
+    /* "6M" may mean months, and reading it as minutes would quietly switch an age limit off. */
+    bool valid = rest.len > 0 && !str_ends(rest, "M");
+    if (str_is(rest, "0"))
+        rest = STR_NONE;
+    while (valid && rest.len)
+        valid = eat_quantity(&rest, duration_units, COUNT(duration_units), &total);
+    if (!valid)
+        return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a duration such as 90s, 15m, 8h, 3d or 2w",
+                       STR_ARG(str_head(text, 64)));
+    if (total > DURATION_MAX_MS)
+        return err_set(err, ERR_INVALID, STR_FMT " is over the limit of 100 years", STR_ARG(text));
+    *ms = total;
+    return true;
+}
+
+bool size_parse(struct str text, int64_t *bytes, struct err *err)
+{
+    struct str rest = str_trim(text);
+    int64_t total = 0;
+    if (!eat_quantity(&rest, size_units, COUNT(size_units), &total) || rest.len || total > SIZE_MAX_BYTES)
+        return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a size such as 64kB, 256MiB or 20GB",
+                       STR_ARG(str_head(text, 64)));
+    *bytes = total;
+    return true;
+}
+
+struct unit_text duration_text(int64_t ms)
+{
+    const struct unit *unit = &duration_units[1]; /* "14d" reads better than "2w" */
+    while (ms % unit->worth)
+        unit++;
+    struct unit_text out;
+    (void)snprintf(out.text, sizeof out.text, "%" PRId64 "%s", ms / unit->worth, unit->names[0]);
+    return out;
+}
+
+struct unit_text size_text(int64_t bytes)
+{
+    const struct unit *unit = size_units;
+    while (unit->worth > 1 && bytes < unit->worth)
+        unit++;
+    struct unit_text out;
+    (void)snprintf(out.text, sizeof out.text, "%.*f %s", unit->worth > 1, (double)bytes / (double)unit->worth,
+                   unit->names[0]);
+    return out;
+}
