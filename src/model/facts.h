@@ -1,0 +1,57 @@
+/* What the gate knows about a package's files, in terms that both ecosystems share. */
+#pragma once
+
+#include "base/hash.h"
+
+#define SIZE_UNKNOWN ((int64_t)-1)
+
+enum date_source {
+    DATE_UNKNOWN,
+    DATE_PUBLISHED,  /* the upstream says so */
+    DATE_FIRST_SEEN, /* the upstream does not say; this is when the gate first saw it */
+    DATE_BASELINE,   /* first seen during a baseline, so it counts as old enough */
+};
+
+struct date {
+    enum date_source source;
+    int64_t ms;
+};
+
+/* What to do about a file whose upstream gives no date. */
+enum unknown_age {
+    UNKNOWN_AGE_UNSET, /* for an upstream: as the profile says */
+    UNKNOWN_AGE_DENY,
+    UNKNOWN_AGE_FIRST_SEEN,
+};
+
+/* One file that can be downloaded: an npm version's tarball, or a wheel or sdist. */
+struct listed_file {
+    struct str name; /* as the gate serves it */
+    struct str version;
+    struct str link;      /* as the upstream lists it; may be relative to the listing's URL */
+    struct digest digest; /* the strongest that is listed, if any */
+    int64_t size;
+    struct date date;
+    int64_t age_from_ms; /* later than its date if it must wait for the rest of its release */
+    struct sidecar {
+        enum {
+            SIDECAR_NONE,
+            SIDECAR_UPSTREAM,
+            SIDECAR_IN_FILE,
+        } source;
+        const struct digest *digest; /* null if none is listed */
+    } sidecar;
+    void *detail; /* the ecosystem's own */
+};
+
+struct dependency {
+    struct str name, spec;
+    const char *kind; /* "required", "optional", "peer" or "optional-peer" */
+};
+
+/* What a release says about itself. */
+struct declared {
+    struct str license;
+    bool dependencies_known;
+    LIST(struct dependency) dependencies;
+};

@@ -1,0 +1,19 @@
+#include "upstream/upstream.h"
+
+static bool matches(const struct upstream *upstream, struct str name)
+{
+    for (size_t i = 0; i < upstream->match.count; i++)
+        if (str_glob(upstream->match.items[i], name))
+            return true;
+    return upstream->match.count == 0;
+}
+
+const struct upstream *upstream_for(const upstream_list *upstreams, const char *ecosystem, struct str name)
+{
+    for (size_t i = 0; i < upstreams->count; i++) {
+        const struct upstream *upstream = &upstreams->items[i];
+        if (strcmp(upstream->ecosystem, ecosystem) == 0 && matches(upstream, name))
+            return upstream;
+    }
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* The registries behind the gate, and which of them a name belongs to. */
+#pragma once
+
+#include "base/url.h"
+#include "model/facts.h"
+
+/* Every text here ends in a NUL. */
+struct upstream {
+    struct str name;
+    const char *ecosystem;    /* "npm" or "pypi" */
+    struct url url;           /* `text` ends in a slash and has no query; `user` and `password` are empty */
+    str_list match;           /* globs over normalised names; none means every name */
+    struct str authorization; /* the header's value, or empty. A secret, for url.origin alone */
+    const char *ca_file;      /* or null */
+    enum unknown_age unknown_age;
+    bool phantoms;
+};
+
+typedef LIST(struct upstream) upstream_list;
+
+/* The first whose match fits: the name's only origin. Null if there is none. */
+const struct upstream *upstream_for(const upstream_list *, const char *ecosystem, struct str name);
