@@ -1,0 +1,17 @@
+/* Archives are opened only in a child process that can do nothing else: this binary again, with an empty
+ * environment, resource limits, a seccomp allowlist, and two descriptors, the archive and its answer. */
+#pragma once
+
+#include "base/arena.h"
+
+/* main() hands over to confined_main when argv[1] is this word. */
+#define CONFINED_COMMAND "confined-child"
+int confined_main(int argc, char **argv);
+
+/* The bytes of the one regular entry whose whole path fits the glob, in which `*` does not cross a slash.
+ * The descriptor's position is neither used nor moved.
+ * ERR_INVALID: not a readable ZIP, no such entry, or several. ERR_TOO_BIG: the entry is over `limit`, or the
+ * archive over a limit of its own. ERR_SYSTEM: the child could not be started or confined, crashed, or ran
+ * out of time. */
+MUST_CHECK bool confined_extract_zip(struct arena *, int archive_fd, const char *glob, size_t limit,
+                                     struct str *out, struct err *);

@@ -1,0 +1,33 @@
+/* The Merkle tree of RFC 6962: its hashes, a tree that only grows, and the checking of proofs. */
+#pragma once
+
+#include "base/hash.h"
+
+/* All that is needed to append: the roots of the perfect subtrees, largest first, one for each bit that is
+ * set in `size`. The zero value is the empty tree. */
+struct merkle_tree {
+    uint64_t size;
+    struct sha256 peaks[64];
+};
+
+struct sha256 merkle_leaf(struct str entry);
+void merkle_append(struct merkle_tree *, const struct sha256 *leaf);
+struct sha256 merkle_root(const struct merkle_tree *);
+
+/* The bytes of the peaks in use, borrowed from the tree. With the size, they are all there is to store. */
+struct str merkle_peaks(const struct merkle_tree *);
+/* False if a tree of that size has another number of peaks. */
+MUST_CHECK bool merkle_restore(uint64_t size, struct str peaks, struct merkle_tree *out);
+
+/* From the leaves upwards. */
+struct merkle_proof {
+    const struct sha256 *hashes;
+    size_t count;
+};
+
+/* Whether the leaf is at `index` in the tree with that size and root. */
+MUST_CHECK bool merkle_verify_inclusion(uint64_t index, const struct sha256 *leaf, uint64_t size,
+                                        const struct sha256 *root, struct merkle_proof);
+/* Whether the new tree starts with the old one, which is not empty. */
+MUST_CHECK bool merkle_verify_consistency(uint64_t old_size, const struct sha256 *old_root, uint64_t new_size,
+                                          const struct sha256 *new_root, struct merkle_proof);

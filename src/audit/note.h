@@ -1,0 +1,33 @@
+/* C2SP signed notes with Ed25519 keys: a text, an empty line, and a line for each signature. */
+#pragma once
+
+#include "base/buf.h"
+
+#define NOTE_MAX (128 * KIB)
+#define NOTE_SIGNATURES_MAX 100
+#define NOTE_KEY_SIZE 32
+#define NOTE_SIGNATURE_SIZE 64
+/* The byte in front of a key that says which algorithm it is for. */
+#define NOTE_ED25519 0x01
+
+/* A named public key. */
+struct verifier {
+    char name[128];
+    uint8_t id[4];
+    uint8_t key[NOTE_KEY_SIZE];
+};
+
+/* Reads "NAME+ID+KEY", with any white space around it; all else is ERR_INVALID. Errors never repeat the
+ * text, in case it is a private key. */
+MUST_CHECK bool verifier_parse(struct str text, struct verifier *out, struct err *);
+void buf_add_verifier(struct buf *, const struct verifier *);
+
+/* Adds the line that carries one signature. */
+void buf_add_note_signature(struct buf *, const struct verifier *,
+                            const uint8_t signature[NOTE_SIGNATURE_SIZE]);
+
+/* Gives the note's text, with its last newline, once one of the keys has signed it. Signatures by other keys
+ * are skipped. ERR_MISMATCH: none of the keys signed, or the signature of one is bad. ERR_INVALID: it is
+ * not a note. */
+MUST_CHECK bool note_open(struct str note, const struct verifier keys[], size_t count, struct str *text,
+                          struct err *);
