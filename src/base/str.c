@@ -176,3 +176,22 @@ bool str_to_int(struct str s, int64_t *out)
     *out = value;
     return true;
 }
+
+bool str_is_digits(struct str text)
+{
+    return str_eat_while(&text, ascii_is_digit).len > 0 && text.len == 0;
+}
+
+struct str str_trim_zeros(struct str digits)
+{
+    while (digits.len > 0 && digits.ptr[0] == '0')
+        digits = str_skip(digits, 1);
+    return digits.len > 0 ? digits : STR("0");
+}
+
+int str_compare_digits(struct str a, struct str b)
+{
+    a = str_trim_zeros(a);
+    b = str_trim_zeros(b);
+    return a.len != b.len ? ORDER(a.len, b.len) : ORDER(memcmp(a.ptr, b.ptr, a.len), 0);
+}

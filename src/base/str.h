@@ -114,3 +114,8 @@ bool str_next(struct str *rest, char separator, struct str *field);
 
 /* Decimal digits only, up to INT64_MAX. */
 MUST_CHECK bool str_to_int(struct str, int64_t *out);
+
+/* Numbers of any length, kept as their digits. To the last two, the empty slice is zero. */
+bool str_is_digits(struct str);
+struct str str_trim_zeros(struct str digits);       /* "007" gives "7", and "00" gives "0" */
+int str_compare_digits(struct str a, struct str b); /* -1, 0 or 1 */
