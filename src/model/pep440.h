@@ -24,6 +24,8 @@ struct pep440 {
 
 /* Takes every spelling that the PEP allows: " v1.0-ALPHA_1 " is 1.0a1. */
 MUST_CHECK bool pep440_parse(struct str, struct pep440 *out);
+/* Also takes "1.0_1" for 1.0-1, as old tools wrote it in the names of wheels. */
+MUST_CHECK bool pep440_parse_escaped(struct str, struct pep440 *out);
 
 /* -1, 0 or 1. */
 int pep440_compare(const struct pep440 *a, const struct pep440 *b);

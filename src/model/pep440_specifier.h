@@ -44,6 +44,6 @@ MUST_CHECK bool pep440_specifiers_parse(struct arena *, struct str, struct pep44
 /* Versions are given as text, which is what "===" compares. Text that is no version matches only such
  * clauses. A lone prerelease has no rival, so by default it can match. */
 bool pep440_specifiers_contain(const struct pep440_specifiers *, struct str version, enum pep440_prereleases);
-/* Moves the versions that match to the front, in their order, and returns how many they are. */
+/* Packs the versions that match at the front, in their order, over the others, and returns their count. */
 MUST_CHECK size_t pep440_specifiers_filter(const struct pep440_specifiers *, struct str versions[],
                                            size_t count, enum pep440_prereleases);

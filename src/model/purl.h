@@ -23,6 +23,6 @@ MUST_CHECK bool purl_parse(struct arena *, struct str text, struct purl *out, st
 /* Checks the parts and gives the canonical text. */
 MUST_CHECK bool purl_build(struct arena *, const struct purl *, struct str *out, struct err *);
 
-/* The purl of a checked name, as its ecosystem spells it: "@s/p" gives "pkg:npm/%40s/p". An empty version
+/* The purl of a checked npm name or a normalised Python one: "@s/p" gives "pkg:npm/%40s/p". An empty version
  * is left out. Allocates nothing of its own. */
 void buf_add_purl(struct buf *, const char *type, struct str name, struct str version);

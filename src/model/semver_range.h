@@ -3,7 +3,8 @@
 
 #include "model/semver.h"
 
-#define SEMVER_RANGE_TEXT_MAX (8 * KIB) /* which also bounds the work and the memory */
+#define SEMVER_RANGE_TEXT_MAX (8 * KIB)
+#define SEMVER_RANGE_BOUNDS_MAX 256 /* comparisons between one "||" and the next */
 
 struct semver_options {
     bool loose;              /* read versions loosely and skip words that mean nothing, as npm install does */
