@@ -236,8 +236,10 @@ static bool space_is_idle(struct str before, struct str after)
     if (before.len == 0 || after.len == 0 || str_ends(before, "^") || str_ends(before, "~") ||
         str_ends(before, "~>"))
         return true;
-    struct str word = str_after_last(before, ' ');
-    return ascii_is_one_of(word.ptr[word.len - 1], "<>=") && ascii_is_one_of(after.ptr[0], "0123456789xX*v=");
+    if (str_starts(after, "= "))
+        return false; /* to npm, "> = 1.0" is not ">=1.0" */
+    return ascii_is_one_of(before.ptr[before.len - 1], "<>=") &&
+           ascii_is_one_of(after.ptr[0], "0123456789xX*v=");
 }
 
 /* Adds one alternative without builds, and with a space between its words and nowhere else. */

@@ -1,4 +1,5 @@
-/* npm's version ranges: "^1.2", "~1.2.3", "1.x || >=2.5.0 <3", "1.0 - 2.0". */
+/* npm's version ranges: "^1.2", "~1.2.3", "1.x || >=2.5.0 <3", "1.0 - 2.0". Some typing errors that npm's
+ * text replacements happen to let through, such as "1*.2.3" and "~> >1", mean nothing here. */
 #pragma once
 
 #include "model/semver.h"
