@@ -1,0 +1,21 @@
+# The profile that a sandbox gets unless it is given another. Every value here is also the default of its key.
+# To change it, put a default.yaml of your own in a folder and start the gate with --rules FOLDER.
+
+# enforce: hide and refuse what breaks a rule. audit: deliver it, and log `would_refuse`.
+mode: enforce
+
+# Rules to audit while the rest are enforced, for rolling out one at a time: [package-age]
+audit_rules: []
+
+# How long a release waits after it is published (rule version-age), which gives scanners and maintainers
+# time to notice a hijacked one. Installs fall back to the newest release that is old enough. On PyPI each
+# file has its own age. 0 turns the rule off.
+min_version_age: 3d
+
+# How long a package waits after its first release (rule package-age). This stops names that were registered
+# to catch a typo, or a name that a model made up. 0 turns the rule off.
+min_package_age: 30d
+
+# For a file whose upstream gives no date (rule unknown-age). deny: refuse it. first-seen: count its age from
+# when the gate first saw it; run `sandgate cache baseline` first, or everything starts out too young.
+unknown_age: deny
