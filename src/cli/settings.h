@@ -1,0 +1,53 @@
+/* The operator's settings: a flag beats the environment, which beats sandgate.yaml. */
+#pragma once
+
+#include "upstream/upstream.h"
+
+/* Texts end in a NUL and are null when unset. Paths are absolute. */
+struct settings {
+    const char *file; /* the sandgate.yaml that was read */
+    const char *data, *log_key, *rules, *allowlists, *profile;
+    const char *listen, *admin_listen; /* HOST:PORT */
+    const char *public_url;            /* without a final slash */
+    int anonymous;                     /* enum anonymous_setting */
+    int log_format;                    /* enum log_format */
+    bool offline;
+
+    int64_t revalidate_after_ms, upstream_timeout_ms, redirect_after_ms, drain_timeout_ms;
+    int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
+    int64_t max_connections, max_sandbox_connections, max_logged_refusals;
+
+    struct upstream_settings *upstream_settings; /* as written; see settings_upstreams */
+};
+
+enum anonymous_setting {
+    SETTING_ANONYMOUS_AUTO,
+    SETTING_ANONYMOUS_TRUE,
+    SETTING_ANONYMOUS_FALSE,
+};
+
+enum log_format {
+    LOG_FORMAT_AUTO,
+    LOG_FORMAT_TEXT,
+    LOG_FORMAT_JSON,
+};
+
+/* A flag whose name, with "_" for "-", is a setting's key: `--npm-upstream URL`, or `--offline` as "true". */
+struct setting_flag {
+    const char *name, *value; /* without the dashes */
+};
+
+/* `file` is --config, or null. Runs no program and reads no credential, so that commands which only look at
+ * the data folder need neither. Every fault is ERR_INVALID and names its flag, variable, or file and line. */
+MUST_CHECK bool settings_load(struct arena *, const char *file, const struct setting_flag flags[],
+                              size_t count, struct settings *out, struct err *);
+
+/* The upstreams in routing order, credentials read. `npm_upstream` and `pypi_upstream` replace their
+ * ecosystem's entry without a `match`, and "off" removes all of its entries. An ecosystem with no entry for
+ * every name gets what the host's own npm or pip would use, or nothing if that client is missing. */
+MUST_CHECK bool settings_upstreams(struct arena *, const struct settings *, upstream_list *out, struct err *);
+
+/* Writes a commented sandgate.yaml with what the host's clients use, and no secret, to `file` or to the
+ * default place. It replaces an existing file only with `force`. */
+MUST_CHECK bool settings_init(struct arena *, const char *file, const struct setting_flag flags[],
+                              size_t count, bool force, const char **written, struct err *);

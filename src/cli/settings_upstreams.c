@@ -1,0 +1,108 @@
+/* Turns the upstreams as they are written into those that the gate uses. */
+#include "cli/settings_internal.h"
+
+#include "base/fs.h"
+#include "cli/host_clients.h"
+
+#include <stdlib.h>
+
+#define CA_FILE_MAX (16 * MIB)
+
+/* One in lower case may be a token that was pasted in the wrong place. */
+static const char *shown_variable(const char *name)
+{
+    return strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ? "that it names" : name;
+}
+
+static bool read_token(struct arena *arena, const struct upstream_entry *entry, const struct conf_node *key,
+                       struct str *token, struct err *err)
+{
+    if (entry->token_env)
+        *token = str_from(getenv(entry->token_env));
+    else if (!conf_file_text(arena, entry->token_file, token, err))
+        return conf_blame(key, err);
+    *token = str_trim(*token);
+    if (token->len)
+        return true;
+    return entry->token_env ? conf_fail(key, err, "the variable %s is not set, or is empty",
+                                        shown_variable(entry->token_env))
+                            : conf_fail(key, err, "%s is empty", entry->token_file);
+}
+
+static bool authorize(struct arena *arena, const struct upstream_entry *entry, struct upstream *upstream,
+                      struct err *err)
+{
+    if (entry->username)
+        upstream->url.user = str_from(entry->username);
+    const struct conf_node *blamed = &entry->node;
+    if (entry->token_env || entry->token_file) {
+        blamed = conf_member(&entry->node, entry->token_env ? "token_env" : "token_file");
+        if (!read_token(arena, entry, blamed, &upstream->url.password, err))
+            return false;
+    }
+    return upstream_split_url(arena, upstream, err) || conf_blame(blamed, err);
+}
+
+static bool check_ca_file(const struct upstream_entry *entry, struct err *err)
+{
+    const struct conf_node *key = conf_member(&entry->node, "ca_file");
+    AUTO(arena_free) struct arena *scratch = arena_new(4 * CA_FILE_MAX, err);
+    struct str pem;
+    if (!scratch || !fs_read(scratch, entry->upstream.ca_file, CA_FILE_MAX, &pem, err))
+        return conf_blame(key, err);
+    return str_contains(pem, "CERTIFICATE-----") ||
+           conf_fail(key, err, "%s holds no certificate in PEM form", entry->upstream.ca_file);
+}
+
+static bool add_entry(struct arena *arena, const struct upstream_entry *entry, upstream_list *upstreams,
+                      struct err *err)
+{
+    struct upstream upstream = entry->upstream;
+    return authorize(arena, entry, &upstream, err) && (!upstream.ca_file || check_ca_file(entry, err)) &&
+           LIST_PUSH(arena, upstreams, upstream, err);
+}
+
+/* An entry may have taken the name that another gets for want of one. */
+static bool check_names(const upstream_list *upstreams, const char *file, struct err *err)
+{
+    for (size_t i = 0; i < upstreams->count; i++)
+        for (size_t n = 0; n < i; n++)
+            if (!upstreams->items[i].match.count &&
+                str_eq(upstreams->items[n].name, upstreams->items[i].name))
+                return err_set(err, ERR_INVALID,
+                               "%s: upstreams: duplicate name \"" STR_FMT
+                               "\", which the default upstream has",
+                               file, STR_ARG(upstreams->items[i].name));
+    return true;
+}
+
+bool settings_upstreams(struct arena *arena, const struct settings *settings, upstream_list *out,
+                        struct err *err)
+{
+    const struct upstream_settings *written = settings->upstream_settings;
+    upstream_list upstreams = { 0 };
+    bool lacks_default[ECOSYSTEM_COUNT];
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        lacks_default[i] = written->overrides[i].kind == OVERRIDE_NONE;
+
+    for (size_t i = 0; i < written->entries.count; i++) {
+        const struct upstream_entry *entry = &written->entries.items[i];
+        const struct upstream_override *override = &written->overrides[entry->ecosystem];
+        bool is_default = entry->upstream.match.count == 0;
+        if (override->kind == OVERRIDE_OFF || (override->kind == OVERRIDE_URL && is_default))
+            continue;
+        if (!add_entry(arena, entry, &upstreams, err))
+            return false;
+        if (is_default)
+            lacks_default[entry->ecosystem] = false;
+    }
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        if (written->overrides[i].kind == OVERRIDE_URL &&
+            !add_entry(arena, &written->overrides[i].entry, &upstreams, err))
+            return false;
+    if (!host_upstreams(arena, lacks_default, &upstreams, err) ||
+        !check_names(&upstreams, settings->file, err))
+        return false;
+    *out = upstreams;
+    return true;
+}
