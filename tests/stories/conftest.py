@@ -1,0 +1,62 @@
+import pytest
+
+from fixtures import Registry
+from harness.clients import Npm, Pip
+from harness.gate import Gate
+from harness.machine import Machine
+
+
+@pytest.fixture
+def registry():
+    with Registry() as registry:
+        yield registry
+
+
+@pytest.fixture
+def elsewhere():
+    """A second registry, on another origin."""
+    with Registry() as registry:
+        yield registry
+
+
+@pytest.fixture
+def machine(tmp_path, registry):
+    return Machine(tmp_path, dead_end=f"{registry.origin}/not-through-the-gate/")
+
+
+@pytest.fixture
+def gate(machine, registry):
+    gate = Gate(machine, registry)
+    yield gate
+    gate.stop()
+
+
+@pytest.fixture
+def npm(machine, gate):
+    return Npm(machine, lambda: (f"{gate.url}/npm/", gate.sandbox.token))
+
+
+@pytest.fixture
+def pip(machine, gate):
+    def index_url():
+        return gate.url.replace("://", f"://{gate.sandbox.id}:{gate.sandbox.token}@") + "/pypi/simple/"
+
+    return Pip(machine, index_url)
+
+
+@pytest.fixture
+def unguarded_npm(machine, registry):
+    """npm pointed straight at the registry, as on a developer's own machine."""
+    return Npm(machine, lambda: (registry.npm_url, "unused"))
+
+
+@pytest.fixture(params=["npm", "pypi"])
+def ecosystem(request):
+    """Tells the story once for each ecosystem."""
+    return request.param
+
+
+@pytest.fixture
+def publish(registry, ecosystem):
+    """`registry.npm` or `registry.pypi`, to go with `ecosystem`."""
+    return getattr(registry, ecosystem)

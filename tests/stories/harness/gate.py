@@ -1,0 +1,186 @@
+"""The real binary on a data folder of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .log import Log
+from .machine import REPOSITORY, SANITIZER_REPORT
+from .waiting import DEADLINE_S, eventually
+from .wire import Caller, bearer
+
+BINARY = Path(os.environ.get("SANDGATE_BINARY", REPOSITORY / "build/sandgate")).resolve()
+FETCH = (sys.executable, Path(__file__).with_name("fetch.py"))
+"""A quick command for `run`: it asks the gate for the paths that follow."""
+
+
+def yaml(settings):
+    return "".join(f"{key}: {json.dumps(value, default=str)}\n" for key, value in settings.items())
+
+
+class Server:
+    """One `sandgate serve`. Its log is read through a pipe, which no limit on file sizes touches."""
+
+    def __init__(self, machine, command):
+        self.process = machine.spawn(*command, stderr=subprocess.PIPE)
+        self.lines = []
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        with self.process.stderr as stream:
+            for line in stream:
+                self.lines.append(line)
+
+    @cached_property
+    def listening(self):
+        eventually(lambda: self._listening_lines() or not self._reader.is_alive())
+        assert self._listening_lines(), f"the gate did not start:\n{self.output}"
+        return json.loads(self._listening_lines()[0])
+
+    def _listening_lines(self):
+        return [line for line in self.lines if '"listening"' in line]
+
+    @property
+    def output(self):
+        return "".join(self.lines)
+
+    def wait(self, expect):
+        try:
+            code = self.process.wait(DEADLINE_S)
+        finally:
+            self.process.kill()
+        self._reader.join(DEADLINE_S)
+        print(self.output, file=sys.stderr)  # pytest shows it beside a failure.
+        assert not SANITIZER_REPORT.search(self.output)
+        assert code == expect
+
+
+class Sandbox(Caller):
+    def __init__(self, gate, created):
+        super().__init__(gate, bearer(created["token"]))
+        self.id, self.token = created["id"], created["token"]
+
+    def show(self):
+        return self.gate.json("sandbox", "show", self.id)
+
+    def close(self):
+        self.gate.cli("sandbox", "close", self.id)
+
+    def entries(self, kind=None):
+        return [entry for entry in self.gate.log.entries(kind) if entry.get("sandbox") == self.id]
+
+    def sbom(self):
+        return json.loads(self.gate.cli("sbom", self.id).stdout)
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+    summary: dict
+    sbom_file: Path
+
+    @property
+    def sbom(self):
+        return json.loads(self.sbom_file.read_bytes())
+
+
+class Gate(Caller):
+    """Starts serving at the first request, so a story can `configure` it first.
+
+    Its requests come from a sandbox called "story". Those of `nobody` carry no credentials.
+    """
+
+    def __init__(self, machine, registry):
+        self.gate = self
+        self.machine = machine
+        self.data = machine.root / "data"
+        self.log = Log(self)
+        self.nobody = Caller(self, {})
+        self.server = None
+        self._settings = {}
+        self.configure(npm_upstream=registry.npm_url, pypi_upstream=registry.pypi_url)
+
+    def configure(self, **settings):
+        """Adds to sandgate.yaml. A gate that is serving stops, and starts again when next asked."""
+        self.stop()
+        self._settings |= settings
+        self.config = self.machine.write("etc/sandgate.yaml", yaml(self._settings))
+
+    def add_profile(self, name, /, **rules):
+        self.configure(rules=self.machine.write(f"etc/rules/{name}.yaml", yaml(rules)).parent)
+
+    def use_profile(self, **rules):
+        self.add_profile("story", **rules)
+        self.configure(profile="story")
+
+    def command(self, *words):
+        """A command line for this data folder and these settings."""
+        end = words.index("--") if "--" in words else len(words)
+        return [BINARY, *words[:end], "--data", self.data, "--config", self.config, *words[end:]]
+
+    def cli(self, *words, **options):
+        return self.machine.execute(*self.command(*words), **options)
+
+    def json(self, *words, **options):
+        return json.loads(self.cli(*words, "--json", **options).stdout)
+
+    def run(self, *command, flags=(), sbom="sbom.json", **options):
+        sbom_file = self.machine.root / sbom
+        result = self.cli("run", "--json", "--sbom", sbom_file, *flags, "--", *command, **options)
+        *said, summary = result.stderr.splitlines()
+        return Run(result.code, result.stdout + "\n".join(said), json.loads(summary), sbom_file)
+
+    def create_sandbox(self, *words):
+        return Sandbox(self, self.json("sandbox", "create", *words))
+
+    @cached_property
+    def sandbox(self):
+        return self.create_sandbox("story")
+
+    @property
+    def headers(self):
+        return self.sandbox.headers
+
+    def start(self, *flags):
+        """Returns the "listening" line."""
+        assert self.server is None
+        self.server = Server(self.machine, self.command("serve", "--listen", "127.0.0.1:0", *flags))
+        return self.server.listening
+
+    @property
+    def url(self):
+        return (self.server.listening if self.server else self.start())["url"].rstrip("/")
+
+    def signal(self, number):
+        self.server.process.send_signal(number)
+
+    def wait(self, expect=0):
+        """Waits for the gate to end, and returns its log."""
+        server, self.server = self.server, None
+        server.wait(expect)
+        return server.output
+
+    def stop(self):
+        if self.server is None:
+            return ""
+        self.signal(signal.SIGTERM)
+        return self.wait()
+
+    def kill(self):
+        self.signal(signal.SIGKILL)
+        self.wait(-signal.SIGKILL)
+
+    def cached_file(self, sha256):
+        return self.data / "cache/files" / sha256[:2] / sha256
+
+    def stored_bytes(self):
+        """Everything in the data folder, to search for what must not be there."""
+        return b"".join(path.read_bytes() for path in self.data.rglob("*") if path.is_file())

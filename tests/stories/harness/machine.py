@@ -1,0 +1,90 @@
+"""A machine of the story's own: a home, a project folder, and none of the caller's settings."""
+
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[3]
+COMMAND_TIMEOUT_S = 120
+INHERITED = ("PYENV_ROOT", "PYENV_VERSION", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|: runtime error: ")
+
+# Each client's own settings name a corner of the fake registry where nothing is published, so a
+# client that the gate failed to steer finds nothing there, and never asks a real registry.
+HOME_FILES = {
+    ".npmrc": "registry={url}\n",
+    ".yarnrc": 'registry "{url}"\ndisable-self-update-check true\n',
+    ".yarnrc.yml": 'npmRegistryServer: "{url}"\nenableTelemetry: false\n',
+    ".config/pip/pip.conf": "[global]\nindex-url = {url}\n",
+    ".config/uv/uv.toml": 'index-url = "{url}"\n',
+    ".config/pdm/config.toml": 'check_update = false\n[pypi]\nurl = "{url}"\n',
+}
+
+
+@dataclass
+class Result:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+
+class Machine:
+    def __init__(self, root, dead_end):
+        self.root = root
+        self.home = self.folder("home")
+        self.project = self.folder("project")
+        self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        self.env |= {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(self.home),
+            "TMPDIR": str(self.folder("tmp")),
+            "LANG": "C.UTF-8",
+            "NPM_CONFIG_GLOBALCONFIG": str(self.write("etc/npmrc", "")),
+        }
+        for kind, folder in {"CONFIG": ".config", "CACHE": ".cache", "STATE": ".local/state"}.items():
+            self.env[f"XDG_{kind}_HOME"] = str(self.home / folder)
+        for name, text in HOME_FILES.items():
+            self.write(self.home / name, text.format(url=dead_end))
+
+    def folder(self, name):
+        path = self.root / name
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def write(self, name, text, mode=0o600):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        path.chmod(mode)
+        return path
+
+    def spawn(self, *command, env=None, **options):
+        options = {"stdin": subprocess.DEVNULL, "cwd": self.project, "encoding": "utf-8", **options}
+        return subprocess.Popen([str(word) for word in command], env=self.env | (env or {}), **options)
+
+    def execute(self, *command, expect=0, **options):
+        """Runs a command in the project folder. `expect` is its exit code, or None for any."""
+        with self.spawn(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=COMMAND_TIMEOUT_S)
+            finally:
+                process.kill()
+        assert not SANITIZER_REPORT.search(stderr), stderr
+        assert expect in (None, process.returncode), f"{command}\n{stdout}{stderr}"
+        return Result(process.returncode, stdout, stderr)
+
+
+def missing_tool(reason):
+    """Skips the story, except where everything is meant to be installed."""
+    if os.environ.get("SANDGATE_TEST_ALL") == "1":
+        pytest.fail(reason)
+    pytest.skip(reason)

@@ -1,0 +1,222 @@
+"""An auditor can check the log without trusting the gate, and any edit shows."""
+
+import base64
+import hashlib
+import json
+import shutil
+import stat
+
+import pytest
+
+from harness.gate import Gate
+from harness.log import leaf_hash, merkle_root, moment
+from harness.machine import Machine
+
+ED25519_SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")
+
+
+@pytest.fixture
+def history(registry, gate):
+    """A stopped gate whose log has entries of several kinds. Gives their indexes."""
+    registry.npm("tiny-pad")
+    registry.pypi("tiny-pad")
+    gate.download("npm", "tiny-pad")
+    gate.download("pypi", "tiny-pad")
+    gate.listing("npm", "missing")
+    gate.sandbox.close()
+    gate.stop()
+    return [entry.index for entry in gate.log.verified()]
+
+
+def edit_entry(db, index, *, rehash):
+    (entry,) = db.execute("SELECT CAST(entry AS BLOB) FROM log WHERE idx = ?", [index]).fetchone()
+    (kind,) = db.execute("SELECT typeof(entry) FROM log WHERE idx = ?", [index]).fetchone()
+    forged = entry.replace(b'"time":"2', b'"time":"1')
+    assert forged != entry
+    db.execute(f"UPDATE log SET entry = CAST(? AS {kind}) WHERE idx = ?", [forged, index])
+    if rehash:
+        db.execute("UPDATE log SET leaf = ? WHERE idx = ?", [leaf_hash(forged), index])
+
+
+def swap_with_next(db, index):
+    spare = 1_000_000
+    for old, new in ((index, spare), (index + 1, index), (spare, index + 1)):
+        db.execute("UPDATE log SET idx = ? WHERE idx = ?", [new, old])
+
+
+TAMPERINGS = {
+    "change": lambda db, index: edit_entry(db, index, rehash=False),
+    "change-and-rehash": lambda db, index: edit_entry(db, index, rehash=True),
+    "remove": lambda db, index: db.execute("DELETE FROM log WHERE idx = ?", [index]),
+    "reorder": lambda db, index: swap_with_next(db, max(index - 1, 0)),
+}
+
+
+def restore(gate, copy):
+    shutil.rmtree(gate.data)
+    shutil.copytree(copy, gate.data)
+
+
+def test_a_delivery_names_the_file_and_the_policy_that_allowed_it(gate, ecosystem, publish):
+    file = publish("tiny-pad")["1.0.0"]
+    gate.download(ecosystem, "tiny-pad")
+    (entry,) = gate.log.verified("deliver")
+    assert (entry.sandbox, entry.package) == ("story", f"pkg:{ecosystem}/tiny-pad@1.0.0")
+    assert (entry.file, entry.sha256, entry.size) == (
+        file.path.split("/")[-1],
+        file.sha256,
+        len(file.content),
+    )
+    assert len(bytes.fromhex(entry.record)) == 32
+    assert entry.policy in [
+        policy.policy for policy in gate.log.entries("policy") if policy.index < entry.index
+    ]
+
+
+def test_entries_are_numbered_without_gaps(gate, history):
+    assert history == list(range(len(history)))
+    assert all(entry.v == 1 and moment(entry.time) for entry in gate.log.entries())
+    kinds = ["open", "deliver", "deliver", "refuse", "sbom", "close"]
+    assert [(entry.seq, entry.kind) for entry in gate.sandbox.entries()] == list(enumerate(kinds, 1))
+
+
+def test_a_changed_policy_is_logged_and_an_unchanged_one_is_not(gate):
+    for age in ("5d", "5d", "6d"):
+        gate.use_profile(min_version_age=age)
+        gate.get("/npm/missing")
+    digests = [entry.policy for entry in gate.log.entries("policy") if entry.profile == "story"]
+    assert len(digests) == len(set(digests)) == 2
+
+
+@pytest.mark.usefixtures("history")
+def test_show_can_keep_to_one_sandbox(gate):
+    gate.create_sandbox("other")
+    shown = gate.cli("log", "show", "--sandbox", "other", "--json").stdout
+    assert [json.loads(line)["kind"] for line in shown.splitlines()] == ["open"]
+    assert "tiny-pad" in gate.cli("log", "show", "--sandbox", "story").stdout
+
+
+def test_the_root_is_what_anyone_computes_from_the_entries(gate):
+    for n in range(18):
+        gate.get(f"/npm/missing-{n}")
+        leaves = gate.log.leaves()
+        assert gate.log.head() == (len(leaves), merkle_root(leaves))
+
+
+@pytest.mark.usefixtures("history")
+def test_a_checkpoint_is_a_signed_note_that_openssl_accepts(gate, machine):
+    name, key_id, encoded = gate.cli("log", "key").stdout.strip().split("+", 2)
+    key = base64.b64decode(encoded)
+    text, _, signature_line = gate.log.checkpoint().rpartition("\n\n")
+    dash, signer, signed = signature_line.split()
+    signature = base64.b64decode(signed)
+    assert (dash, signer, text.splitlines()[0]) == ("—", name, name)
+    assert key_id == signature[:4].hex() == hashlib.sha256(f"{name}\n".encode() + key).hexdigest()[:8]
+
+    files = {"key": ED25519_SPKI_PREFIX + key[1:], "text": f"{text}\n".encode(), "signature": signature[4:]}
+    for file, content in files.items():
+        (machine.project / file).write_bytes(content)
+    verify = "openssl pkeyutl -verify -pubin -keyform DER -inkey key -rawin -in text -sigfile signature"
+    machine.execute(*verify.split())
+
+
+@pytest.mark.parametrize("tampering", TAMPERINGS)
+def test_tampering_with_any_entry_fails_verification(gate, machine, history, tampering):
+    honest = shutil.copytree(gate.data, machine.root / "honest")
+    for index in history:
+        with gate.log.database() as db:
+            TAMPERINGS[tampering](db, index)
+        assert gate.cli("log", "verify", expect=None).code == 1, f"entry {index}"
+        restore(gate, honest)
+    gate.cli("log", "verify")
+
+
+@pytest.mark.usefixtures("history")
+def test_moving_an_entry_to_another_sandbox_fails_verification(gate):
+    gate.create_sandbox("other")
+    with gate.log.database() as db:
+        db.execute("UPDATE log SET sandbox = 'other' WHERE kind = 'deliver'")
+    gate.cli("log", "verify", expect=1)
+
+
+def test_cutting_off_the_tail_fails_against_a_saved_checkpoint(gate, machine, history):
+    saved = machine.write("saved.note", gate.log.checkpoint())
+    with gate.log.database() as db:
+        db.execute("DELETE FROM log WHERE idx >= ?", [history[-2]])
+    (gate.data / "checkpoint").unlink()
+    gate.cli("log", "verify", "--checkpoint", saved, expect=1)
+
+
+def test_a_data_folder_rolled_back_whole_fails_only_against_a_saved_checkpoint(gate, machine):
+    gate.create_sandbox("first")
+    earlier = shutil.copytree(gate.data, machine.root / "earlier")
+    gate.create_sandbox("forgotten")
+    saved = machine.write("saved.note", gate.log.checkpoint())
+    restore(gate, earlier)
+    gate.cli("log", "verify")
+    gate.cli("log", "verify", "--checkpoint", saved, expect=1)
+    for name in ("regrown", "further"):
+        gate.create_sandbox(name)
+        gate.cli("log", "verify", "--checkpoint", saved, expect=1)
+
+
+def test_a_database_rolled_back_alone_is_caught_by_the_head_kept_beside_it(gate, machine):
+    gate.create_sandbox("first")
+    earlier = shutil.copytree(gate.data, machine.root / "earlier")
+    gate.create_sandbox("forgotten")
+    shutil.copy(gate.data / "checkpoint", earlier)
+    restore(gate, earlier)
+    gate.cli("log", "verify", expect=1)
+
+
+def test_a_log_that_has_only_grown_agrees_with_a_saved_checkpoint(gate, machine):
+    gate.create_sandbox()
+    saved = machine.write("saved.note", gate.log.checkpoint())
+    gate.create_sandbox().close()
+    gate.cli("log", "verify", "--checkpoint", saved)
+
+
+@pytest.mark.usefixtures("history")
+def test_a_saved_checkpoint_needs_its_signature(gate, machine):
+    origin, _, _, *signature = gate.log.checkpoint().split("\n")
+    true_root = base64.b64encode(merkle_root(gate.log.leaves()[:2])).decode()
+    forged = machine.write("forged.note", "\n".join([origin, "2", true_root, *signature]))
+    gate.cli("log", "verify", "--checkpoint", forged, expect=1)
+
+
+@pytest.mark.usefixtures("history")
+def test_verification_trusts_only_the_keys_that_it_is_given(registry, gate, machine):
+    other = Gate(Machine(machine.folder("other"), registry.origin), registry)
+    other.create_sandbox()
+    own, foreign = (each.cli("log", "key").stdout.strip() for each in (gate, other))
+    gate.cli("log", "verify", "--key", foreign, expect=1)
+    gate.cli("log", "verify", "--key", foreign, "--key", own)
+
+
+def test_an_auditor_needs_no_signing_key(gate):
+    gate.create_sandbox()
+    key = gate.cli("log", "key").stdout.strip()
+    (gate.data / "log.key").unlink()
+    gate.cli("log", "verify", "--key", key)
+
+
+def test_the_signing_key_is_private(gate):
+    gate.create_sandbox()
+    assert stat.S_IMODE((gate.data / "log.key").stat().st_mode) == 0o600
+
+
+def test_the_signing_key_can_live_apart_from_the_data(gate, machine):
+    key = machine.folder("keys") / "signing.key"
+    gate.configure(log_key=key)
+    gate.create_sandbox()
+    assert stat.S_IMODE(key.stat().st_mode) == 0o600
+    assert not (gate.data / "log.key").exists()
+    assert gate.log.verified("open")
+
+
+def test_a_lost_signing_key_is_not_quietly_replaced(gate):
+    gate.create_sandbox()
+    (gate.data / "log.key").unlink()
+    result = gate.cli("sandbox", "create", expect=None)
+    assert result.code in (2, 3)
+    assert "key" in result.stderr

@@ -1,0 +1,82 @@
+"""pnpm, Yarn, Bun, uv and PDM under `sandgate run`. scripts/install-clients installs them."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from fixtures import days_ago
+from harness.clients import components, npm_packages, purls, python_packages, write_package_json
+from harness.machine import REPOSITORY, missing_tool
+
+INSTALLED = REPOSITORY / "build/clients/bin"
+OLD_AND_YOUNG = {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}
+PYPROJECT = """\
+[project]
+name = "project"
+version = "1.0.0"
+requires-python = ">=3.8"
+
+[tool.pdm]
+distribution = false
+"""
+
+
+@dataclass
+class Client:
+    ecosystem: str
+    command: str
+    shows: str
+    """What reaches the screen when "brand-new" is refused for its age."""
+
+    def packages(self, project):
+        if self.ecosystem == "npm":
+            return npm_packages(project)
+        return python_packages(next(project.glob(".venv/lib/*/site-packages"), project / "lib"))
+
+
+CLIENTS = {
+    "pnpm": Client("npm", "pnpm add", shows="403"),
+    "yarn-1": Client("npm", "yarn add", shows="package-age"),
+    "berry": Client("npm", "yarn-berry add", shows="/denied/package-age/"),
+    "bun": Client("npm", "bun add", shows="/denied/package-age/"),
+    "uv": Client("pypi", "uv pip install --python python --target lib", shows="package-age"),
+    "pdm": Client("pypi", "pdm add", shows="/denied/package-age/"),
+}
+
+
+@pytest.fixture(params=CLIENTS)
+def client(request, machine):
+    client = CLIENTS[request.param]
+    program = client.command.split()[0]
+    if not (INSTALLED / program).exists():
+        missing_tool(f"{program} is not installed; scripts/install-clients installs it")
+    machine.env["PATH"] = f"{INSTALLED}:{machine.env['PATH']}"
+    if request.param == "berry":
+        machine.write("project/.yarnrc.yml", "nodeLinker: node-modules\n")
+        machine.write("project/yarn.lock", "")
+    if request.param == "pdm":
+        machine.write("project/pyproject.toml", PYPROJECT)
+        machine.execute("python", "-m", "venv", "--without-pip", ".venv")
+    write_package_json(machine)
+    return client
+
+
+def test_it_installs_through_the_gate_and_falls_back_from_a_young_release(registry, gate, machine, client):
+    if client.ecosystem == "npm":
+        registry.npm("app", dependencies={"tiny-pad": "*"})
+    else:
+        registry.pypi("app", requires=["tiny-pad"])
+    getattr(registry, client.ecosystem)("tiny-pad", OLD_AND_YOUNG)
+    run = gate.run(*client.command.split(), "app")
+    installed = client.packages(machine.project)
+    assert installed == {("app", "1.0.0"), ("tiny-pad", "1.0.0")}
+    assert components(run.sbom) == purls(client.ecosystem, installed)
+
+
+def test_it_shows_a_refusal(registry, gate, machine, client):
+    getattr(registry, client.ecosystem)("brand-new", {"1.0.0": days_ago(5)})
+    run = gate.run(*client.command.split(), "brand-new", expect=None)
+    assert run.code not in (0, 125)
+    assert client.shows in "".join(run.output.split())  # Some clients wrap long URLs.
+    assert "package-age" in str(run.summary["refused"])
+    assert client.packages(machine.project) == set()
