@@ -1,0 +1,84 @@
+"""The two servers, each in a folder of its own and for the length of a `with`."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from string import Template
+
+from fixtures import Registry
+
+from . import BenchError
+
+PATIENCE_S = 30
+
+
+@contextmanager
+def _running(command: list[str], log: Path, is_ready: Callable[[], bool]) -> Iterator[None]:
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+        try:
+            deadline = time.monotonic() + PATIENCE_S
+            while not is_ready():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise BenchError(f"{command[0]} did not start:\n{log.read_text()}")
+                time.sleep(0.02)
+            yield
+        finally:
+            process.terminate()
+    if process.returncode != 0:
+        raise BenchError(f"{command[0]} ended with {process.returncode}:\n{log.read_text()[-2000:]}")
+
+
+@contextmanager
+def nginx(folder: Path, registry: Registry) -> Iterator[str]:
+    """Gives its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    folder.mkdir()
+    # Root's workers would otherwise become a user who may not reach the folder.
+    user = "user root;" if os.geteuid() == 0 else ""
+    template = Template(Path(__file__).with_name("nginx.conf").read_text())
+    (folder / "nginx.conf").write_text(template.substitute(user=user, port=port, origin=registry.origin))
+    command = ["nginx", "-p", str(folder), "-c", "nginx.conf"]
+    with _running(command, folder / "log", (folder / "nginx.pid").exists):
+        yield f"http://127.0.0.1:{port}"
+
+
+class Sandgate:
+    """A gate with its default settings and profile."""
+
+    def __init__(self, binary: Path, folder: Path, registry: Registry) -> None:
+        folder.mkdir()
+        self._binary = binary
+        self._folder = folder
+        settings = f"npm_upstream: {registry.npm_url}\npypi_upstream: {registry.pypi_url}\n"
+        (folder / "sandgate.yaml").write_text(settings)
+
+    def _command(self, *words: str) -> list[str]:
+        places = ["--data", str(self._folder / "data"), "--config", str(self._folder / "sandgate.yaml")]
+        return [str(self._binary), *words, *places]
+
+    def create_token(self) -> str:
+        created = subprocess.check_output(self._command("sandbox", "create", "--json"))
+        return str(json.loads(created)["token"])
+
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Gives its URL."""
+        log = self._folder / "log"
+
+        def listening() -> str:
+            whole_lines = log.read_text().split("\n")[:-1]
+            return next((line for line in whole_lines if '"listening"' in line), "")
+
+        with _running(self._command("serve", "--listen", "127.0.0.1:0"), log, lambda: bool(listening())):
+            yield json.loads(listening())["url"]
+
+    def verified_deliveries(self) -> int:
+        subprocess.run(self._command("log", "verify"), check=True, stdout=subprocess.DEVNULL)
+        with subprocess.Popen(self._command("log", "show", "--json"), stdout=subprocess.PIPE) as show:
+            return sum(json.loads(line)["kind"] == "deliver" for line in show.stdout or ())
