@@ -22,12 +22,22 @@ struct verifier {
 MUST_CHECK bool verifier_parse(struct str text, struct verifier *out, struct err *);
 void buf_add_verifier(struct buf *, const struct verifier *);
 
+/* A private key is written in the same three fields, but its id is that of the public key. So these two are
+ * the halves of verifier_parse, for signer.c. */
+MUST_CHECK bool verifier_read_fields(struct str text, struct verifier *out);
+void verifier_derive_id(struct verifier *);
+
 /* Adds the line that carries one signature. */
 void buf_add_note_signature(struct buf *, const struct verifier *,
                             const uint8_t signature[NOTE_SIGNATURE_SIZE]);
 
-/* Gives the note's text, with its last newline, once one of the keys has signed it. Signatures by other keys
- * are skipped. ERR_MISMATCH: none of the keys signed, or the signature of one is bad. ERR_INVALID: it is
- * not a note. */
-MUST_CHECK bool note_open(struct str note, const struct verifier keys[], size_t count, struct str *text,
+struct note {
+    struct str text;                                       /* with its last newline */
+    const struct verifier *signed_by[NOTE_SIGNATURES_MAX]; /* those of the given keys that signed */
+    size_t signed_count;
+};
+
+/* Signatures by other keys are skipped. ERR_MISMATCH: none of the keys signed, or the signature of one is
+ * bad. ERR_INVALID: it is not a note. */
+MUST_CHECK bool note_open(struct str bytes, const struct verifier keys[], size_t count, struct note *out,
                           struct err *);
