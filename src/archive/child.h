@@ -1,0 +1,38 @@
+/* Runs one task on one file in a jailed copy of this program, and brings back its answer or its error. The
+ * parent trusts nothing that the child sends: a hostile file may have taken it over. */
+#pragma once
+
+#include "base/arena.h"
+
+#define CHILD_ANSWER_MAX (256 * MIB)
+
+/* What a task is given. It may touch the file with pread alone (jail.h). */
+struct child_input {
+    int fd;
+    int64_t size;
+    const char *argument;
+    size_t limit; /* of the answer */
+};
+
+struct child_task {
+    const char *name;
+    /* Optional. Runs before the jail closes, to load what libraries would open files for later. */
+    MUST_CHECK bool (*prepare)(struct err *);
+    MUST_CHECK bool (*run)(struct arena *, const struct child_input *, struct str *answer, struct err *);
+};
+
+struct child_call {
+    const struct child_task *task;
+    int fd;
+    const char *argument;
+    size_t limit; /* of the answer; never more than CHILD_ANSWER_MAX comes back */
+    int64_t timeout_ms;
+};
+
+/* The parent's side, for any number of threads at once. A task's ERR_INVALID and ERR_TOO_BIG keep their kind;
+ * every other failure is ERR_SYSTEM. The child has been reaped by the time this returns. */
+MUST_CHECK bool child_run(struct arena *, const struct child_call *, struct str *answer, struct err *);
+
+/* The child's side: runs the task that the arguments name, and exits. It returns only an exit code for
+ * arguments that child_run would not have passed. */
+int child_main(const struct child_task *const tasks[], size_t count, int argc, char **argv);
