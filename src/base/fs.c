@@ -109,6 +109,8 @@ bool fs_read(struct arena *arena, const char *path, size_t limit, struct str *ou
 
 bool fs_make_dirs(const char *path, mode_t mode, struct err *err)
 {
+    if (!*path)
+        return err_set(err, ERR_INVALID, "a folder's path is empty");
     struct buf copy = BUF_ON_STACK(PATH_MAX);
     buf_addf(&copy, "%s/", path);
     if (copy.failure)
@@ -180,8 +182,13 @@ bool fs_write_output(const char *path, struct str bytes, struct err *err)
     struct stat status;
     if (lstat(path, &status) != 0)
         return fs_replace(path, bytes, 0666, err);
-    if (S_ISREG(status.st_mode))
-        return fs_replace(path, bytes, status.st_mode & 0777, err);
+    if (S_ISREG(status.st_mode)) {
+        mode_t mode = status.st_mode & 0777;
+        if (!fs_replace(path, bytes, mode, err))
+            return false;
+        (void)chmod(path, mode); /* gives back what the umask took, where the file system has modes */
+        return true;
+    }
     AUTO(fd_close) int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return err_errno(err, "write %s", path);

@@ -153,7 +153,8 @@ bool scan_document(struct str text, struct str *root, struct err *err)
     struct str rest = text;
     enum outcome outcome = eat_value(&rest);
     struct str value = text_between(text, rest);
-    eat_blanks(&rest);
+    if (outcome == VALUE_WHOLE)
+        eat_blanks(&rest);
     if (outcome == VALUE_TOO_DEEP)
         return err_set(err, ERR_TOO_BIG, "the JSON is nested deeper than %d levels", SCAN_DEPTH_MAX);
     if (outcome == VALUE_BROKEN && !rest.len)

@@ -65,12 +65,20 @@ static bool eat_quantity(struct str *text, const struct unit *units, size_t coun
            !__builtin_add_overflow(*total, fraction * worth / divisor, total);
 }
 
+/* Reading "6M" as minutes would quietly switch an age limit off. */
+static bool may_mean_months(struct str text)
+{
+    for (struct str before; str_cut(text, 'M', &before, &text);)
+        if (!text.len || !ascii_is_alpha(*text.ptr))
+            return true;
+    return false;
+}
+
 bool duration_parse(struct str text, int64_t *ms, struct err *err)
 {
     struct str rest = str_trim(text);
     int64_t total = 0;
-    /* "6M" may mean months, and reading it as minutes would quietly switch an age limit off. */
-    bool valid = rest.len > 0 && !str_ends(rest, "M");
+    bool valid = rest.len > 0 && !may_mean_months(rest);
     if (str_is(rest, "0"))
         rest = STR_NONE;
     while (valid && rest.len)

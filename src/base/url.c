@@ -12,8 +12,11 @@ static bool get_part(struct arena *arena, CURLU *url, CURLUPart which, unsigned 
                      struct err *err)
 {
     AUTO(curl_free) char *part = NULL;
-    if (curl_url_get(url, which, &part, flags) == CURLUE_OUT_OF_MEMORY)
+    CURLUcode code = curl_url_get(url, which, &part, flags);
+    if (code == CURLUE_OUT_OF_MEMORY)
         return err_no_memory(err);
+    if (code == CURLUE_URLDECODE)
+        return err_set(err, ERR_INVALID, "the URL's user or password has an encoded control character");
     return arena_copy(arena, str_from(part), out, err);
 }
 
@@ -47,7 +50,10 @@ bool url_resolve(struct arena *arena, struct str base, struct str link, struct u
         return err_no_memory(err);
     struct url url = { 0 };
     struct str scheme;
-    if ((base.len && !set_text(arena, handle, base, err)) || !set_text(arena, handle, link, err) ||
+    /* libcurl's releases disagree about a link to the page itself. */
+    bool same_page = base.len && !str_before(link, '#').len;
+    if ((base.len && !set_text(arena, handle, base, err)) ||
+        (!same_page && !set_text(arena, handle, link, err)) ||
         !get_part(arena, handle, CURLUPART_SCHEME, 0, &scheme, err) ||
         !get_part(arena, handle, CURLUPART_USER, CURLU_URLDECODE, &url.user, err) ||
         !get_part(arena, handle, CURLUPART_PASSWORD, CURLU_URLDECODE, &url.password, err) ||
