@@ -194,7 +194,7 @@ static bool parse(struct arena *arena, const char *source, struct str text, stru
     struct reader reader = { .arena = arena, .source = source, .text = text, .anchors = { .arena = arena } };
     if (!yaml_parser_initialize(&reader.parser))
         return err_no_memory(err);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.len ? text.ptr : ""), text.len);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.ptr, text.len);
     bool ok = read_stream(&reader, root, err);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
@@ -267,10 +267,26 @@ static bool parse_with_tabs(struct arena *arena, const char *source, struct str 
     return parsed || err_set(err, err->kind, "%s (the file has tabs; indent with spaces)", err->text);
 }
 
+/* Text that was copied from a web page has no-break spaces, which YAML takes for letters. */
+static bool plain_spaces(struct arena *arena, struct str text, struct str *out, struct err *err)
+{
+    struct buf plain = buf_start(arena, text.len);
+    while (text.len) {
+        if (str_eat(&text, "\xc2\xa0")) {
+            buf_addc(&plain, ' ');
+        } else {
+            buf_addc(&plain, text.ptr[0]);
+            text = str_skip(text, 1);
+        }
+    }
+    return buf_finish(&plain, out, err);
+}
+
 bool conf_parse(struct arena *arena, const char *source, struct str text, struct conf_node *root,
                 struct err *err)
 {
-    return (has_tab_indent(text) ? parse_with_tabs : parse)(arena, source, text, root, err);
+    return plain_spaces(arena, text, &text, err) &&
+           (has_tab_indent(text) ? parse_with_tabs : parse)(arena, source, text, root, err);
 }
 
 bool conf_file_text(struct arena *arena, const char *path, struct str *out, struct err *err)

@@ -19,8 +19,8 @@ static bool read_name(struct arena *arena, const struct conf_key *key, const str
                       void *field, struct err *err)
 {
     return conf_text(arena, key, node, field, err) &&
-           ((node->text.len <= UPSTREAM_NAME_MAX && str_is_word(node->text, " ._-")) ||
-            conf_fail(node, err, "a name has up to %d letters, digits, spaces and ._-", UPSTREAM_NAME_MAX));
+           ((node->text.len <= UPSTREAM_NAME_MAX && !str_contains(node->text, "://")) ||
+            conf_fail(node, err, "expected a name of up to %d bytes that is not a URL", UPSTREAM_NAME_MAX));
 }
 
 static bool read_variable_name(struct arena *arena, const struct conf_key *key, const struct conf_node *node,

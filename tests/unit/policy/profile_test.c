@@ -1,0 +1,126 @@
+#include "base/clock.h"
+#include "policy/profile.h"
+#include "support/host.h"
+
+#include <unistd.h>
+
+static profile_list profiles;
+
+static bool load(void)
+{
+    return profiles_load(test_arena, test_path("rules"), &profiles, &test_err);
+}
+
+static const struct profile *find(const char *name)
+{
+    const struct profile *profile = profiles_find(&profiles, str_from(name), &test_err);
+    assert_ok(profile);
+    return profile;
+}
+
+TEST(the_shipped_profiles_differ_only_in_their_mode)
+{
+    assert_ok(profiles_load(test_arena, NULL, &profiles, &test_err));
+    assert_int_equal(find("default")->audited, 0);
+    assert_true(find("audit")->audited & RULE_BIT(RULE_VERSION_AGE));
+    assert_false(find("audit")->audited & RULES_ALWAYS_ENFORCED);
+    assert_fails(profiles_find(&profiles, STR("strict"), &test_err), ERR_NOT_FOUND, "are audit, default");
+
+    host_file("rules/empty.yaml", "");
+    assert_ok(load());
+    assert_int_equal(profiles.count, 3);
+    for (size_t i = 0; i < profiles.count; i++) {
+        assert_int_equal(profiles.items[i].min_version_age_ms, 3 * DAY_MS);
+        assert_int_equal(profiles.items[i].min_package_age_ms, 30 * DAY_MS);
+        assert_int_equal(profiles.items[i].unknown_age, UNKNOWN_AGE_DENY);
+    }
+}
+
+TEST(a_file_replaces_the_shipped_profile_and_is_hashed_as_plain_text)
+{
+    host_file("rules/default.yml", "\xef\xbb\xbfmin_version_age: 0\r\nunknown_age: first-seen\r\n"
+                                   "audit_rules: [Package_Age]\r\n");
+    assert_ok(load());
+    const struct profile *profile = find("default");
+    assert_int_equal(profiles.count, 2);
+    assert_int_equal(profile->min_version_age_ms, 0);
+    assert_int_equal(profile->unknown_age, UNKNOWN_AGE_FIRST_SEEN);
+    assert_int_equal(profile->audited, RULE_BIT(RULE_PACKAGE_AGE));
+    struct sha256 digest =
+        sha256_of(STR("min_version_age: 0\nunknown_age: first-seen\naudit_rules: [Package_Age]\n"));
+    assert_true(sha256_eq(&profile->digest, &digest));
+}
+
+TEST(links_are_followed_and_other_files_ignored)
+{
+    static const char *const ignored[] = { ".hidden.yaml",   "a.yaml~",       "#a.yaml#", "a.yaml.bak",
+                                           "scripts/a.yaml", "folder.yaml/a", "README" };
+    for (size_t i = 0; i < COUNT(ignored); i++)
+        host_file(test_format("rules/%s", ignored[i]), "[");
+    host_file("rules/..data/mounted.yaml", "min_package_age: 1h");
+    assert_int_equal(symlink("..data/mounted.yaml", test_path("rules/mounted.yaml")), 0);
+    assert_ok(load());
+    assert_int_equal(profiles.count, 3);
+    assert_int_equal(find("mounted")->min_package_age_ms, HOUR_MS);
+
+    assert_int_equal(symlink("nowhere", test_path("rules/broken.yaml")), 0);
+    assert_fails(load(), ERR_INVALID, "broken.yaml: No such file");
+}
+
+TEST(unenforced_keys_are_accepted_up_to_their_defaults)
+{
+    host_file("rules/all.yaml", "admit: any\nallowlists: []\nsuspect_age: 30d\nmax_fallback: 45d\n"
+                                "phantom: deny\nlookalike: off\nobscure: flag\nurl_dependencies: flag\n"
+                                "provenance: verify\ninstall_scripts: flag\ndeny_severity: none\n"
+                                "deny_licenses: []\n");
+    assert_ok(load());
+    assert_int_equal(find("all")->audited, 0);
+
+    static const char *const stricter[] = { "admit: closure",
+                                            "allowlists: [web]",
+                                            "obscure: deny",
+                                            "provenance: require",
+                                            "install_scripts: strip",
+                                            "deny_severity: critical",
+                                            "deny_licenses: GPL-3.0-only" };
+    for (size_t i = 0; i < COUNT(stricter); i++) {
+        host_file("rules/all.yaml", test_format("mode: enforce\n%s", stricter[i]));
+        assert_fails(load(), ERR_INVALID, "not enforced by this version");
+        assert_contains(str_from(test_err.text), "all.yaml:2: ");
+    }
+}
+
+TEST(a_fault_in_any_profile_stops_the_load)
+{
+    static const char *const cases[][2] = {
+        { "min_verison_age: 1d",
+          "a.yaml:1: unknown key \"min_verison_age\"; the nearest is \"min_version_age\"" },
+        { "audit_rules:\n- version-age\n- pakage-age", "a.yaml:3: audit_rules: unknown rule" },
+        { "audit_rules: [integrity]", "integrity is always enforced" },
+        { "phantom: sometimes", "is not off, flag or deny" },
+        { "suspect_age: -1d", "is not a duration" },
+    };
+    assert_fails(load(), ERR_INVALID, "rules folder");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        host_file("rules/a.yaml", cases[i][0]);
+        assert_fails(load(), ERR_INVALID, cases[i][1]);
+    }
+    host_file("rules/a.yaml", "");
+    const char *twin = host_file("rules/a.yml", "");
+    assert_fails(load(), ERR_INVALID, "another file also defines the profile a");
+    assert_int_equal(unlink(twin), 0);
+    host_file("rules/a copy.yaml", "");
+    assert_fails(load(), ERR_INVALID, "a profile's name");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(the_shipped_profiles_differ_only_in_their_mode),
+        UNIT_TEST(a_file_replaces_the_shipped_profile_and_is_hashed_as_plain_text),
+        UNIT_TEST(links_are_followed_and_other_files_ignored),
+        UNIT_TEST(unenforced_keys_are_accepted_up_to_their_defaults),
+        UNIT_TEST(a_fault_in_any_profile_stops_the_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
