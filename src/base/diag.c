@@ -3,10 +3,12 @@
 #include "base/clock.h"
 #include "base/emit.h"
 #include "base/text.h"
+#include "base/thread.h"
 
 #include <stdio.h>
 
 #define VALUE_MAX ((size_t)512)
+#define LINES_PER_SECOND_MAX 200 /* a sandbox must not be able to fill the disk through this log */
 #define LINE_MAX_BYTES (32 * KIB)
 
 static const char *const level_names[] = { "info", "warning", "error" };
@@ -45,12 +47,37 @@ static void add_text(struct buf *line, enum diag_level level, const char *event,
     }
 }
 
-void diag_write(enum diag_level level, const char *event, const struct diag_field fields[], size_t count)
+static void write_line(enum diag_level level, const char *event, const struct diag_field fields[],
+                       size_t count)
 {
-    if (level < lowest_level)
-        return;
     struct buf line = BUF_ON_STACK(LINE_MAX_BYTES);
     (as_json ? add_json : add_text)(&line, level, event, fields, count);
     buf_addc(&line, '\n');
     (void)fwrite(line.ptr, 1, line.len, stderr);
+}
+
+/* Also says how many lines were dropped before this one. */
+static bool within_rate(int64_t *dropped)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static int64_t second, lines;
+    LOCK(&mutex);
+    int64_t now = monotonic_ms() / SECOND_MS;
+    *dropped = now == second ? 0 : MAX(lines - LINES_PER_SECOND_MAX, 0);
+    lines = now == second ? lines + 1 : 1;
+    second = now;
+    return lines <= LINES_PER_SECOND_MAX;
+}
+
+void diag_write(enum diag_level level, const char *event, const struct diag_field fields[], size_t count)
+{
+    int64_t dropped;
+    if (level < lowest_level || !within_rate(&dropped))
+        return;
+    if (dropped) {
+        struct buf number = BUF_ON_STACK(32);
+        buf_add_int(&number, dropped);
+        write_line(DIAG_WARNING, "lines-dropped", &(struct diag_field){ "count", buf_text(&number) }, 1);
+    }
+    write_line(level, event, fields, count);
 }

@@ -11,6 +11,12 @@ bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadl
     return pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
 }
 
+void semaphore_wait(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0 && errno == EINTR)
+        continue;
+}
+
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct err *err)
 {
     sigset_t all, before;

@@ -4,6 +4,7 @@
 #include "base/err.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 DEFINE_AUTO(pthread_mutex_t *, pthread_mutex_unlock);
@@ -20,6 +21,20 @@ static inline pthread_mutex_t *mutex_lock(pthread_mutex_t *mutex)
 
 /* False once monotonic_ms() has reached the deadline. */
 bool cond_wait_until(pthread_cond_t *, pthread_mutex_t *, int64_t deadline_ms);
+
+/* sem_wait that a signal does not cut short. */
+void semaphore_wait(sem_t *);
+
+DEFINE_AUTO(sem_t *, sem_post);
+
+static inline sem_t *permit_take(sem_t *permits)
+{
+    semaphore_wait(permits);
+    return permits;
+}
+
+/* Holds one of a semaphore's permits until the end of the block. */
+#define PERMIT(permits) AUTO(sem_post) __attribute__((unused)) sem_t *permit_ = permit_take(permits)
 
 /* The thread has all signals blocked. */
 MUST_CHECK bool thread_start(pthread_t *, const char *name, void *(*run)(void *), void *argument,
