@@ -1,0 +1,64 @@
+/* One SQLite connection, for one thread at a time. SQL is written only in this folder; the layers above
+ * use the transactions and pass rows along. */
+#pragma once
+
+#include "base/arena.h"
+
+struct db;
+
+MUST_CHECK struct db *db_open(const char *path, struct err *);
+void db_close(struct db *);
+
+/* A write transaction holds the one write lock, across processes, from its start. True from db_commit
+ * means that it is on disk. */
+MUST_CHECK bool db_begin(struct db *, struct err *);
+MUST_CHECK bool db_begin_snapshot(struct db *, struct err *);
+MUST_CHECK bool db_commit(struct db *, struct err *);
+/* Does nothing outside a transaction. */
+void db_rollback(struct db *);
+
+struct db_value {
+    enum {
+        DB_END,
+        DB_INT,
+        DB_TEXT,
+        DB_BLOB,
+    } type;
+    int64_t number;
+    struct str bytes; /* borrowed until the statement ends */
+};
+
+#define DB_ARGS(...) ((const struct db_value[]){ __VA_ARGS__, { .type = DB_END } })
+#define INT_ARG(value)                    \
+    {                                     \
+        .type = DB_INT, .number = (value) \
+    }
+#define TEXT_ARG(value)                   \
+    {                                     \
+        .type = DB_TEXT, .bytes = (value) \
+    }
+#define BLOB_ARG(value)                   \
+    {                                     \
+        .type = DB_BLOB, .bytes = (value) \
+    }
+
+/* A running query: `AUTO(rows_close) struct rows rows = ...; while (rows_next(&rows)) ...; rows_ok(...)`. */
+struct rows {
+    struct db *db;
+    struct sqlite3_stmt *statement;
+    bool failed;
+};
+
+/* `sql` is a literal: its prepared statement is kept, and found again by its address. */
+struct rows db_query(struct db *, const char *sql, const struct db_value args[]);
+MUST_CHECK bool db_run(struct db *, const char *sql, const struct db_value args[], struct err *);
+MUST_CHECK bool db_run_script(struct db *, const char *sql, struct err *);
+
+bool rows_next(struct rows *);
+MUST_CHECK bool rows_ok(struct rows *, struct err *);
+/* For a query that should find a row; ERR_NOT_FOUND if it finds none. */
+MUST_CHECK bool rows_first(struct rows *, struct err *);
+void rows_close_p(struct rows *);
+
+int64_t rows_int(struct rows *, int column);
+struct str rows_bytes(struct rows *, int column); /* valid until the next row */

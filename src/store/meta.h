@@ -1,0 +1,14 @@
+/* Single facts about the installation. */
+#pragma once
+
+#include "store/db.h"
+
+#define META_SANDBOXES_IN_USE "sandboxes-in-use" /* set once `sandbox create` has been used */
+#define META_SERVE_URL "serve-url"               /* of the last `serve` to start */
+#define META_SERVE_PROFILE "serve-profile"
+#define META_LAST_PROBE "last-probe"
+#define META_PROFILE_PREFIX "profile:" /* and a name: the digest that was last logged for it */
+
+/* A key that was never set gives empty text. */
+MUST_CHECK bool meta_get(struct db *, struct arena *, const char *key, struct str *value, struct err *);
+MUST_CHECK bool meta_set(struct db *, const char *key, struct str value, struct err *);

@@ -1,0 +1,37 @@
+/* Sandboxes, as stored. They change only inside a log transaction; see audit/sandbox.h. */
+#pragma once
+
+#include "store/db.h"
+
+#define SANDBOX_ID_MAX 128
+
+struct sandbox {
+    struct str id;
+    struct str token_sha256;
+    struct str profile; /* empty: whichever the serving gate has as its default */
+    struct str owner;
+    struct str labels; /* a JSON object of strings */
+    int64_t created_ms, expires_ms;
+    int64_t closed_ms; /* 0 while it is open */
+    struct str sbom;   /* the sealed SBOM's record */
+    int64_t entries;   /* in the log */
+    int64_t refusals;  /* logged or not */
+};
+
+typedef LIST(struct sandbox) sandbox_list;
+
+/* Both fail with ERR_NOT_FOUND. */
+MUST_CHECK bool sandbox_rows_by_id(struct db *, struct arena *, struct str id, struct sandbox *out,
+                                   struct err *);
+MUST_CHECK bool sandbox_rows_by_token(struct db *, struct arena *, struct str token_sha256,
+                                      struct sandbox *out, struct err *);
+/* Oldest first. */
+MUST_CHECK bool sandbox_rows_all(struct db *, struct arena *, sandbox_list *out, struct err *);
+/* Those that are still open although their time is up. */
+MUST_CHECK bool sandbox_rows_expired(struct db *, struct arena *, int64_t now_ms, sandbox_list *out,
+                                     struct err *);
+
+MUST_CHECK bool sandbox_rows_insert(struct db *, const struct sandbox *, struct err *);
+MUST_CHECK bool sandbox_rows_update(struct db *, const struct sandbox *, struct err *);
+/* Just `entries` and `refusals`, which spares the indexes. */
+MUST_CHECK bool sandbox_rows_update_counts(struct db *, const struct sandbox *, struct err *);

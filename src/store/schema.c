@@ -1,0 +1,68 @@
+#include "store/schema.h"
+
+#include "base/buf.h"
+
+/* A released migration never changes; a change to the schema is a new one at the end.
+ * Times are milliseconds since 1970, and digests in TEXT columns are hex. */
+static const char *const migrations[] = {
+    "CREATE TABLE meta (key TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);"
+
+    /* `entry` is the leaf. The other columns repeat what it says, and `log verify` holds them to it. */
+    "CREATE TABLE log ("
+    "  idx INTEGER NOT NULL PRIMARY KEY, sandbox TEXT NOT NULL, seq BIGINT NOT NULL, kind TEXT NOT NULL,"
+    "  leaf BLOB NOT NULL, entry TEXT NOT NULL);"
+    "CREATE INDEX log_by_sandbox ON log (sandbox, idx);"
+    "CREATE INDEX log_by_kind ON log (sandbox, kind, idx) WHERE kind <> 'deliver';"
+    "CREATE TABLE log_head ("
+    "  id INTEGER NOT NULL PRIMARY KEY CHECK (id = 1), size BIGINT NOT NULL, peaks BLOB NOT NULL,"
+    "  checkpoint TEXT NOT NULL);"
+
+    /* What entries name by digest: facts records, policy texts and sealed SBOMs. */
+    "CREATE TABLE records (sha256 TEXT NOT NULL PRIMARY KEY, body TEXT NOT NULL);"
+
+    "CREATE TABLE sandboxes ("
+    "  id TEXT NOT NULL PRIMARY KEY, token_sha256 TEXT NOT NULL UNIQUE, profile TEXT NOT NULL,"
+    "  owner TEXT NOT NULL, labels TEXT NOT NULL, created BIGINT NOT NULL, expires BIGINT NOT NULL,"
+    "  closed BIGINT NOT NULL, sbom TEXT NOT NULL, entries BIGINT NOT NULL, refusals BIGINT NOT NULL);"
+    "CREATE INDEX open_sandboxes ON sandboxes (expires) WHERE closed = 0;"
+
+    "CREATE TABLE pins ("
+    "  origin TEXT NOT NULL, package TEXT NOT NULL, file TEXT NOT NULL, size BIGINT NOT NULL,"
+    "  sha256 TEXT NOT NULL, sha512 TEXT NOT NULL, listed_kind TEXT NOT NULL, listed TEXT NOT NULL,"
+    "  record TEXT NOT NULL, PRIMARY KEY (origin, package, file));"
+    "CREATE TABLE sightings ("
+    "  origin TEXT NOT NULL, package TEXT NOT NULL, file TEXT NOT NULL, listed TEXT NOT NULL,"
+    "  seen BIGINT NOT NULL, PRIMARY KEY (origin, package, file, listed));"
+    "CREATE TABLE baselines (starts BIGINT NOT NULL, ends BIGINT NOT NULL);",
+};
+
+static bool read_version(struct db *db, size_t *version, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = db_query(db, "PRAGMA user_version", NULL);
+    if (!rows_first(&rows, err))
+        return false;
+    *version = (size_t)rows_int(&rows, 0);
+    if (*version > COUNT(migrations))
+        return err_set(err, ERR_INVALID, "a later Sandgate wrote it (schema %zu; this one knows up to %zu)",
+                       *version, COUNT(migrations));
+    return true;
+}
+
+bool schema_migrate(struct db *db, struct err *err)
+{
+    size_t version = 0;
+    if (!read_version(db, &version, err))
+        return false;
+    if (version == COUNT(migrations))
+        return true;
+
+    /* Another process may have migrated it while we waited for the lock. */
+    if (!db_begin(db, err) || !read_version(db, &version, err))
+        return false;
+    for (; version < COUNT(migrations); version++)
+        if (!db_run_script(db, migrations[version], err))
+            return err_wrap(err, "migrate to schema %zu", version + 1);
+    struct buf stamp = BUF_ON_STACK(64);
+    buf_addf(&stamp, "PRAGMA user_version = %zu", version);
+    return db_run_script(db, stamp.ptr, err) && db_commit(db, err);
+}

@@ -1,0 +1,36 @@
+/* The data folder, which any number of threads and processes may share. */
+#pragma once
+
+#include "store/db.h"
+
+#include <stdatomic.h>
+
+struct store;
+
+enum store_mode {
+    STORE_CREATE,
+    STORE_EXISTING, /* a folder without a database is ERR_INVALID */
+};
+
+MUST_CHECK struct store *store_open(const char *dir, enum store_mode, struct err *);
+void store_free(struct store *);
+DEFINE_AUTO(struct store *, store_free);
+
+const char *store_dir(const struct store *);
+
+/* A connection on loan: `AUTO(store_return) struct loan loan = store_borrow(store, err)`, whose `db` is null
+ * on failure. A thread holds one at a time, briefly. Returning it rolls back what was not committed. */
+struct loan {
+    struct store *store;
+    struct db *db;
+};
+struct loan store_borrow(struct store *, struct err *);
+void store_return_p(struct loan *);
+
+/* Numbers that all processes on the folder see at once. They are hints: a crash can lose a change. */
+struct counters {
+    _Atomic int64_t sandbox_generation; /* moves after a sandbox was made, changed or closed */
+    _Atomic int64_t cache_generation;   /* moves when what is in memory must be read again */
+    _Atomic int64_t cache_bytes;
+};
+struct counters *store_counters(struct store *);
