@@ -17,3 +17,11 @@ const struct upstream *upstream_for(const upstream_list *upstreams, const char *
     }
     return NULL;
 }
+
+bool upstream_blame(const struct upstream *upstream, struct err *err)
+{
+    if (err->kind == ERR_SYSTEM)
+        return false;
+    err_wrap(err, "upstream \"%s\"", upstream->name.ptr);
+    return err_as(err, ERR_UPSTREAM);
+}

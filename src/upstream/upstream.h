@@ -20,3 +20,6 @@ typedef LIST(struct upstream) upstream_list;
 
 /* The first whose match fits: the name's only origin. Null if there is none. */
 const struct upstream *upstream_for(const upstream_list *, const char *ecosystem, struct str name);
+
+/* Makes an error the upstream's, unless it is this machine's. Returns false. */
+bool upstream_blame(const struct upstream *, struct err *);

@@ -1,0 +1,47 @@
+/* GET requests to upstreams. Nothing that a sandbox sent goes into one, and an upstream's credential goes
+ * only to its own origin, however a redirect or a listing points. Errors name the upstream, never a URL. */
+#pragma once
+
+#include "upstream/upstream.h"
+
+/* Carries this process's random mark, so that a gate knows a request that came from itself. */
+#define FETCH_LOOP_HEADER "Sandgate-Via"
+
+struct fetcher;
+
+struct fetcher_config {
+    int64_t silence_ms;
+    bool offline; /* every fetch fails with ERR_UNAVAILABLE */
+};
+
+MUST_CHECK struct fetcher *fetcher_new(const struct fetcher_config *, struct err *);
+/* Fails every fetch, present and future, with ERR_UNAVAILABLE. */
+void fetcher_stop(struct fetcher *);
+void fetcher_free(struct fetcher *);
+const char *fetcher_mark(const struct fetcher *);
+
+struct fetch_request {
+    const struct upstream *upstream;
+    struct str base, link;          /* the URL, as url_resolve takes it */
+    const char *accept;             /* null for a package file, whose bytes are opaque and never decoded */
+    struct str etag, last_modified; /* of the copy that we have, if any */
+    int fd;                         /* an empty file that receives the body of a 200 */
+    int64_t limit;
+};
+
+struct fetch_response {
+    long status;
+    struct str url; /* after redirects */
+    struct str etag, last_modified;
+    int64_t size;
+    bool delimited; /* the protocol, not just a closed connection, said that the body was whole */
+};
+
+/* Blocks until there is an answer, of any status. ERR_UPSTREAM for none, or one that is cut short or over the
+ * limit; ERR_SYSTEM if the file cannot be written. */
+MUST_CHECK bool fetch(struct fetcher *, struct arena *, const struct fetch_request *,
+                      struct fetch_response *out, struct err *);
+
+/* The ERR_UPSTREAM for a status that the caller cannot use. Returns false. */
+bool fetch_unexpected(const struct upstream *, long status, struct err *);
+bool fetch_was_turned_away(long status); /* for want of a credential that the upstream accepts */
