@@ -1,0 +1,37 @@
+/* The log, opened for writing: its key, and the newest head that this process knows to be true. Safe to
+ * share between threads. Entries are added through log_txn.h or writer.h. */
+#pragma once
+
+#include "audit/checkpoint.h"
+#include "audit/merkle.h"
+#include "base/clock.h"
+#include "store/log_rows.h"
+#include "store/store.h"
+
+/* In the data folder: a recent checkpoint, by which a database that lost its tail is noticed. */
+#define ANCHOR_FILE "checkpoint"
+
+struct audit;
+
+/* Makes the key if the log is new. ERR_MISMATCH if the log is not this key's, or is behind its anchor:
+ * signing then would fork it. */
+MUST_CHECK struct audit *audit_open(struct store *, const char *key_path, const struct clock *, struct err *);
+/* Anchors the head first. */
+void audit_free(struct audit *);
+DEFINE_AUTO(struct audit *, audit_free);
+
+struct store *audit_store(struct audit *);
+const struct signer *audit_signer(const struct audit *);
+int64_t audit_now(const struct audit *);
+
+/* The stored head, after checking that our key signed it and that it has not gone back. */
+MUST_CHECK bool audit_read_head(struct audit *, struct db *, struct arena *, struct log_head *head,
+                                struct merkle_tree *tree, struct err *);
+/* Takes note of a head that has been committed. */
+void audit_advance(struct audit *, const struct checkpoint *, struct str note);
+
+/* Brings the anchor up to date, if it is behind. */
+MUST_CHECK bool audit_anchor(struct audit *, struct err *);
+/* Gives the empty tree's size if there is no anchor yet. */
+MUST_CHECK bool anchor_read(struct store *, const struct verifier keys[], size_t count,
+                            struct checkpoint *out, struct err *);

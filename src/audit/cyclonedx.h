@@ -1,0 +1,9 @@
+#pragma once
+
+#include "audit/inventory.h"
+
+/* Logged with each sealed SBOM. It moves whenever the same entries would give other bytes. */
+#define CYCLONEDX_RENDERER 1
+
+/* CycloneDX 1.6 as indented JSON: a pure function of the inventory. sbom/README.md maps the fields. */
+MUST_CHECK bool cyclonedx_render(struct arena *, const struct inventory *, struct str *out, struct err *);

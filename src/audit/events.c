@@ -1,0 +1,51 @@
+#include "audit/events.h"
+
+#include "audit/log_txn.h"
+#include "base/emit.h"
+#include "store/history.h"
+#include "store/meta.h"
+#include "store/records.h"
+
+bool audit_policy(struct audit *audit, struct str profile, struct str text, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct sha256 digest = sha256_of(text);
+    struct hex_text hex = sha256_hex(&digest);
+    struct str key, logged, fields;
+    if (!log_begin(audit, &txn, err) ||
+        !arena_printf(txn.arena, &key, err, META_PROFILE_PREFIX STR_FMT, STR_ARG(profile)) ||
+        !meta_get(txn.loan.db, txn.arena, key.ptr, &logged, err))
+        return false;
+    if (str_is(logged, hex.text))
+        return true;
+
+    struct buf json = buf_start(txn.arena, ENTRY_MAX);
+    emit_str(&json, "profile", profile);
+    emit_cstr(&json, "policy", hex.text);
+    return buf_finish(&json, &fields, err) && records_put(txn.loan.db, text, &digest, err) &&
+           meta_set(txn.loan.db, key.ptr, str_from(hex.text), err) &&
+           log_add(&txn, NULL, "policy", fields, err) && log_commit(&txn, err);
+}
+
+bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    if (!log_begin(audit, &txn, err))
+        return false;
+    *until_ms = txn.now_ms + length_ms;
+    struct buf fields = BUF_ON_STACK(KIB);
+    emit_time(&fields, "until", *until_ms);
+    if (!history_set_baseline(txn.loan.db, txn.now_ms, *until_ms, err) ||
+        !log_add(&txn, NULL, "baseline", buf_text(&fields), err) || !log_commit(&txn, err))
+        return false;
+    store_counters(audit_store(audit))->cache_generation++; /* listings in memory carry their dates */
+    return true;
+}
+
+bool audit_check_writable(struct audit *audit, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    return log_begin(audit, &txn, err) &&
+           meta_set(txn.loan.db, META_LAST_PROBE, str_from(time_text(txn.now_ms).text), err) &&
+           log_commit(&txn, err);
+}

@@ -1,0 +1,34 @@
+/* What a sandbox received, read from its log entries and their records and from nothing else. Texts marked
+ * JSON are values as they stand there, ready to be written into an SBOM. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "store/db.h"
+
+struct delivered {
+    struct str package;      /* the purl, as JSON */
+    struct str sha256;       /* JSON */
+    struct str record;       /* JSON; see record.h */
+    struct str flags;        /* JSON, or empty */
+    struct str would_refuse; /* JSON, or empty */
+};
+
+struct inventory {
+    struct arena *arena;
+    struct str sandbox;
+    struct str state;             /* the last `open` or `update` entry */
+    str_list policies;            /* JSON: the digests under which files were delivered */
+    LIST(struct delivered) files; /* each once, in the order of first delivery */
+    int64_t refusals;
+
+    /* Where the reading stands. */
+    int64_t last_index, last_seq;
+    struct str last_time;  /* JSON */
+    struct sha256 history; /* a hash over all entries read */
+    struct map seen;
+};
+
+struct inventory inventory_start(struct arena *, struct str sandbox);
+/* Reads the entries that have been added since the last call. ERR_MISMATCH if one is missing or altered. */
+MUST_CHECK bool inventory_catch_up(struct inventory *, struct db *, struct err *);

@@ -1,0 +1,131 @@
+#include "audit/seal.h"
+
+#include "audit/cyclonedx.h"
+#include "audit/log_txn.h"
+#include "base/emit.h"
+#include "base/scan.h"
+#include "store/records.h"
+
+#define SEAL_MEMORY_MAX (2048 * MIB)
+
+static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
+                     struct err *err)
+{
+    struct str text;
+    struct sha256 digest;
+    if (!cyclonedx_render(inventory->arena, inventory, &text, err) ||
+        !records_put(txn->loan.db, text, &digest, err) ||
+        !arena_copy(txn->arena, str_from(sha256_hex(&digest).text), &sandbox->sbom, err))
+        return false;
+    struct buf fields = BUF_ON_STACK(KIB);
+    emit_str(&fields, "sha256", sandbox->sbom);
+    emit_cstr(&fields, "format", "cyclonedx-1.6");
+    emit_int(&fields, "renderer", CYCLONEDX_RENDERER);
+    emit_int(&fields, "components", (int64_t)inventory->files.count);
+    return log_add(txn, sandbox, "sbom", buf_text(&fields), err);
+}
+
+static bool log_close(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
+                      struct err *err)
+{
+    struct buf fields = BUF_ON_STACK(KIB);
+    emit_cstr(&fields, "reason", txn->now_ms >= sandbox->expires_ms ? "expired" : "closed");
+    emit_int(&fields, "count", sandbox->entries + 1);
+    if (sandbox->refusals > inventory->refusals)
+        emit_int(&fields, "unlogged_refusals", sandbox->refusals - inventory->refusals);
+    if (!log_add(txn, sandbox, "close", buf_text(&fields), err))
+        return false;
+    sandbox->closed_ms = txn->now_ms;
+    return sandbox_rows_update(txn->loan.db, sandbox, err);
+}
+
+static bool check_complete(const struct inventory *inventory, const struct sandbox *sandbox, struct err *err)
+{
+    return inventory->last_seq >= sandbox->entries ||
+           err_set(err, ERR_MISMATCH, "the last entries of sandbox " STR_FMT " are missing",
+                   STR_ARG(sandbox->id));
+}
+
+static bool read_ahead(struct store *store, struct inventory *inventory, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct sandbox sandbox;
+    return loan.db && sandbox_rows_by_id(loan.db, inventory->arena, inventory->sandbox, &sandbox, err) &&
+           (sandbox.closed_ms || inventory_catch_up(inventory, loan.db, err));
+}
+
+static bool seal(struct audit *audit, struct str id, bool only_if_expired, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
+    struct inventory inventory = inventory_start(arena, id);
+    /* Most entries are read before the log is locked, so that a long history holds up no other sandbox. */
+    if (!arena || !read_ahead(audit_store(audit), &inventory, err))
+        return false;
+
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct sandbox *sandbox = log_begin(audit, &txn, err) ? log_sandbox(&txn, id, err) : NULL;
+    if (!sandbox)
+        return false;
+    if (sandbox->closed_ms || (only_if_expired && txn.now_ms < sandbox->expires_ms))
+        return true;
+    if (!inventory_catch_up(&inventory, txn.loan.db, err) || !check_complete(&inventory, sandbox, err) ||
+        !log_sbom(&txn, sandbox, &inventory, err) || !log_close(&txn, sandbox, &inventory, err) ||
+        !log_commit(&txn, err))
+        return false;
+    store_counters(audit_store(audit))->sandbox_generation++;
+    return true;
+}
+
+bool sandbox_close(struct audit *audit, struct str id, struct err *err)
+{
+    return seal(audit, id, false, err);
+}
+
+static bool list_expired(struct audit *audit, struct arena *arena, sandbox_list *out, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(audit_store(audit), err);
+    return loan.db && sandbox_rows_expired(loan.db, arena, audit_now(audit), out, err);
+}
+
+bool sandbox_close_expired(struct audit *audit, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
+    sandbox_list expired = { 0 };
+    bool ok = arena && list_expired(audit, arena, &expired, err);
+    for (size_t i = 0; i < expired.count; i++) {
+        struct err failure;
+        if (!seal(audit, expired.items[i].id, true, &failure)) {
+            *err = failure;
+            ok = false;
+        }
+    }
+    return ok;
+}
+
+static bool read_sealed(struct db *db, struct arena *arena, struct str id, struct sbom *out, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = log_rows_select_recent(db, id, "sbom", 1);
+    struct log_row row;
+    struct str digest;
+    if (!log_rows_next(&rows, &row))
+        return rows_ok(&rows, err) &&
+               err_set(err, ERR_MISMATCH, "the sbom entry of sandbox " STR_FMT " is missing", STR_ARG(id));
+    *out = (struct sbom){ .log_index = row.index, .sealed = true };
+    return scan_text(arena, scan_get(row.entry, "sha256"), &digest, err) &&
+           records_get(db, arena, digest, &out->text, err);
+}
+
+bool sandbox_sbom(struct store *store, struct arena *arena, struct str id, struct sbom *out, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct sandbox sandbox;
+    if (!loan.db || !db_begin_snapshot(loan.db, err) ||
+        !sandbox_rows_by_id(loan.db, arena, id, &sandbox, err))
+        return false;
+    if (sandbox.closed_ms)
+        return read_sealed(loan.db, arena, id, out, err);
+    struct inventory inventory = inventory_start(arena, id);
+    *out = (struct sbom){ .sealed = false };
+    return inventory_catch_up(&inventory, loan.db, err) && check_complete(&inventory, &sandbox, err) &&
+           cyclonedx_render(arena, &inventory, &out->text, err);
+}

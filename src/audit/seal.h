@@ -1,0 +1,20 @@
+/* The end of a sandbox: its SBOM is stored, an `sbom` entry names it by digest, and a `close` entry carries
+ * the count. Nothing follows that. */
+#pragma once
+
+#include "audit/audit.h"
+#include "store/sandbox_rows.h"
+
+/* Closing it again changes nothing. */
+MUST_CHECK bool sandbox_close(struct audit *, struct str id, struct err *);
+/* Goes on past one that cannot be closed, and reports the last such failure. */
+MUST_CHECK bool sandbox_close_expired(struct audit *, struct err *);
+
+struct sbom {
+    struct str text;
+    int64_t log_index; /* of its `sbom` entry, if it is sealed */
+    bool sealed;
+};
+
+/* A closed sandbox's SBOM as it was stored, under the digest in its entry; an open one's as it stands. */
+MUST_CHECK bool sandbox_sbom(struct store *, struct arena *, struct str id, struct sbom *out, struct err *);

@@ -1,0 +1,170 @@
+#include "audit/verify.h"
+
+#include "audit/audit.h"
+#include "base/map.h"
+#include "base/scan.h"
+#include "store/records.h"
+
+#include <inttypes.h>
+
+#define VERIFY_MEMORY_MAX (4096 * (uint64_t)MIB)
+
+/* A checkpoint that the tree must pass through. */
+struct milestone {
+    const char *name;
+    struct checkpoint checkpoint;
+};
+
+struct sequence {
+    int64_t last_seq;
+    bool closed;
+};
+
+struct walk {
+    struct arena *arena;
+    struct db *db;
+    struct merkle_tree tree;
+    LIST(struct milestone) milestones;
+    struct map sequences;       /* by sandbox */
+    struct map records_checked; /* by digest */
+};
+
+static bool is_quoted(struct str value, struct str text)
+{
+    return text.len ? value.len == text.len + 2 && str_eq(str_head(str_skip(value, 1), text.len), text)
+                    : !value.len;
+}
+
+static bool is_number(struct str value, int64_t expected)
+{
+    int64_t number = 0;
+    return (!value.len || scan_int(value, &number)) && number == expected;
+}
+
+static bool check_sequence(struct walk *walk, const struct log_row *row, struct err *err)
+{
+    if (!row->sandbox.len)
+        return true;
+    struct sequence *sequence = map_get(&walk->sequences, row->sandbox);
+    struct str id;
+    if (!sequence &&
+        (!(sequence = ARENA_NEW(walk->arena, struct sequence, 1, err)) ||
+         !arena_copy(walk->arena, row->sandbox, &id, err) || !map_put(&walk->sequences, id, sequence, err)))
+        return false;
+    if (sequence->closed || row->seq != sequence->last_seq + 1)
+        return err_set(err, ERR_MISMATCH, "it is out of sequence for sandbox " STR_FMT,
+                       STR_ARG(row->sandbox));
+    *sequence = (struct sequence){ row->seq, str_is(row->kind, "close") };
+    return true;
+}
+
+static bool check_record(struct walk *walk, struct str value, struct err *err)
+{
+    struct str digest, body;
+    if (!scan_text(walk->arena, value, &digest, err))
+        return false;
+    if (!digest.len || map_get(&walk->records_checked, digest))
+        return true;
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    return scratch && records_get(walk->db, scratch, digest, &body, err) &&
+           arena_copy(walk->arena, digest, &digest, err) &&
+           map_put(&walk->records_checked, digest, walk, err);
+}
+
+static bool check_entry(struct walk *walk, const struct log_row *row, const struct sha256 *leaf,
+                        struct err *err)
+{
+    struct str entry, index, kind, sandbox, seq, record, policy, sha256;
+    if (!str_eq(row->leaf, sha256_bytes(leaf)) || !scan_document(row->entry, &entry, err))
+        return err_set(err, ERR_MISMATCH, "it was changed");
+    const struct scan_field fields[] = {
+        { "index", &index },   { "kind", &kind },     { "sandbox", &sandbox }, { "seq", &seq },
+        { "record", &record }, { "policy", &policy }, { "sha256", &sha256 },
+    };
+    scan_fields(entry, fields, COUNT(fields));
+    if (!is_number(index, row->index))
+        return err_set(err, ERR_MISMATCH, "it was moved from index " STR_FMT, STR_ARG(index));
+    if (!is_quoted(kind, row->kind) || !is_quoted(sandbox, row->sandbox) || !is_number(seq, row->seq))
+        return err_set(err, ERR_MISMATCH, "it is filed under another sandbox, kind or number than it states");
+    return check_sequence(walk, row, err) && check_record(walk, record, err) &&
+           check_record(walk, policy, err) && (!str_is(row->kind, "sbom") || check_record(walk, sha256, err));
+}
+
+static bool check_milestones_here(const struct walk *walk, struct err *err)
+{
+    for (size_t i = 0; i < walk->milestones.count; i++) {
+        const struct milestone *milestone = &walk->milestones.items[i];
+        if (milestone->checkpoint.size != walk->tree.size)
+            continue;
+        struct sha256 root = merkle_root(&walk->tree);
+        if (!sha256_eq(&root, &milestone->checkpoint.root))
+            return err_set(err, ERR_MISMATCH, "the first %" PRIu64 " entries are not those that %s signs",
+                           walk->tree.size, milestone->name);
+    }
+    return true;
+}
+
+static bool walk_entries(struct walk *walk, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = log_rows_select(walk->db, STR_NONE, LOG_START, LOG_NO_LIMIT);
+    for (struct log_row row; check_milestones_here(walk, err);) {
+        if (!log_rows_next(&rows, &row))
+            return rows_ok(&rows, err);
+        if (row.index != (int64_t)walk->tree.size)
+            return err_set(err, ERR_MISMATCH, "entry %" PRIu64 " is missing", walk->tree.size);
+        struct sha256 leaf = merkle_leaf(row.entry);
+        if (!check_entry(walk, &row, &leaf, err))
+            return err_wrap(err, "entry %" PRId64, row.index);
+        merkle_append(&walk->tree, &leaf);
+    }
+    return false;
+}
+
+static bool check_end(const struct walk *walk, const struct log_head *stored, const struct checkpoint *head,
+                      struct err *err)
+{
+    for (size_t i = 0; i < walk->milestones.count; i++) {
+        const struct milestone *milestone = &walk->milestones.items[i];
+        if (milestone->checkpoint.size > walk->tree.size)
+            return err_set(err, ERR_MISMATCH, "the log ends after %" PRIu64 " entries, but %s signs %" PRIu64,
+                           walk->tree.size, milestone->name, milestone->checkpoint.size);
+    }
+    if (walk->tree.size > head->size)
+        return err_set(err, ERR_MISMATCH, "the entries from %" PRIu64 " on are not signed", head->size);
+    if ((uint64_t)stored->size != head->size || !str_eq(stored->peaks, merkle_peaks(&walk->tree)))
+        return err_set(err, ERR_MISMATCH, "the log's head does not match its checkpoint");
+    return true;
+}
+
+static bool expect(struct walk *walk, const char *name, const struct checkpoint *checkpoint, struct err *err)
+{
+    struct milestone milestone = { name, *checkpoint };
+    return LIST_PUSH(walk->arena, &walk->milestones, milestone, err);
+}
+
+bool log_verify(struct store *store, const struct verification *trusted, struct checkpoint *head,
+                struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(VERIFY_MEMORY_MAX, err);
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct walk walk = {
+        .arena = arena, .db = loan.db, .sequences.arena = arena, .records_checked.arena = arena
+    };
+    struct checkpoint anchor;
+    struct log_head stored;
+    /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
+    if (!arena || !loan.db || !anchor_read(store, trusted->keys, trusted->key_count, &anchor, err) ||
+        !db_begin_snapshot(loan.db, err) || !log_head_get(loan.db, arena, &stored, err))
+        return false;
+    if (!checkpoint_open(stored.checkpoint, trusted->keys, trusted->key_count, head, err)) {
+        err_wrap(err, "the log's own checkpoint");
+        return err_as(err, ERR_MISMATCH);
+    }
+
+    for (size_t i = 0; i < trusted->saved_count; i++)
+        if (!expect(&walk, "the saved checkpoint", &trusted->saved[i], err))
+            return false;
+    return expect(&walk, "its own checkpoint", head, err) &&
+           (!anchor.size || expect(&walk, "the checkpoint file in the data folder", &anchor, err)) &&
+           walk_entries(&walk, err) && check_end(&walk, &stored, head, err);
+}

@@ -1,0 +1,18 @@
+/* Checks the whole log, trusting only the given public keys. */
+#pragma once
+
+#include "audit/checkpoint.h"
+#include "store/store.h"
+
+struct verification {
+    const struct verifier *keys;
+    size_t key_count;
+    const struct checkpoint *saved; /* already opened; the log must continue each of them */
+    size_t saved_count;
+};
+
+/* Rebuilds the tree from the entries and holds it to the signed head, the anchor and the saved checkpoints;
+ * holds the stored columns, sandbox sequences and named records to the entries. Any fault of the log is
+ * ERR_MISMATCH. */
+MUST_CHECK bool log_verify(struct store *, const struct verification *, struct checkpoint *head,
+                           struct err *);

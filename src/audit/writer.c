@@ -1,0 +1,140 @@
+#include "audit/writer.h"
+
+#include "audit/log_txn.h"
+#include "audit/sandbox.h"
+#include "base/thread.h"
+
+#include <stdlib.h>
+#include <sys/queue.h>
+
+/* Lives on the stack of the request that waits for it. */
+struct pending {
+    struct str sandbox;
+    const char *kind;
+    struct str fields;
+
+    bool ok;
+    int64_t index;
+    struct err *err;
+    sem_t settled;
+    STAILQ_ENTRY(pending) link;
+};
+STAILQ_HEAD(group, pending);
+
+struct log_writer {
+    struct audit *audit;
+    int64_t refusal_limit;
+    pthread_t thread;
+
+    pthread_mutex_t mutex;
+    pthread_cond_t has_work;
+    struct group waiting; /* no longer than there are connections */
+    bool stopping;
+};
+
+static bool add(struct log_writer *writer, struct log_txn *txn, struct pending *entry)
+{
+    struct sandbox *sandbox = log_sandbox(txn, entry->sandbox, entry->err);
+    if (!sandbox || !sandbox_check_open(sandbox, txn->now_ms, entry->err))
+        return false;
+    if (strcmp(entry->kind, "refuse") == 0 && ++sandbox->refusals > writer->refusal_limit)
+        return true;
+    if (!log_add(txn, sandbox, entry->kind, entry->fields, entry->err))
+        return false;
+    entry->index = log_last_index(txn);
+    return true;
+}
+
+/* An entry that is turned down fails alone; a fault of the store fails the group. */
+static bool commit(struct log_writer *writer, struct group *group, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    if (!log_begin(writer->audit, &txn, err))
+        return false;
+    for (struct pending *entry = STAILQ_FIRST(group); entry; entry = STAILQ_NEXT(entry, link)) {
+        entry->ok = add(writer, &txn, entry);
+        if (!entry->ok && entry->err->kind == ERR_SYSTEM) {
+            *err = *entry->err;
+            return false;
+        }
+    }
+    return log_commit(&txn, err);
+}
+
+static bool take_group(struct log_writer *writer, struct group *group)
+{
+    STAILQ_INIT(group);
+    LOCK(&writer->mutex);
+    while (STAILQ_EMPTY(&writer->waiting) && !writer->stopping)
+        pthread_cond_wait(&writer->has_work, &writer->mutex);
+    STAILQ_CONCAT(group, &writer->waiting);
+    return !STAILQ_EMPTY(group);
+}
+
+static void *write_groups(void *argument)
+{
+    struct log_writer *writer = argument;
+    for (struct group group; take_group(writer, &group);) {
+        struct err err;
+        bool committed = commit(writer, &group, &err);
+        for (struct pending *entry = STAILQ_FIRST(&group), *next; entry; entry = next) {
+            next = STAILQ_NEXT(entry, link);
+            if (!committed)
+                entry->ok = err_set(entry->err, ERR_SYSTEM, "write the log: %s", err.text);
+            sem_post(&entry->settled);
+        }
+    }
+    return NULL;
+}
+
+struct log_writer *log_writer_start(struct audit *audit, int64_t refusal_limit, struct err *err)
+{
+    struct log_writer *writer = malloc(sizeof *writer);
+    if (!writer) {
+        err_no_memory(err);
+        return NULL;
+    }
+    *writer = (struct log_writer){
+        .audit = audit,
+        .refusal_limit = refusal_limit,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .has_work = PTHREAD_COND_INITIALIZER,
+        .waiting = STAILQ_HEAD_INITIALIZER(writer->waiting),
+    };
+    if (thread_start(&writer->thread, "log", write_groups, writer, err))
+        return writer;
+    free(writer);
+    return NULL;
+}
+
+void log_writer_free(struct log_writer *writer)
+{
+    if (!writer)
+        return;
+    {
+        LOCK(&writer->mutex);
+        writer->stopping = true;
+    }
+    pthread_cond_signal(&writer->has_work);
+    pthread_join(writer->thread, NULL);
+    free(writer);
+}
+
+bool log_writer_append(struct log_writer *writer, struct str sandbox, const char *kind, struct str fields,
+                       int64_t *index, struct err *err)
+{
+    struct pending entry = {
+        .sandbox = sandbox, .kind = kind, .fields = fields, .index = NOT_LOGGED, .err = err
+    };
+    sem_init(&entry.settled, 0, 0);
+    {
+        LOCK(&writer->mutex);
+        STAILQ_INSERT_TAIL(&writer->waiting, &entry, link);
+    }
+    pthread_cond_signal(&writer->has_work);
+    semaphore_wait(&entry.settled);
+    sem_destroy(&entry.settled);
+    if (entry.ok)
+        *index = entry.index;
+    return entry.ok;
+}

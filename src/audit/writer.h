@@ -1,0 +1,18 @@
+/* Group commit. One thread takes every entry that is waiting, commits and signs once, and wakes their
+ * requests; the busier the gate, the larger the groups. There is no timer. */
+#pragma once
+
+#include "audit/audit.h"
+
+#define NOT_LOGGED ((int64_t)-1)
+
+struct log_writer;
+
+/* A sandbox's `refuse` entries beyond `refusal_limit` are only counted. */
+MUST_CHECK struct log_writer *log_writer_start(struct audit *, int64_t refusal_limit, struct err *);
+void log_writer_free(struct log_writer *);
+
+/* True: the entry is on disk at `index`, or was counted and has the index NOT_LOGGED. ERR_DENIED if the
+ * sandbox is closed or has expired. */
+MUST_CHECK bool log_writer_append(struct log_writer *, struct str sandbox, const char *kind,
+                                  struct str fields, int64_t *index, struct err *);
