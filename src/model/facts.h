@@ -17,6 +17,9 @@ struct date {
     int64_t ms;
 };
 
+/* An upstream's timestamp. One that cannot be read is DATE_UNKNOWN, never zero. */
+struct date date_published(struct str);
+
 /* What to do about a file whose upstream gives no date. */
 enum unknown_age {
     UNKNOWN_AGE_UNSET, /* for an upstream: as the profile says */
@@ -32,7 +35,7 @@ struct listed_file {
     struct digest digest; /* the strongest that is listed, if any */
     int64_t size;
     struct date date;
-    int64_t age_from_ms; /* later than its date if it must wait for the rest of its release */
+    int64_t age_from_ms; /* if later than its date: it waits for the rest of its release */
     struct sidecar {
         enum {
             SIDECAR_NONE,
@@ -46,7 +49,7 @@ struct listed_file {
 
 struct dependency {
     struct str name, spec;
-    const char *kind; /* "required", "optional", "peer" or "optional-peer" */
+    const char *kind; /* "required", "optional", "peer", "optional-peer" or, with a marker, "conditional" */
 };
 
 /* What a release says about itself. */

@@ -1,0 +1,182 @@
+#include "npm/manifest.h"
+
+#include "base/emit.h"
+#include "base/scan.h"
+#include "npm/npm.h"
+
+static const char *const dependency_members[] = {
+    "dependencies",
+    "devDependencies",
+    "optionalDependencies",
+    "peerDependencies",
+};
+
+/* With the above, what an installer needs. */
+static const char *const abbreviated_members[] = {
+    "deprecated",
+    "acceptDependencies",
+    "bundleDependencies",
+    "bundledDependencies",
+    "peerDependenciesMeta",
+    "bin",
+    "directories",
+    "engines",
+    "os",
+    "cpu",
+    "libc",
+    "funding",
+    "_hasShrinkwrap",
+};
+
+/* Written anew, or left out because they name a place other than the gate. */
+static const char *const replaced_members[] = { "", "name", "version", "_resolved", "_from", "_integrity" };
+
+static const char *const passed_dist_members[] = { "integrity", "shasum", "fileCount", "unpackedSize",
+                                                   "signatures" };
+
+static void emit_dist(struct buf *json, const struct view *view, const struct listed_file *file,
+                      struct str dist)
+{
+    emit_object(json, "dist");
+    struct scan_member member;
+    for (struct scan scan = scan_object(dist); scan_member(&scan, &member);)
+        if (str_is_any(member.name, passed_dist_members, COUNT(passed_dist_members)))
+            emit_json(json, NULL, member.text);
+    /* The base, the name and the version were all checked, and need escaping neither in a URL nor in JSON. */
+    emit_json(json, "tarball", STR("\""));
+    buf_addf(json, STR_FMT NPM_ROOT STR_FMT "/-/" STR_FMT "\"", STR_ARG(view->base),
+             STR_ARG(view->listing->name), STR_ARG(file->name));
+    emit_object_end(json);
+}
+
+/* Some old versions have an object where a range belongs, which stricter clients reject the whole list for.
+ */
+static void emit_dependencies(struct buf *json, const struct scan_member *group)
+{
+    if (!scan_is_object(group->value))
+        return;
+    emit_name(json, group->name);
+    emit_object(json, NULL);
+    struct scan_member member;
+    for (struct scan scan = scan_object(group->value); scan_member(&scan, &member);)
+        if (scan_is_string(member.value))
+            emit_json(json, NULL, member.text);
+    emit_object_end(json);
+}
+
+static bool runs_at_install(struct str scripts)
+{
+    static const char *const stages[] = { "preinstall", "install", "postinstall" };
+    struct scan_member member;
+    for (struct scan scan = scan_object(scripts); scan_member(&scan, &member);)
+        if (str_is_any(member.name, stages, COUNT(stages)))
+            return true;
+    return false;
+}
+
+void manifest_emit(struct buf *json, const struct view *view, const struct listed_file *file,
+                   bool abbreviated)
+{
+    struct str dist = STR_NONE;
+    bool has_install_script = false;
+    emit_object(json, NULL);
+    emit_str(json, "name", view->listing->name);
+    emit_str(json, "version", file->version);
+    struct scan_member member;
+    for (struct scan scan = scan_object(npm_version_of(file)->manifest); scan_member(&scan, &member);) {
+        if (str_is(member.name, "scripts"))
+            has_install_script |= runs_at_install(member.value);
+        if (str_is(member.name, "dist"))
+            dist = member.value;
+        else if (str_is(member.name, "hasInstallScript"))
+            has_install_script |= str_is(member.value, "true");
+        else if (str_is_any(member.name, dependency_members, COUNT(dependency_members)))
+            emit_dependencies(json, &member);
+        else if (abbreviated ? str_is_any(member.name, abbreviated_members, COUNT(abbreviated_members))
+                             : !str_is_any(member.name, replaced_members, COUNT(replaced_members)))
+            emit_json(json, NULL, member.text);
+    }
+    if (has_install_script)
+        emit_bool(json, "hasInstallScript", true);
+    emit_dist(json, view, file, dist);
+    emit_object_end(json);
+}
+
+/* Today a string; in old packages {"type": ...}, or a list of those to choose from. */
+static bool read_license(struct arena *arena, struct str value, struct str *out, struct err *err)
+{
+    struct buf text = buf_start(arena, 2 * value.len);
+    struct scan choices = scan_array(value);
+    for (bool more = !scan_is_array(value) || scan_item(&choices, &value); more;
+         more = scan_item(&choices, &value)) {
+        struct str id;
+        if (!scan_text(arena, scan_is_object(value) ? scan_get(value, "type") : value, &id, err))
+            return false;
+        buf_adds(&text, text.len && id.len ? " OR " : "");
+        buf_add(&text, id);
+    }
+    return buf_finish(&text, out, err);
+}
+
+static bool read_group(struct arena *arena, struct str group, const char *kind, struct declared *declared,
+                       struct err *err)
+{
+    struct scan_member member;
+    for (struct scan scan = scan_object(group); scan_member(&scan, &member);) {
+        struct dependency dependency = { .kind = kind };
+        if (scan_is_string(member.value) && !(arena_copy(arena, member.name, &dependency.name, err) &&
+                                              scan_text(arena, member.value, &dependency.spec, err) &&
+                                              LIST_PUSH(arena, &declared->dependencies, dependency, err)))
+            return false;
+    }
+    return true;
+}
+
+/* The names in an object whose value passes the test. */
+static bool collect_names(struct arena *arena, struct str object, bool (*test)(struct str), struct map *names,
+                          struct err *err)
+{
+    struct scan_member member;
+    for (struct scan scan = scan_object(object); scan_member(&scan, &member);)
+        if (test(member.value) &&
+            !(arena_copy(arena, member.name, &member.name, err) && map_put(names, member.name, names, err)))
+            return false;
+    return true;
+}
+
+static bool is_marked_optional(struct str peer_meta)
+{
+    return str_is(scan_get(peer_meta, "optional"), "true");
+}
+
+bool manifest_declare(struct arena *arena, const struct listed_file *file, struct declared *out,
+                      struct err *err)
+{
+    struct str license, licenses, required, optional, peers, peer_meta;
+    const struct scan_field fields[] = {
+        { "license", &license },        { "licenses", &licenses },
+        { "dependencies", &required },  { "optionalDependencies", &optional },
+        { "peerDependencies", &peers }, { "peerDependenciesMeta", &peer_meta },
+    };
+    scan_fields(npm_version_of(file)->manifest, fields, COUNT(fields));
+    struct declared all = { 0 };
+    struct map optional_names = { .arena = arena }, optional_peers = { .arena = arena };
+    *out = (struct declared){ .dependencies_known = true };
+    if (!read_license(arena, license.len ? license : licenses, &out->license, err) ||
+        !read_group(arena, required, "required", &all, err) ||
+        !read_group(arena, optional, "optional", &all, err) || !read_group(arena, peers, "peer", &all, err) ||
+        !collect_names(arena, optional, scan_is_string, &optional_names, err) ||
+        !collect_names(arena, peer_meta, is_marked_optional, &optional_peers, err))
+        return false;
+
+    for (size_t i = 0; i < all.dependencies.count; i++) {
+        struct dependency dependency = all.dependencies.items[i];
+        if (strcmp(dependency.kind, "required") == 0 && map_get(&optional_names, dependency.name))
+            continue; /* npm repeats optional dependencies among the others when it publishes */
+        if (strcmp(dependency.kind, "peer") == 0 && map_get(&optional_peers, dependency.name))
+            dependency.kind = "optional-peer";
+        if (!LIST_PUSH(arena, &out->dependencies, dependency, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,9 @@
+/* Where a dist-tag points once refused versions are taken out. Null: the tag is dropped. */
+#pragma once
+
+#include "npm/packument.h"
+
+/* The highest stable version below a refused `latest`, one that is not deprecated if possible. */
+const struct listed_file *tag_latest(const struct view *);
+/* The highest version below a refused target, in its line: the same major and the same prerelease word. */
+const struct listed_file *tag_other(const struct view *, const struct npm_tag *);

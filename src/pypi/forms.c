@@ -1,0 +1,171 @@
+/* The pages that Python clients ask for. No client falls back after a 403, and none shows the reason for a
+ * refused page, so a refused file stays listed: yanked, with the reason, so that only an exact pin takes it.
+ */
+#include "base/clock.h"
+#include "base/emit.h"
+#include "base/encoding.h"
+#include "base/text.h"
+#include "pypi/project.h"
+#include "pypi/pypi.h"
+
+struct yank {
+    bool yanked;
+    struct str reason;
+};
+
+/* With nothing good to fall back to, a yank would leave clients with no reason to show, or with a release
+ * candidate. Unyanked, they ask for the file and are told why not. */
+static bool has_fallback(const struct view *view)
+{
+    return view_allows(view, ecosystem_pypi.pick(view));
+}
+
+static struct yank yank_of(const struct view *view, const struct listed_file *file, bool fallback)
+{
+    if (fallback && !view_allows(view, file))
+        return (struct yank){ true, view_refusal(view, file) };
+    return (struct yank){ pypi_file_of(file)->yanked, pypi_file_of(file)->yank_reason };
+}
+
+/* The base and both names were checked, and need escaping neither in JSON nor in a quoted attribute. */
+static void add_file_url(struct buf *out, const struct view *view, const struct listed_file *file)
+{
+    buf_addf(out, STR_FMT PYPI_FILES_ROOT STR_FMT "/", STR_ARG(view->base), STR_ARG(view->listing->name));
+    buf_add_percent(out, file->name, "");
+}
+
+static void emit_hashes(struct buf *json, const char *name, const struct digest *digest)
+{
+    emit_object(json, name);
+    if (digest->kind)
+        emit_cstr(json, digest_name(digest->kind), digest_hex(digest).text);
+    emit_object_end(json);
+}
+
+static void emit_file(struct buf *json, const struct view *view, const struct listed_file *file,
+                      struct yank yank)
+{
+    emit_object(json, NULL);
+    emit_str(json, "filename", file->name);
+    emit_json(json, "url", STR("\""));
+    add_file_url(json, view, file);
+    buf_addc(json, '"');
+    emit_hashes(json, "hashes", &file->digest);
+    emit_optional(json, "requires-python", pypi_file_of(file)->requires_python);
+    if (file->size != SIZE_UNKNOWN)
+        emit_int(json, "size", file->size);
+    if (file->date.source == DATE_PUBLISHED)
+        emit_time(json, "upload-time", file->date.ms);
+    /* Not under PEP 658's old name as well: in JSON, that one crashes pip 22.3 to 23.1. */
+    if (file->sidecar.digest)
+        emit_hashes(json, "core-metadata", file->sidecar.digest);
+    else
+        emit_bool(json, "core-metadata", file->sidecar.source != SIDECAR_NONE);
+    if (yank.reason.len)
+        emit_str(json, "yanked", yank.reason);
+    else
+        emit_bool(json, "yanked", yank.yanked);
+    emit_object_end(json);
+}
+
+static void emit_versions(struct buf *json, const struct listing *listing)
+{
+    struct map seen = { 0 };
+    struct err err;
+    emit_array(json, "versions");
+    for (size_t i = 0; i < listing->files.count; i++) {
+        struct str version = listing->files.items[i].version;
+        if (!map_get(&seen, version))
+            emit_str(json, NULL, version);
+        if (!map_put(&seen, version, &seen, &err))
+            json->failure = err.kind;
+    }
+    emit_array_end(json);
+    map_clear(&seen);
+}
+
+/* Version 1.1 (PEP 700) promises every file's size, which an upstream in HTML does not give. */
+static const char *api_version(const struct listing *listing)
+{
+    for (size_t i = 0; listing && i < listing->files.count; i++)
+        if (listing->files.items[i].size == SIZE_UNKNOWN)
+            return "1.0";
+    return "1.1";
+}
+
+static void render_json(struct buf *json, const struct view *view)
+{
+    const struct listing *listing = view->listing;
+    emit_object(json, NULL);
+    emit_object(json, "meta");
+    emit_cstr(json, "api-version", api_version(listing));
+    emit_object_end(json);
+    if (!listing) {
+        emit_json(json, "projects", STR("[]"));
+        emit_object_end(json);
+        return;
+    }
+    bool fallback = has_fallback(view);
+    emit_str(json, "name", listing->name);
+    emit_versions(json, listing);
+    emit_array(json, "files");
+    for (size_t i = 0; i < listing->files.count; i++)
+        emit_file(json, view, &listing->files.items[i], yank_of(view, &listing->files.items[i], fallback));
+    emit_array_end(json);
+    emit_object_end(json);
+}
+
+static void add_attribute(struct buf *html, const char *name, struct str value)
+{
+    buf_addf(html, " %s=\"", name);
+    buf_add_html(html, value);
+    buf_addc(html, '"');
+}
+
+static void add_sidecar_attribute(struct buf *html, const char *name, const struct digest *digest)
+{
+    if (digest)
+        buf_addf(html, " %s=\"%s=%s\"", name, digest_name(digest->kind), digest_hex(digest).text);
+    else
+        add_attribute(html, name, STR("true"));
+}
+
+static void add_anchor(struct buf *html, const struct view *view, const struct listed_file *file,
+                       struct yank yank)
+{
+    buf_adds(html, "<a href=\"");
+    add_file_url(html, view, file);
+    if (file->digest.kind)
+        buf_addf(html, "#%s=%s", digest_name(file->digest.kind), digest_hex(&file->digest).text);
+    buf_addc(html, '"');
+    if (pypi_file_of(file)->requires_python.len)
+        add_attribute(html, "data-requires-python", pypi_file_of(file)->requires_python);
+    if (file->date.source == DATE_PUBLISHED)
+        add_attribute(html, "data-upload-time", str_from(time_text(file->date.ms).text));
+    if (file->sidecar.source != SIDECAR_NONE) {
+        add_sidecar_attribute(html, "data-core-metadata", file->sidecar.digest);
+        add_sidecar_attribute(html, "data-dist-info-metadata", file->sidecar.digest);
+    }
+    if (yank.yanked)
+        add_attribute(html, "data-yanked", yank.reason);
+    buf_addf(html, ">" STR_FMT "</a><br>\n", STR_ARG(file->name));
+}
+
+static void render_html(struct buf *html, const struct view *view)
+{
+    const struct listing *listing = view->listing;
+    struct str title = listing ? listing->name : STR("Simple index");
+    buf_addf(html,
+             "<!DOCTYPE html>\n<html>\n<head><meta charset=\"utf-8\">"
+             "<meta name=\"pypi:repository-version\" content=\"1.1\"><title>" STR_FMT
+             "</title></head>\n<body>\n",
+             STR_ARG(title));
+    bool fallback = listing && has_fallback(view);
+    for (size_t i = 0; listing && i < listing->files.count; i++)
+        add_anchor(html, view, &listing->files.items[i], yank_of(view, &listing->files.items[i], fallback));
+    buf_adds(html, "</body>\n</html>\n");
+}
+
+const struct form pypi_json_page = { "application/vnd.pypi.simple.v1+json", render_json };
+const struct form pypi_html_page = { "application/vnd.pypi.simple.v1+html", render_html };
+const struct form pypi_plain_html_page = { "text/html; charset=utf-8", render_html };

@@ -1,0 +1,66 @@
+#include "pypi/metadata.h"
+
+#include "model/names.h"
+
+#define LICENSE_LINE_MAX 100 /* anything longer is the licence's text, not its name */
+#define REQUIREMENTS_MAX 10000
+
+struct field {
+    struct str name, value;
+};
+
+/* A value goes on over indented lines. False at the empty line before the description. */
+static bool next_field(struct str *rest, struct field *field)
+{
+    struct str line, continuation;
+    if (!str_next(rest, '\n', &line) || !str_cut(line, ':', &field->name, &field->value))
+        return false;
+    while (rest->len && ascii_is_one_of(*rest->ptr, " \t") && str_next(rest, '\n', &continuation))
+        field->value.len += 1 + continuation.len;
+    field->value = str_trim(field->value);
+    return true;
+}
+
+static bool in_name(char c)
+{
+    return ascii_is_alnum(c) || ascii_is_one_of(c, "._-");
+}
+
+static bool add_requirement(struct arena *arena, struct str text, struct declared *declared, struct err *err)
+{
+    struct dependency dependency = { .kind = str_contains(text, ";") ? "conditional" : "required" };
+    if (declared->dependencies.count == REQUIREMENTS_MAX ||
+        !pypi_name_normalize(arena, str_eat_while(&text, in_name), &dependency.name, err)) {
+        declared->dependencies_known = false;
+        return true;
+    }
+    dependency.spec = str_trim(text);
+    return LIST_PUSH(arena, &declared->dependencies, dependency, err);
+}
+
+bool metadata_declare(struct arena *arena, struct str text, struct declared *out, struct err *err)
+{
+    struct str expression = STR_NONE, license = STR_NONE, classifier = STR_NONE;
+    size_t classifiers = 0;
+    *out = (struct declared){ .dependencies_known = true };
+    for (struct field field; next_field(&text, &field);) {
+        if (str_is_nocase(field.name, "Requires-Dist") && !add_requirement(arena, field.value, out, err))
+            return false;
+        if (str_is_nocase(field.name, "License-Expression"))
+            expression = field.value;
+        if (str_is_nocase(field.name, "License") && field.value.len <= LICENSE_LINE_MAX &&
+            !str_has_control(field.value) && !str_is(field.value, "UNKNOWN"))
+            license = field.value;
+        if (str_is_nocase(field.name, "Classifier") && str_starts(field.value, "License ::") &&
+            !str_ends(field.value, "OSI Approved")) {
+            classifier = str_trim(str_after_last(field.value, ':'));
+            classifiers++;
+        }
+    }
+    /* Several classifiers do not say whether they are a choice or all apply. */
+    out->license = expression.len     ? expression
+                   : license.len      ? license
+                   : classifiers == 1 ? classifier
+                                      : STR_NONE;
+    return true;
+}
