@@ -1,0 +1,171 @@
+#include "gate/acquire.h"
+
+#include "audit/record.h"
+#include "base/diag.h"
+#include "base/fs.h"
+#include "store/records.h"
+
+struct acquisition {
+    struct gate *gate;
+    struct arena *arena;
+    const struct package *package;
+    const struct listed_file *file;
+    bool pinned;
+    struct pin pin;
+};
+
+static bool read_pin(struct acquisition *work, struct db *db, struct err *err)
+{
+    struct file_key key = package_file_key(work->package, work->file);
+    work->pinned = history_get_pin(db, &key, &work->pin, err);
+    return work->pinned || err->kind == ERR_NOT_FOUND;
+}
+
+static bool look_up_pin(struct acquisition *work, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(work->gate->store, err);
+    return loan.db && read_pin(work, loan.db, err);
+}
+
+/* DIGEST_NONE if the pin does not have that kind. */
+static struct digest pinned_digest(const struct pin *pin, enum digest_kind kind)
+{
+    if (kind == DIGEST_SHA256)
+        return digest_from_sha256(&pin->sha256);
+    if (kind == DIGEST_SHA512)
+        return pin->sha512;
+    return kind == pin->listed.kind ? pin->listed : (struct digest){ .kind = DIGEST_NONE };
+}
+
+static bool has_changed(struct err *err)
+{
+    return err_set(err, ERR_MISMATCH, "its hash has changed since it was first fetched");
+}
+
+/* Without a descriptor, only what the pin alone can tell. */
+static bool check_listed_digest(const struct listed_file *file, const struct pin *pin, int fd,
+                                struct err *err)
+{
+    struct digest actual = pinned_digest(pin, file->digest.kind);
+    if (!file->digest.kind || (!actual.kind && fd < 0))
+        return true;
+    if (!actual.kind && !digest_of_file(file->digest.kind, fd, &actual, err))
+        return false;
+    return digest_eq(&actual, &file->digest) ||
+           err_set(err, ERR_MISMATCH, "its %s is %s, but the upstream lists %s", digest_name(actual.kind),
+                   digest_hex(&actual).text, digest_hex(&file->digest).text);
+}
+
+/* -1 if there is none, or only a damaged one, which goes. */
+static int open_cached(struct acquisition *work)
+{
+    struct cache *cache = work->gate->cache;
+    struct sha256 actual;
+    struct err err;
+    AUTO(fd_close) int fd = cache_read(cache, SHELF_FILES, &work->pin.sha256, &err);
+    if (fd < 0)
+        return -1;
+    if (sha256_of_file(fd, &actual, &err) && sha256_eq(&actual, &work->pin.sha256)) {
+        cache_mark_used(fd);
+        return fd_take(&fd);
+    }
+    DIAG(DIAG_WARNING, "cached-file-damaged", { "file", work->file->name });
+    cache_remove(cache, SHELF_FILES, &work->pin.sha256);
+    return -1;
+}
+
+static bool store_pin(struct acquisition *work, struct str record, struct pin *pin, struct err *err)
+{
+    struct file_key key = package_file_key(work->package, work->file);
+    AUTO(store_return) struct loan loan = store_borrow(work->gate->store, err);
+    /* It is read back because another process may have pinned the name first. */
+    return loan.db && db_begin(loan.db, err) && records_put(loan.db, record, &pin->record, err) &&
+           history_add_pin(loan.db, &key, pin, err) && read_pin(work, loan.db, err) &&
+           db_commit(loan.db, err);
+}
+
+static bool describe(struct acquisition *work, int fd, const struct pin *pin, struct str *text,
+                     struct err *err)
+{
+    const struct subject *subject = &work->package->subject;
+    struct record record = {
+        .ecosystem = subject->ecosystem->id,
+        .name = subject->name,
+        .upstream = subject->upstream->name,
+        .file = work->file,
+        .size = pin->size,
+        .sha256 = pin->sha256,
+        .sha512 = pin->sha512,
+    };
+    PERMIT(&work->gate->heavy_work);
+    return (subject->ecosystem->declare(work->arena, work->file, fd, &record.declared, err) &&
+            record_text(work->arena, &record, text, err)) ||
+           upstream_blame(subject->upstream, err);
+}
+
+/* Bytes that miss their hash are tampering only if we know that we got them all. */
+static bool may_be_cut_short(const struct acquisition *work, const struct fetch_response *response)
+{
+    int64_t expected = work->file->size;
+    return expected == SIZE_UNKNOWN ? !response->delimited : response->size < expected;
+}
+
+static bool cut_short(const struct acquisition *work, struct err *err)
+{
+    err_set(err, ERR_UPSTREAM, "the file seems to be cut short");
+    return upstream_blame(work->package->subject.upstream, err);
+}
+
+static bool check_fetched(struct acquisition *work, int fd, const struct fetch_response *response,
+                          struct err *err)
+{
+    struct pin fetched = { .size = response->size };
+    if (!sha256_of_file(fd, &fetched.sha256, err) || !digest_of_file(DIGEST_SHA512, fd, &fetched.sha512, err))
+        return false;
+    bool matches = check_listed_digest(work->file, &fetched, fd, err) &&
+                   (!work->pinned || sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
+    bool proven_whole = matches && (work->file->digest.kind || work->pinned);
+    if (!proven_whole && may_be_cut_short(work, response))
+        return cut_short(work, err);
+    if (!matches || work->pinned)
+        return matches;
+
+    struct str record;
+    fetched.listed = work->file->digest;
+    return describe(work, fd, &fetched, &record, err) && store_pin(work, record, &fetched, err) &&
+           (sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
+}
+
+static int fetch_file(struct acquisition *work, struct err *err)
+{
+    struct gate *gate = work->gate;
+    AUTO(draft_discard) struct draft draft = DRAFT_NONE;
+    if (!cache_draft(gate->cache, &draft, err))
+        return -1;
+    struct fetch_request request = {
+        .upstream = work->package->subject.upstream,
+        .base = work->package->listing.link_base,
+        .link = work->file->link,
+        .fd = draft.fd,
+        .limit = gate->config.max_file_size,
+    };
+    struct fetch_response response;
+    bool ok = fetch(gate->fetcher, work->arena, &request, &response, err) &&
+              (response.status == 200 || fetch_unexpected(request.upstream, response.status, err)) &&
+              check_fetched(work, draft.fd, &response, err) &&
+              cache_publish(&draft, SHELF_FILES, &work->pin.sha256, err);
+    return ok ? fd_take(&draft.fd) : -1;
+}
+
+int acquire_file(struct gate *gate, struct arena *arena, const struct package *package,
+                 const struct listed_file *file, struct pin *out, struct err *err)
+{
+    struct acquisition work = { .gate = gate, .arena = arena, .package = package, .file = file };
+    if (!look_up_pin(&work, err) || (work.pinned && !check_listed_digest(file, &work.pin, -1, err)))
+        return -1;
+    AUTO(fd_close) int fd = work.pinned ? open_cached(&work) : -1;
+    if (fd >= 0 ? !check_listed_digest(file, &work.pin, fd, err) : (fd = fetch_file(&work, err)) < 0)
+        return -1;
+    *out = work.pin;
+    return fd_take(&fd);
+}

@@ -1,0 +1,85 @@
+#include "gate/chores.h"
+
+#include "audit/events.h"
+#include "audit/seal.h"
+#include "base/diag.h"
+#include "gate/roster.h"
+
+#include <stdlib.h>
+
+#define INTERVAL_MS SECOND_MS
+
+struct chores {
+    struct gate *gate;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t woken;
+    bool stopping;
+};
+
+/* A fault that lasts is reported once. */
+static void report(const char *event, bool ok, const struct err *err, bool *was_failing)
+{
+    if (!ok && !*was_failing)
+        DIAG(DIAG_ERROR, event, { "error", str_from(err->text) });
+    *was_failing = !ok;
+}
+
+/* False when it is time to stop. */
+static bool rest(struct chores *chores)
+{
+    int64_t deadline = monotonic_ms() + INTERVAL_MS;
+    LOCK(&chores->mutex);
+    while (!chores->stopping && cond_wait_until(&chores->woken, &chores->mutex, deadline))
+        continue;
+    return !chores->stopping;
+}
+
+static void *run(void *argument)
+{
+    struct chores *chores = argument;
+    struct gate *gate = chores->gate;
+    struct audit *audit = gate->config.audit;
+    struct err err;
+    struct cache_tally removed;
+    bool prune_failing = false, expiry_failing = false, anchor_failing = false;
+    report("prune-failed", cache_prune(gate->cache, false, &removed, &err), &err, &prune_failing);
+    do {
+        report("expiry-failed", sandbox_close_expired(audit, &err), &err, &expiry_failing);
+        report("anchor-failed", audit_anchor(audit, &err), &err, &anchor_failing);
+        roster_forget_idle(gate->roster);
+        /* A balancer that saw us unhealthy sends no request that could show that the disk has room again. */
+        if (gate->log_failing && audit_check_writable(audit, &err))
+            gate->log_failing = false;
+    } while (rest(chores));
+    return NULL;
+}
+
+struct chores *chores_start(struct gate *gate, struct err *err)
+{
+    struct chores *chores = malloc(sizeof *chores);
+    if (!chores) {
+        err_no_memory(err);
+        return NULL;
+    }
+    *chores = (struct chores){ .gate = gate,
+                               .mutex = PTHREAD_MUTEX_INITIALIZER,
+                               .woken = PTHREAD_COND_INITIALIZER };
+    if (thread_start(&chores->thread, "chores", run, chores, err))
+        return chores;
+    free(chores);
+    return NULL;
+}
+
+void chores_stop(struct chores *chores)
+{
+    if (!chores)
+        return;
+    {
+        LOCK(&chores->mutex);
+        chores->stopping = true;
+    }
+    pthread_cond_signal(&chores->woken);
+    pthread_join(chores->thread, NULL);
+    free(chores);
+}

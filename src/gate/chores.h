@@ -1,0 +1,8 @@
+/* The thread that does what no request asks for: it closes expired sandboxes, anchors the log's head, and
+ * forgets sandboxes that have gone quiet. */
+#pragma once
+
+#include "gate/parts.h"
+
+MUST_CHECK struct chores *chores_start(struct gate *, struct err *);
+void chores_stop(struct chores *);

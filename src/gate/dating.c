@@ -1,0 +1,106 @@
+#include "gate/dating.h"
+
+#include "gate/retrieval.h"
+
+static bool read_dates(struct gate *gate, struct package *package, const struct document *document,
+                       struct err *err)
+{
+    PERMIT(&gate->heavy_work);
+    struct page page = { document->url, document->body };
+    return package->subject.ecosystem->read_dates(package->arena, &page, &package->listing, err) ||
+           upstream_blame(package->subject.upstream, err);
+}
+
+/* The upstream has no such API. An outage must not pass for that, or it would read as `unknown-age`. */
+static bool means_no_dates(long status)
+{
+    return (status >= 400 && status < 500 && status != 408 && status != 429) || status == 501;
+}
+
+static bool ask_second_source(struct gate *gate, struct package *package, bool anew, struct err *err)
+{
+    const struct subject *subject = &package->subject;
+    struct sha256 key = subject_key(subject, STR("dates"));
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    struct document cached;
+    if (!scratch)
+        return false;
+    if (!anew && document_read(gate->cache, scratch, &key, &cached, err))
+        return read_dates(gate, package, &cached, err);
+
+    struct fetch_request request = {
+        .upstream = subject->upstream,
+        .accept = "application/json",
+        .limit = gate->config.max_listing_size,
+    };
+    struct buf url = buf_start(scratch, URL_MAX);
+    subject->ecosystem->add_dates_url(&url, subject->upstream->url.text, subject->name);
+    AUTO(retrieval_end) struct retrieval dates = RETRIEVAL_NONE;
+    if (!buf_finish(&url, &request.link, err) ||
+        !retrieval_fetch(gate, scratch, request, DOCUMENT_DATES, &dates, err))
+        return false;
+    if (dates.status != 200 && !means_no_dates(dates.status))
+        return fetch_unexpected(subject->upstream, dates.status, err);
+    return retrieval_read(scratch, &dates, err) && read_dates(gate, package, &dates.document, err) &&
+           retrieval_keep(&dates, &key, err);
+}
+
+static bool read_sightings(struct db *db, struct package *package, struct err *err)
+{
+    for (size_t i = 0; i < package->listing.files.count; i++) {
+        struct listed_file *file = &package->listing.files.items[i];
+        struct file_key key = package_file_key(package, file);
+        if (file->date.source == DATE_UNKNOWN &&
+            !history_get_sighting(db, &key, &file->digest, &file->date, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_sightings(struct db *db, const struct package *package, int64_t now_ms, struct err *err)
+{
+    if (!db_begin(db, err))
+        return false;
+    for (size_t i = 0; i < package->listing.files.count; i++) {
+        const struct listed_file *file = &package->listing.files.items[i];
+        struct file_key key = package_file_key(package, file);
+        if (file->date.source == DATE_UNKNOWN && !history_add_sighting(db, &key, &file->digest, now_ms, err))
+            return false;
+    }
+    return db_commit(db, err);
+}
+
+/* Sightings are kept under every profile, so that they have aged by the time one asks for them. */
+static bool date_by_sighting(struct gate *gate, struct package *package, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
+    if (!loan.db || !read_sightings(loan.db, package, err))
+        return false;
+    return !listing_has_undated(&package->listing) ||
+           (add_sightings(loan.db, package, gate_now(gate), err) && read_sightings(loan.db, package, err));
+}
+
+static bool is_earlier(struct date date, struct date other)
+{
+    if (other.source == DATE_UNKNOWN || other.source == DATE_BASELINE)
+        return other.source == DATE_UNKNOWN;
+    return date.source == DATE_BASELINE || date.ms < other.ms;
+}
+
+bool package_date(struct gate *gate, struct package *package, bool anew, struct err *err)
+{
+    const struct listing *listing = &package->listing;
+    if (listing_has_undated(listing) && package->subject.ecosystem->read_dates &&
+        !ask_second_source(gate, package, anew, err))
+        return false;
+    if (listing_has_undated(listing) && !date_by_sighting(gate, package, err))
+        return false;
+
+    for (size_t i = 0; i < listing->files.count; i++) {
+        struct date date = listing->files.items[i].date;
+        struct date *first = date.source == DATE_PUBLISHED ? &package->first_published : &package->first_seen;
+        if (is_earlier(date, *first))
+            *first = date;
+    }
+    return true;
+}

@@ -1,0 +1,116 @@
+#include "gate/download.h"
+
+#include "base/fs.h"
+#include "gate/acquire.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define USE_MARK_INTERVAL_MS SECOND_MS
+
+/* A cached file is hashed once by each process, and again when it no longer looks as it did then. */
+struct verified_file {
+    struct pin pin;
+    ino_t inode;
+    struct timespec modified;
+};
+
+struct download_job {
+    struct gate *gate;
+    struct package *package;
+    const struct listed_file *file;
+    struct download download;
+    struct stat status;
+};
+
+void download_close_p(struct download *download)
+{
+    fd_close_p(&download->fd);
+}
+
+struct sha256 download_key(const struct package *package, const struct listed_file *file, const char *purpose)
+{
+    struct buf part = BUF_ON_STACK(KIB);
+    buf_addf(&part, "%s %s " STR_FMT, purpose, digest_hex(&file->digest).text, STR_ARG(file->name));
+    return subject_key(&package->subject, buf_text(&part));
+}
+
+static bool recall(struct package *package, const struct listed_file *file, struct verified_file *out)
+{
+    LOCK(&package->files_mutex);
+    const struct verified_file *known =
+        package->verified ? package->verified[listing_position(&package->listing, file)] : NULL;
+    if (known)
+        *out = *known;
+    return known;
+}
+
+/* Without the memory for it, the file is hashed again next time. */
+static void remember(struct package *package, const struct listed_file *file, const struct download_job *job)
+{
+    LOCK(&package->files_mutex);
+    if (!package->verified && !(package->verified = calloc(package->listing.files.count, sizeof(void *))))
+        return;
+    struct verified_file **slot = &package->verified[listing_position(&package->listing, file)];
+    if (*slot || (*slot = malloc(sizeof **slot)))
+        **slot = (struct verified_file){ job->download.pin, job->status.st_ino, job->status.st_mtim };
+}
+
+static bool open_verified(struct gate *gate, struct package *package, const struct listed_file *file,
+                          struct download *out)
+{
+    struct verified_file known;
+    struct stat status;
+    struct err evicted;
+    if (!recall(package, file, &known))
+        return false;
+    AUTO(fd_close) int fd = cache_read(gate->cache, SHELF_FILES, &known.pin.sha256, &evicted);
+    if (fd < 0 || fstat(fd, &status) != 0 || status.st_ino != known.inode ||
+        status.st_size != known.pin.size || status.st_mtim.tv_sec != known.modified.tv_sec ||
+        status.st_mtim.tv_nsec != known.modified.tv_nsec)
+        return false;
+    if (gate_now(gate) - timespec_to_ms(status.st_atim) >= USE_MARK_INTERVAL_MS)
+        cache_mark_used(fd);
+    *out = (struct download){ fd_take(&fd), known.pin };
+    return true;
+}
+
+static bool run_download(void *data, struct arena *arena, struct err *err)
+{
+    struct download_job *job = data;
+    job->download.fd = acquire_file(job->gate, arena, job->package, job->file, &job->download.pin, err);
+    return job->download.fd >= 0 &&
+           (fstat(job->download.fd, &job->status) == 0 || err_errno(err, "read a cached file"));
+}
+
+static void release_download(void *data)
+{
+    struct download_job *job = data;
+    download_close_p(&job->download);
+    package_release(job->package);
+}
+
+static const struct job_kind download_kind = { sizeof(struct download_job), run_download, release_download };
+
+bool download_open(struct gate *gate, struct package *package, const struct listed_file *file,
+                   int64_t deadline_ms, struct download *out, struct err *err)
+{
+    if (open_verified(gate, package, file, out))
+        return true;
+    struct sha256 key = download_key(package, file, "download");
+    AUTO(job_release) struct job *job = job_new(&download_kind, sha256_bytes(&key), err);
+    if (!job)
+        return false;
+    *(struct download_job *)job_data(job) = (struct download_job){
+        .gate = gate, .package = package_hold(package), .file = file, .download = DOWNLOAD_NONE
+    };
+    if (!jobs_await(gate->jobs, &job, deadline_ms, err))
+        return false;
+
+    /* The job's own descriptor is used, since the cache may not have room to keep the file. */
+    const struct download_job *done = job_data(job);
+    remember(package, file, done);
+    *out = (struct download){ fcntl(done->download.fd, F_DUPFD_CLOEXEC, 0), done->download.pin };
+    return out->fd >= 0 || err_errno(err, "open a cached file");
+}

@@ -1,0 +1,135 @@
+#include "gate/parts.h"
+
+#include "audit/events.h"
+#include "base/diag.h"
+#include "base/emit.h"
+#include "base/fs.h"
+#include "gate/catalog.h"
+#include "gate/chores.h"
+#include "gate/roster.h"
+
+#include <stdlib.h>
+
+#define JOB_THREADS_MAX 192 /* nearly all of them wait for an upstream */
+#define HEAVY_WORK_MAX 4
+#define WHY_ENTRIES_MAX 100
+#define FIELDS_MAX (4 * KIB)
+
+static bool start_parts(struct gate *gate, struct err *err)
+{
+    const struct gate_config *config = &gate->config;
+    for (size_t i = 0; i < config->profiles.count; i++)
+        if (!audit_policy(config->audit, config->profiles.items[i].name, config->profiles.items[i].text, err))
+            return false;
+    return (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
+           (gate->fetcher = fetcher_new(&config->fetcher, err)) &&
+           (gate->writer = log_writer_start(config->audit, config->max_logged_refusals, err)) &&
+           (gate->jobs = jobs_new(JOB_THREADS_MAX, err)) &&
+           (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
+           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err));
+}
+
+struct gate *gate_open(const struct gate_config *config, struct err *err)
+{
+    AUTO(gate_free) struct gate *gate = malloc(sizeof *gate);
+    if (!gate) {
+        err_no_memory(err);
+        return NULL;
+    }
+    *gate = (struct gate){ .config = *config, .store = audit_store(config->audit) };
+    sem_init(&gate->heavy_work, 0, HEAVY_WORK_MAX);
+    return start_parts(gate, err) ? TAKE(gate) : NULL;
+}
+
+void gate_stop(struct gate *gate)
+{
+    if (gate->fetcher)
+        fetcher_stop(gate->fetcher);
+}
+
+void gate_free(struct gate *gate)
+{
+    if (!gate)
+        return;
+    gate_stop(gate);
+    chores_stop(gate->chores);
+    jobs_free(gate->jobs);
+    roster_free(gate->roster);
+    catalog_free(gate->catalog);
+    log_writer_free(gate->writer);
+    fetcher_free(gate->fetcher);
+    cache_free(gate->cache);
+    sem_destroy(&gate->heavy_work);
+    free(gate);
+}
+
+bool gate_is_own_mark(const struct gate *gate, struct str mark)
+{
+    return str_is(mark, fetcher_mark(gate->fetcher));
+}
+
+bool gate_check_health(struct gate *gate, struct err *err)
+{
+    return !gate->log_failing ||
+           err_set(err, ERR_UNAVAILABLE, "the log cannot be written, so nothing is delivered");
+}
+
+void answer_release_p(struct answer *answer)
+{
+    body_release(answer->body);
+    fd_close_p(&answer->fd);
+}
+
+bool gate_log(struct gate *gate, const struct caller *caller, const char *kind, struct buf *fields,
+              int64_t *index, struct err *err)
+{
+    struct str text;
+    emit_cstr(fields, "policy", sha256_hex(&caller->profile->digest).text);
+    if (!buf_finish(fields, &text, err))
+        return err_as(err, ERR_SYSTEM);
+    bool logged = log_writer_append(gate->writer, caller->id, kind, text, index, err);
+    bool failing = !logged && err->kind == ERR_SYSTEM;
+    if (gate->log_failing != failing)
+        gate->log_failing = failing;
+    return logged;
+}
+
+bool gate_log_refusal(struct gate *gate, const struct caller *caller, struct refusal *refusal,
+                      struct err *err)
+{
+    struct buf fields = BUF_ON_STACK(FIELDS_MAX);
+    refusal->log_index = NOT_LOGGED;
+    refusal_emit(&fields, refusal);
+    if (gate_log(gate, caller, "refuse", &fields, &refusal->log_index, err))
+        return true;
+    if (err->kind == ERR_DENIED)
+        return false;
+    DIAG(DIAG_ERROR, "refusal-not-logged", { "sandbox", caller->id }, { "refusal", refusal->error },
+         { "error", str_from(err->text) });
+    return true;
+}
+
+static bool emit_recent(struct buf *json, const char *name, struct db *db, struct str sandbox,
+                        const char *kind, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = log_rows_select_recent(db, sandbox, kind, WHY_ENTRIES_MAX);
+    emit_array(json, name);
+    for (struct log_row row; log_rows_next(&rows, &row);)
+        emit_json(json, NULL, row.entry);
+    emit_array_end(json);
+    return rows_ok(&rows, err);
+}
+
+bool gate_why(struct gate *gate, struct arena *arena, const struct caller *caller, struct str *out,
+              struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
+    struct buf json = buf_start(arena, 2 * MIB);
+    emit_object(&json, NULL);
+    emit_str(&json, "sandbox", caller->id);
+    if (!loan.db || !emit_recent(&json, "refusals", loan.db, caller->id, "refuse", err) ||
+        !emit_recent(&json, "held", loan.db, caller->id, "hold", err))
+        return false;
+    emit_object_end(&json);
+    return buf_finish(&json, out, err);
+}

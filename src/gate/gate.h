@@ -1,0 +1,107 @@
+/* One request's way: gather the facts, decide, fetch, log, deliver. It knows sandboxes, packages and a base
+ * URL, and nothing of HTTP. Safe to call from any number of threads. */
+#pragma once
+
+#include "audit/audit.h"
+#include "gate/body.h"
+#include "gate/refusal.h"
+#include "model/ecosystem.h"
+#include "upstream/fetch.h"
+
+enum anonymous {
+    ANONYMOUS_NEVER,
+    ANONYMOUS_AT_FIRST, /* until `sandbox create` is used, and never through a proxy */
+    ANONYMOUS_ALWAYS,
+};
+
+/* All that it points to must outlive the gate. */
+struct gate_config {
+    struct audit *audit;
+    upstream_list upstreams;
+    profile_list profiles;
+    const struct profile *default_profile;
+    enum anonymous anonymous;
+    struct str only_sandbox; /* if set, no other sandbox's token is taken */
+    struct fetcher_config fetcher;
+    int64_t revalidate_after_ms;
+    int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
+    int64_t max_sandbox_requests, max_logged_refusals;
+};
+
+struct gate;
+
+/* Logs the profiles, and starts the threads that fetch, log and close expired sandboxes. */
+MUST_CHECK struct gate *gate_open(const struct gate_config *, struct err *);
+/* Makes requests that wait for an upstream fail now. */
+void gate_stop(struct gate *);
+void gate_free(struct gate *);
+DEFINE_AUTO(struct gate *, gate_free);
+
+/* Whether a request with this value of FETCH_LOOP_HEADER came from this very gate. */
+bool gate_is_own_mark(const struct gate *, struct str mark);
+/* Fails while the log cannot be written. */
+MUST_CHECK bool gate_check_health(struct gate *, struct err *);
+
+struct credential {
+    bool given;
+    struct str id; /* optional, beside the token */
+    struct str token;
+    bool forwarded; /* the request came through a proxy */
+};
+
+/* A sandbox, for the length of one request. */
+struct caller {
+    struct str id;
+    const struct profile *profile;
+    bool over_quota;
+    struct occupant *occupant;
+};
+
+/* ERR_DENIED for a credential that is missing or wrong, or a sandbox that is closed. */
+MUST_CHECK bool gate_admit(struct gate *, const struct credential *, struct caller *out, struct err *);
+/* Accepts a caller that was never admitted. */
+void gate_dismiss(struct caller *);
+
+struct ask {
+    const struct caller *caller;
+    const struct ecosystem *ecosystem;
+    struct str name;     /* checked and normalised */
+    int64_t deadline_ms; /* monotonic: ERR_PENDING beyond it, while the fetch goes on */
+    bool gzip;
+
+    /* For a listing. */
+    const struct form *form;
+    struct str base, selector; /* as in struct view */
+    bool refresh;
+    bool lists_refused; /* answer with the listing even if all of it is refused */
+
+    /* For a file or its sidecar. */
+    struct str file_name;
+    bool size_only; /* no byte will be sent, so nothing is delivered */
+};
+
+/* Exactly one of `refusal.verdict.refused`, `body` and `fd` is set. Texts are in the request's arena. */
+struct answer {
+    struct refusal refusal;
+    struct body *body;
+    struct str notice; /* why a listing lacks the release that a client would have taken */
+    bool stale;        /* the upstream could not confirm the listing */
+    int fd;            /* a verified file, whose delivery is in the log */
+    int64_t size;
+};
+#define ANSWER_NONE ((struct answer){ .fd = -1 })
+void answer_release_p(struct answer *);
+
+/* A refusal is an answer. False is a fault, or ERR_DENIED if the sandbox closed meanwhile. */
+MUST_CHECK bool gate_listing(struct gate *, struct arena *, const struct ask *, struct answer *,
+                             struct err *);
+MUST_CHECK bool gate_file(struct gate *, struct arena *, const struct ask *, struct answer *, struct err *);
+MUST_CHECK bool gate_sidecar(struct gate *, struct arena *, const struct ask *, struct answer *,
+                             struct err *);
+
+/* Logs a refusal and sets its index. A log that cannot be written does not soften it, so the only failure is
+ * ERR_DENIED. */
+MUST_CHECK bool gate_log_refusal(struct gate *, const struct caller *, struct refusal *, struct err *);
+
+/* A JSON object with the caller's latest `refuse` and `hold` entries. */
+MUST_CHECK bool gate_why(struct gate *, struct arena *, const struct caller *, struct str *out, struct err *);

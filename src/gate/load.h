@@ -1,0 +1,23 @@
+/* Gets a package from memory, the cache or its upstream, in that order, with one fetch however many wait. */
+#pragma once
+
+#include "gate/package.h"
+#include "gate/parts.h"
+
+/* `AUTO(loaded_release) struct loaded loaded = { 0 };` */
+struct loaded {
+    struct package *package;
+    enum freshness {
+        STALE, /* due for revalidation, and the upstream is down or slow */
+        CURRENT,
+        JUST_CONFIRMED, /* by a fetch that this request waited for */
+    } freshness;
+};
+void loaded_release_p(struct loaded *);
+
+MUST_CHECK bool load_package(struct gate *, const struct subject *, int64_t deadline_ms, struct loaded *,
+                             struct err *);
+
+/* Has the upstream confirm what is loaded, or fails. A name that has used up its allowance of such refreshes
+ * was confirmed seconds ago, and is left as it is. */
+MUST_CHECK bool load_anew(struct gate *, int64_t deadline_ms, struct loaded *, struct err *);

@@ -1,0 +1,66 @@
+/* One package as the gate has it in memory: the upstream's answer, its index, and what has been worked out
+ * from them. The listing never changes; a new answer makes a new package. Shared between threads. */
+#pragma once
+
+#include "base/thread.h"
+#include "model/ecosystem.h"
+#include "model/names.h"
+#include "policy/decide.h"
+#include "store/documents.h"
+#include "store/history.h"
+#include "upstream/upstream.h"
+
+#include <sys/queue.h>
+
+#define RENDERINGS_MAX 8
+
+/* A name at its one origin. */
+struct subject {
+    const struct ecosystem *ecosystem;
+    const struct upstream *upstream;
+    struct str name;
+};
+
+/* The name in the cache of something that belongs to a subject; `part` tells such things apart. */
+struct sha256 subject_key(const struct subject *, struct str part);
+
+struct package {
+    refcount owners;
+    struct arena *arena;
+    struct subject subject;
+    struct sha256 key;
+    int64_t generation; /* the cache's, when it was loaded */
+    struct document document;
+    struct listing listing; /* without files if the name does not exist */
+    struct date first_published, first_seen;
+
+    _Atomic int64_t checked_ms;      /* when the upstream last confirmed it */
+    _Atomic int64_t failed_ms;       /* when asking the upstream last failed; 0 after a success */
+    _Atomic int64_t refresh_debt_ms; /* forced refreshes are paid off until then */
+
+    /* Under the catalog's mutex. */
+    TAILQ_ENTRY(package) recency;
+    size_t charged;
+
+    pthread_mutex_t renderings_mutex;
+    struct rendering *renderings[RENDERINGS_MAX]; /* most recently used first */
+    atomic_size_t rendered_bytes;
+
+    pthread_mutex_t files_mutex;
+    struct verified_file **verified; /* by position in the listing; see download.c */
+};
+
+MUST_CHECK struct package *package_new(const struct subject *, size_t memory_limit, struct err *);
+struct package *package_hold(struct package *);
+void package_release(struct package *);
+DEFINE_AUTO(struct package *, package_release);
+
+struct file_key package_file_key(const struct package *, const struct listed_file *);
+/* `file` is null for one that is not listed. */
+struct facts package_facts(const struct package *, const struct listed_file *file);
+
+/* The whole sentence for a refusal. It names the file, or else the version, if one is given. */
+void package_explain(struct buf *, const struct package *, struct str version, struct str file_name,
+                     const struct facts *, const struct profile *, const struct verdict *);
+MUST_CHECK bool package_purl(struct arena *, const struct package *, struct str version, struct str *out,
+                             struct err *);

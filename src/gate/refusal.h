@@ -1,0 +1,20 @@
+#pragma once
+
+#include "policy/decide.h"
+
+struct refusal {
+    struct verdict verdict;
+    struct str error;      /* one whole sentence: the rule, the cause and what to do next */
+    struct str package;    /* a purl, where there is one */
+    struct str file;       /* its name, where one was asked for */
+    struct str suggestion; /* the purl of a release that is allowed */
+    int64_t log_index;     /* negative if it is not in the log */
+};
+
+/* For the rules that are about the request rather than a package. `why` follows "Sandgate refused this
+ * request (RULE): ". */
+MUST_CHECK bool refusal_of_request(struct arena *, enum rule, const char *why, struct refusal *out,
+                                   struct err *);
+
+/* The JSON members that the client's answer and the log entry share. */
+void refusal_emit(struct buf *, const struct refusal *);
