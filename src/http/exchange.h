@@ -1,0 +1,47 @@
+/* One request, as the routes see it. */
+#pragma once
+
+#include "http/server.h"
+
+#include <microhttpd.h>
+
+/* What all requests on one listener share. */
+struct site {
+    struct server_config config;
+    const char *url;
+    struct denials *denials;
+    atomic_bool draining;
+};
+
+struct exchange {
+    struct site *site;
+    struct MHD_Connection *connection;
+    struct arena *arena;
+    struct str method;
+    struct str target; /* as it was sent */
+    int64_t discarded; /* bytes of its body */
+
+    /* From exchange_parse. */
+    struct str raw_path, query;
+    struct str path; /* decoded once; it has no control character, backslash, or empty or dot segment */
+    struct str base; /* the gate's URL as this client knows it; safe in JSON, HTML and headers */
+
+    struct caller caller;
+};
+
+MUST_CHECK bool exchange_parse(struct exchange *, struct err *);
+
+/* Both are empty if absent. A parameter's value is not decoded. */
+struct str exchange_header(const struct exchange *, const char *name);
+struct str exchange_parameter(const struct exchange *, const char *name);
+
+/* An Authorization header that cannot be read counts as a wrong token, never as none. */
+MUST_CHECK bool exchange_credential(const struct exchange *, struct credential *out, struct err *);
+
+/* The clients that need a refusal, or a wait, in a form of their own. */
+enum client {
+    CLIENT_OTHER,
+    CLIENT_UV,
+    CLIENT_SHOWS_ONLY_URL, /* Bun, Yarn berry */
+};
+enum client exchange_client(const struct exchange *);

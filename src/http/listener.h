@@ -1,0 +1,18 @@
+/* A listening TCP socket. */
+#pragma once
+
+#include "base/err.h"
+
+struct listener {
+    int fd;
+    bool loopback;
+    bool any_address;
+    char host[64]; /* numeric, and in brackets for IPv6 */
+    char port[8];
+    char url[96];
+};
+#define LISTENER_NONE ((struct listener){ .fd = -1 })
+
+/* `address` is HOST:PORT or [HOST]:PORT; port 0 takes any free one. */
+MUST_CHECK bool listener_open(const char *address, struct listener *out, struct err *);
+void listener_close_p(struct listener *);

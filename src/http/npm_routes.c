@@ -1,0 +1,123 @@
+#include "base/emit.h"
+#include "http/negotiate.h"
+#include "http/routes.h"
+#include "model/names.h"
+#include "model/semver.h"
+#include "npm/npm.h"
+
+#define TARBALL_NAME_MAX (PACKAGE_NAME_MAX + SEMVER_TEXT_MAX + sizeof "-.tgz")
+#define TARBALL_FOLDER "/-/"
+
+static enum denial_style denial_style(const struct exchange *exchange)
+{
+    return exchange_client(exchange) == CLIENT_SHOWS_ONLY_URL ? DENY_BY_REDIRECT : DENY_PLAINLY;
+}
+
+/* Takes "name" or "@scope/name" off the front. */
+static struct str eat_name(struct str *rest)
+{
+    struct str start = *rest, segment = STR_NONE;
+    if (str_starts(*rest, "@"))
+        str_next(rest, '/', &segment);
+    str_next(rest, '/', &segment);
+    return str_head(start, segment.ptr ? (size_t)(segment.ptr - start.ptr) + segment.len : 0);
+}
+
+static bool check_part(const char *what, struct str text, size_t limit, struct err *err)
+{
+    return (text.len <= limit && str_is_word(text, "._-+~!*'()")) ||
+           err_set(err, ERR_INVALID, "the %s is malformed", what);
+}
+
+static bool answer_listing(struct exchange *exchange, struct str name, const struct form *form,
+                           struct str selector)
+{
+    struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
+    ask.name = name;
+    ask.form = form;
+    ask.selector = selector;
+    AUTO(answer_release) struct answer answer = ANSWER_NONE;
+    struct err err;
+    bool ok = npm_name_check(name, &err) && check_part("version or tag", selector, SEMVER_TEXT_MAX, &err) &&
+              gate_listing(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
+    return routes_deliver(exchange, &answer, ok ? NULL : &err, denial_style(exchange));
+}
+
+static const struct form *packument_form(const struct exchange *exchange)
+{
+    struct str accept = exchange_header(exchange, "Accept");
+    struct acceptance abbreviated = negotiate_acceptance(accept, npm_abbreviated_packument.content_type);
+    struct acceptance full = negotiate_acceptance(accept, npm_full_packument.content_type);
+    bool prefers_abbreviated =
+        abbreviated.named && abbreviated.quality && abbreviated.quality >= full.quality;
+    return prefers_abbreviated ? &npm_abbreviated_packument : &npm_full_packument;
+}
+
+static bool answer_whoami(struct exchange *exchange)
+{
+    struct buf json = BUF_ON_STACK(KIB);
+    emit_object(&json, NULL);
+    emit_str(&json, "username", exchange->caller.id);
+    emit_object_end(&json);
+    return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, buf_text(&json), NULL);
+}
+
+static bool answer_service(struct exchange *exchange, struct str rest)
+{
+    if (str_is(rest, "ping"))
+        return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, STR("{}"), NULL);
+    if (str_is(rest, "whoami"))
+        return answer_whoami(exchange);
+    if (str_is(rest, "v1/search"))
+        return reply_error(exchange, MHD_HTTP_NOT_FOUND,
+                           "Sandgate does not search, since only package names may leave a sandbox.");
+    if (str_eat(&rest, "package/") && str_eat_suffix(&rest, "/dist-tags"))
+        return answer_listing(exchange, rest, &npm_dist_tags, STR_NONE);
+    return routes_unknown(exchange);
+}
+
+bool npm_route(struct exchange *exchange, struct str rest)
+{
+    if (str_eat(&rest, "-/"))
+        return answer_service(exchange, rest);
+    if (!rest.len)
+        return routes_unknown(exchange);
+    struct str name = eat_name(&rest);
+    str_eat_suffix(&rest, "/");
+    return answer_listing(exchange, name, rest.len ? &npm_manifest : packument_form(exchange), rest);
+}
+
+bool npm_is_audit_path(struct str path)
+{
+    return str_contains(path, "/-/npm/v1/security/");
+}
+
+bool npm_is_tarball_path(struct str path)
+{
+    return str_ends(path, ".tgz") && str_contains(path, TARBALL_FOLDER);
+}
+
+/* The one or two segments before the last "/-/". */
+static struct str tarball_package(struct str path)
+{
+    struct str name = STR_NONE, dropped;
+    while (!str_eat_suffix(&path, "/-") && str_cut_last(path, '/', &path, &dropped))
+        continue;
+    struct str prefix = path;
+    str_cut_last(path, '/', &prefix, &name);
+    struct str scope = str_after_last(prefix, '/');
+    return name.len && str_starts(scope, "@") ? (struct str){ scope.ptr, scope.len + 1 + name.len } : name;
+}
+
+bool npm_route_tarball(struct exchange *exchange)
+{
+    struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
+    ask.name = tarball_package(exchange->path);
+    ask.file_name = str_after_last(exchange->path, '/');
+    AUTO(answer_release) struct answer answer = ANSWER_NONE;
+    struct err err;
+    bool ok = npm_name_check(ask.name, &err) &&
+              check_part("file name", ask.file_name, TARBALL_NAME_MAX, &err) &&
+              gate_file(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
+    return routes_deliver(exchange, &answer, ok ? NULL : &err, denial_style(exchange));
+}

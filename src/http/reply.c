@@ -1,0 +1,122 @@
+#include "http/reply.h"
+
+#include "base/diag.h"
+#include "base/emit.h"
+#include "base/fs.h"
+#include "http/negotiate.h"
+
+#include <fcntl.h>
+
+#define ERROR_BODY_MAX (8 * KIB)
+
+DEFINE_AUTO(struct MHD_Response *, MHD_destroy_response);
+
+static bool queue(struct exchange *exchange, unsigned status, struct MHD_Response *made,
+                  const char *content_type, const char *cache_control, const struct header headers[])
+{
+    AUTO(MHD_destroy_response) struct MHD_Response *response = made;
+    bool ok = response && MHD_add_response_header(response, "Content-Type", content_type) &&
+              MHD_add_response_header(response, "Cache-Control", cache_control) &&
+              (!exchange->site->draining || MHD_add_response_header(response, "Connection", "close"));
+    /* libmicrohttpd refuses a value with a line break, and then so do we. */
+    for (; ok && headers && headers->name; headers++)
+        ok = !headers->value || MHD_add_response_header(response, headers->name, headers->value);
+    return ok && MHD_queue_response(exchange->connection, status, response);
+}
+
+bool reply_text(struct exchange *exchange, unsigned status, const char *content_type, struct str text,
+                const struct header headers[])
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(text.len, (void *)text.ptr, MHD_RESPMEM_MUST_COPY);
+    return queue(exchange, status, response, content_type, "no-store", headers);
+}
+
+bool reply_error(struct exchange *exchange, unsigned status, const char *sentence)
+{
+    struct buf json = BUF_ON_STACK(ERROR_BODY_MAX);
+    emit_object(&json, NULL);
+    emit_cstr(&json, "error", sentence);
+    emit_object_end(&json);
+    return reply_text(exchange, status, JSON_TYPE, buf_text(&json), NULL);
+}
+
+static unsigned status_of(enum err_kind kind)
+{
+    switch (kind) {
+    case ERR_INVALID:
+        return MHD_HTTP_BAD_REQUEST;
+    case ERR_NOT_FOUND:
+        return MHD_HTTP_NOT_FOUND;
+    case ERR_UPSTREAM:
+        return MHD_HTTP_BAD_GATEWAY;
+    case ERR_PENDING:
+        return MHD_HTTP_GATEWAY_TIMEOUT;
+    default:
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
+    }
+}
+
+bool reply_fault(struct exchange *exchange, const struct err *err)
+{
+    unsigned status = status_of(err->kind);
+    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+        DIAG(err->kind == ERR_SYSTEM ? DIAG_ERROR : DIAG_WARNING, "request-failed",
+             { "sandbox", exchange->caller.id }, { "path", exchange->path },
+             { "error", str_from(err->text) });
+
+    /* What went wrong on this machine is the operator's business, not the sandbox's. */
+    const char *cause = err->kind != ERR_SYSTEM
+                            ? err->text
+                            : "it cannot use its cache or its log, perhaps because its disk is full";
+    struct buf sentence = BUF_ON_STACK(sizeof err->text + 64);
+    buf_addf(&sentence, "Sandgate could not answer: %s.", cause);
+    return reply_error(exchange, status, sentence.ptr);
+}
+
+static void release_body(void *body)
+{
+    body_release(body);
+}
+
+/* A response owns its descriptor, unless it could not be made. */
+static struct MHD_Response *response_from_fd(int *fd, uint64_t size)
+{
+    struct MHD_Response *response = *fd >= 0 ? MHD_create_response_from_fd64(size, *fd) : NULL;
+    if (response)
+        fd_take(fd);
+    return response;
+}
+
+static struct MHD_Response *response_from_body(struct body *body)
+{
+    if (body->fd >= 0) {
+        AUTO(fd_close) int fd = fcntl(body->fd, F_DUPFD_CLOEXEC, 0);
+        return response_from_fd(&fd, body->size);
+    }
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer_with_free_callback_cls(body->size, body->bytes, release_body, body);
+    if (response)
+        body_hold(body);
+    return response;
+}
+
+bool reply_document(struct exchange *exchange, const struct answer *answer)
+{
+    struct body *body = answer->body;
+    bool unchanged = negotiate_etag_matches(exchange_header(exchange, "If-None-Match"), body->etag);
+    /* npm shows a notice only if it may not store the response. */
+    return queue(exchange, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response_from_body(body),
+                 body->content_type, answer->notice.len ? "no-store" : "private, no-cache",
+                 HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
+                         { "Content-Encoding", body->gzipped ? "gzip" : NULL },
+                         { "npm-notice", answer->notice.ptr },
+                         { "Sandgate-Stale", answer->stale ? "true" : NULL }));
+}
+
+/* With no validator, every download comes back to be judged and logged. */
+bool reply_file(struct exchange *exchange, struct answer *answer)
+{
+    return queue(exchange, MHD_HTTP_OK, response_from_fd(&answer->fd, (uint64_t)answer->size),
+                 "application/octet-stream", "private, no-cache", NULL);
+}

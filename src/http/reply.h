@@ -1,0 +1,25 @@
+/* Responses. Each function says whether one was queued; if not, the connection is closed. */
+#pragma once
+
+#include "http/exchange.h"
+
+#define JSON_TYPE "application/json"
+
+/* A list of these ends at a null name. A header with a null value is left out. */
+struct header {
+    const char *name, *value;
+};
+#define HEADERS(...) ((const struct header[]){ __VA_ARGS__, { 0 } })
+
+/* Never cached. `headers` may be null. */
+bool reply_text(struct exchange *, unsigned status, const char *content_type, struct str text,
+                const struct header headers[]);
+/* {"error": SENTENCE}, which npm shows. */
+bool reply_error(struct exchange *, unsigned status, const char *sentence);
+/* A failure that is not a verdict, with the status that its kind calls for. */
+bool reply_fault(struct exchange *, const struct err *);
+
+/* A 200, or a 304 if the client has it. */
+bool reply_document(struct exchange *, const struct answer *);
+/* Takes the answer's descriptor. */
+bool reply_file(struct exchange *, struct answer *);

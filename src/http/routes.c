@@ -1,0 +1,135 @@
+#include "http/routes.h"
+
+#include "http/negotiate.h"
+#include "npm/npm.h"
+#include "pypi/pypi.h"
+
+struct ask routes_ask(const struct exchange *exchange, const struct ecosystem *ecosystem, int64_t patience_ms)
+{
+    return (struct ask){
+        .caller = &exchange->caller,
+        .ecosystem = ecosystem,
+        .deadline_ms = monotonic_ms() + patience_ms,
+        .gzip = negotiate_acceptance(exchange_header(exchange, "Accept-Encoding"), "gzip").quality > 0,
+        .base = exchange->base,
+        .refresh = negotiate_has_directive(exchange_header(exchange, "Cache-Control"), "no-cache"),
+        .size_only = str_is(exchange->method, "HEAD"),
+    };
+}
+
+static bool fail(struct exchange *exchange, const struct err *err)
+{
+    return err->kind == ERR_DENIED ? denial_send_unknown_sandbox(exchange, err) : reply_fault(exchange, err);
+}
+
+bool routes_deliver(struct exchange *exchange, struct answer *answer, const struct err *err,
+                    enum denial_style style)
+{
+    if (err)
+        return fail(exchange, err);
+    if (answer->refusal.verdict.refused)
+        return denial_send(exchange, &answer->refusal, style);
+    return answer->body ? reply_document(exchange, answer) : reply_file(exchange, answer);
+}
+
+bool routes_unknown(struct exchange *exchange)
+{
+    return reply_error(exchange, MHD_HTTP_NOT_FOUND,
+                       "Sandgate has no such route; its npm registry is at " NPM_ROOT
+                       " and its Python index at " PYPI_INDEX_ROOT ".");
+}
+
+static bool refuse_request(struct exchange *exchange, enum rule rule, const char *why)
+{
+    struct refusal refusal;
+    struct err err;
+    if (!refusal_of_request(exchange->arena, rule, why, &refusal, &err) ||
+        !gate_log_refusal(exchange->site->config.gate, &exchange->caller, &refusal, &err))
+        return fail(exchange, &err);
+    return denial_send(exchange, &refusal, DENY_PLAINLY);
+}
+
+/* The path is not repeated: that of `npm logout` holds a token. */
+static bool refuse_write(struct exchange *exchange)
+{
+    static const char *const known[] = { "POST", "PUT", "PATCH", "DELETE" };
+    struct str method = str_is_any(exchange->method, known, COUNT(known)) ? exchange->method : STR("such");
+    struct buf why = BUF_ON_STACK(256);
+    buf_addf(&why,
+             "packages only come in through the gate, so it takes no " STR_FMT
+             " request: do not publish, upload or log in from here",
+             STR_ARG(method));
+    return refuse_request(exchange, RULE_READ_ONLY, why.ptr);
+}
+
+static bool answer_why(struct exchange *exchange)
+{
+    struct str json;
+    struct err err;
+    if (!gate_why(exchange->site->config.gate, exchange->arena, &exchange->caller, &json, &err))
+        return fail(exchange, &err);
+    return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, json, NULL);
+}
+
+static bool answer_health(struct exchange *exchange)
+{
+    struct err err;
+    if (exchange->site->draining)
+        return reply_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "Sandgate is stopping.");
+    if (!gate_check_health(exchange->site->config.gate, &err))
+        return fail(exchange, &err);
+    return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, STR("{\"status\":\"ready\"}"), NULL);
+}
+
+static bool is_read(const struct exchange *exchange)
+{
+    return str_is(exchange->method, "GET") || str_is(exchange->method, "HEAD");
+}
+
+static bool answer_sandbox(struct exchange *exchange)
+{
+    struct str rest = exchange->path;
+    if (exchange->caller.over_quota)
+        return refuse_request(exchange, RULE_QUOTA,
+                              "this sandbox has too many requests in progress; wait for some to finish");
+    /* An empty report would read as "no vulnerabilities". */
+    if (npm_is_audit_path(rest))
+        return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate does not answer audits.");
+    if (!is_read(exchange))
+        return refuse_write(exchange);
+    if (str_eat(&rest, PYPI_FILES_ROOT))
+        return pypi_route_file(exchange, rest);
+    if (str_eat(&rest, PYPI_INDEX_ROOT))
+        return pypi_route_index(exchange, rest);
+    if (str_is(rest, "/pypi/simple"))
+        return pypi_route_index(exchange, STR_NONE);
+    if (npm_is_tarball_path(rest))
+        return npm_route_tarball(exchange);
+    if (str_eat(&rest, NPM_ROOT))
+        return npm_route(exchange, rest);
+    return str_is(rest, "/-/why") ? answer_why(exchange) : routes_unknown(exchange);
+}
+
+bool routes_answer(struct exchange *exchange)
+{
+    struct gate *gate = exchange->site->config.gate;
+    struct err err;
+    if (gate_is_own_mark(gate, exchange_header(exchange, FETCH_LOOP_HEADER)))
+        return reply_error(exchange, MHD_HTTP_LOOP_DETECTED, "Sandgate is set up as its own upstream.");
+    if (!exchange_parse(exchange, &err))
+        return fail(exchange, &err);
+
+    struct str rest = exchange->path;
+    if (is_read(exchange) && str_is(rest, "/-/health"))
+        return answer_health(exchange);
+    if (exchange->site->config.admin)
+        return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate's admin listener has no such route.");
+    if (is_read(exchange) && str_eat(&rest, DENIED_ROOT)) /* some clients drop their token at a redirect */
+        return denial_explain(exchange, rest);
+
+    struct credential credential;
+    if (!exchange_credential(exchange, &credential, &err) ||
+        !gate_admit(gate, &credential, &exchange->caller, &err))
+        return fail(exchange, &err);
+    return answer_sandbox(exchange);
+}

@@ -1,0 +1,27 @@
+/* From a path to an answer. Each function says whether a response was queued. */
+#pragma once
+
+#include "http/denial.h"
+#include "http/reply.h"
+
+bool routes_answer(struct exchange *);
+
+/* For an admitted GET or HEAD; `rest` is what follows the route's root. */
+bool npm_route(struct exchange *, struct str rest);
+bool pypi_route_index(struct exchange *, struct str rest);
+bool pypi_route_file(struct exchange *, struct str rest);
+
+/* Tarballs match under any prefix, since lockfiles keep the path of the registry that they were made with. */
+bool npm_is_tarball_path(struct str path);
+bool npm_route_tarball(struct exchange *);
+/* Audits are POSTs, but not writes. */
+bool npm_is_audit_path(struct str path);
+
+/* What is the same for every package request; the caller fills in the rest. */
+struct ask routes_ask(const struct exchange *, const struct ecosystem *, int64_t patience_ms);
+/* Sends what the gate answered or, if `err` is not null, how it failed. */
+bool routes_deliver(struct exchange *, struct answer *, const struct err *, enum denial_style);
+bool routes_unknown(struct exchange *);
+
+/* How long a client that does not mind silence is kept waiting. */
+#define PATIENCE_MS (30 * MINUTE_MS)

@@ -1,0 +1,166 @@
+#include "http/server.h"
+
+#include "base/diag.h"
+#include "http/routes.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define IDLE_TIMEOUT_S 120U
+#define HEADERS_MAX (32 * KIB)
+#define STACK_SIZE MIB
+#define REQUEST_MEMORY_MAX (64 * MIB)
+#define DISCARDED_BODY_MAX ((int64_t)(64 * MIB))
+#define ACCEPT_PAUSE_US 100000
+#define DRAIN_POLL_US 5000
+
+struct server {
+    struct site site;
+    struct listener listener;
+    struct MHD_Daemon *daemon;
+    pthread_t acceptor;
+    bool accepting;
+    atomic_size_t requests; /* in progress */
+};
+
+/* libmicrohttpd decodes paths too eagerly, so the target is kept here, as it came. */
+static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
+{
+    struct server *server = context;
+    struct err err;
+    AUTO(arena_free) struct arena *arena = arena_new(REQUEST_MEMORY_MAX, &err);
+    struct exchange *exchange = arena ? ARENA_NEW(arena, struct exchange, 1, &err) : NULL;
+    if (!exchange || !arena_copy(arena, str_from(target), &exchange->target, &err))
+        return NULL;
+    exchange->site = &server->site;
+    exchange->connection = connection;
+    exchange->arena = TAKE(arena);
+    server->requests++;
+    return exchange;
+}
+
+static void end_request(void *context, struct MHD_Connection *connection, void **state,
+                        enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    struct server *server = context;
+    struct exchange *exchange = TAKE(*state);
+    if (!exchange)
+        return;
+    gate_dismiss(&exchange->caller);
+    arena_free(exchange->arena);
+    server->requests--;
+}
+
+static size_t leave_escaped(void *context, struct MHD_Connection *connection, char *text)
+{
+    (void)context, (void)connection;
+    return strlen(text);
+}
+
+/* Called once for the headers, once for each part of a body, and once more. Answering before that last call
+ * costs the connection, and a client that is still sending would miss the answer; so bodies are read, and
+ * dropped, up to a limit. */
+static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state)
+{
+    (void)context, (void)connection, (void)path, (void)version, (void)upload;
+    struct exchange *exchange = *state;
+    if (!exchange)
+        return MHD_NO;
+    bool more_to_come = !exchange->method.len || *upload_size;
+    int64_t announced;
+    exchange->method = str_from(method);
+    exchange->discarded += (int64_t)*upload_size;
+    *upload_size = 0;
+    if (!str_to_int(exchange_header(exchange, "Content-Length"), &announced))
+        announced = exchange->discarded;
+    if (more_to_come && announced <= DISCARDED_BODY_MAX)
+        return MHD_YES;
+    return routes_answer(exchange) ? MHD_YES : MHD_NO;
+}
+
+static void *accept_connections(void *argument)
+{
+    struct server *server = argument;
+    struct pollfd listener = { .fd = server->listener.fd, .events = POLLIN };
+    while (poll(&listener, 1, -1) >= 0 && !server->site.draining) {
+        struct sockaddr_storage peer;
+        socklen_t size = sizeof peer;
+        int fd = accept4(listener.fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        if (fd >= 0 && MHD_add_connection(server->daemon, fd, (struct sockaddr *)&peer, size) == MHD_NO) {
+            DIAG(DIAG_WARNING, "connection-dropped", { "hint", STR("is max_connections too low?") });
+        } else if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED && !server->site.draining) {
+            struct err err;
+            err_errno(&err, "accept");
+            DIAG(DIAG_ERROR, "accept-failed", { "error", str_from(err.text) });
+            usleep(ACCEPT_PAUSE_US);
+        }
+    }
+    return NULL;
+}
+
+static bool start_daemon(struct server *server, struct err *err)
+{
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL |
+                     MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET;
+    /* clang-format off */
+    server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, handle, server,
+        MHD_OPTION_URI_LOG_CALLBACK, begin_request, server,
+        MHD_OPTION_NOTIFY_COMPLETED, end_request, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->site.config.max_connections,
+        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_MAX,
+        MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE,
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+        MHD_OPTION_END);
+    /* clang-format on */
+    return server->daemon || err_set(err, ERR_SYSTEM, "libmicrohttpd did not start");
+}
+
+struct server *server_start(const struct server_config *config, struct listener *listener, struct err *err)
+{
+    AUTO(server_free) struct server *server = malloc(sizeof *server);
+    if (!server) {
+        err_no_memory(err);
+        return NULL;
+    }
+    *server =
+        (struct server){ .site = { .config = *config, .url = server->listener.url }, .listener = *listener };
+    listener->fd = -1;
+    if (!(server->site.denials = denials_new(err)) || !start_daemon(server, err) ||
+        !thread_start(&server->acceptor, "accept", accept_connections, server, err))
+        return NULL;
+    server->accepting = true;
+    return TAKE(server);
+}
+
+bool server_drain(struct server *server, int64_t deadline_ms)
+{
+    server->site.draining = true;
+    if (server->accepting) {
+        shutdown(server->listener.fd, SHUT_RDWR); /* wakes its poll */
+        pthread_join(server->acceptor, NULL);
+        server->accepting = false;
+    }
+    listener_close_p(&server->listener);
+    while (server->requests && monotonic_ms() < deadline_ms)
+        usleep(DRAIN_POLL_US);
+    return !server->requests;
+}
+
+void server_free(struct server *server)
+{
+    if (!server)
+        return;
+    server_drain(server, 0);
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
+    denials_free(server->site.denials);
+    free(server);
+}

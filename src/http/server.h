@@ -1,0 +1,25 @@
+/* An HTTP listener in front of a gate: our accept loop, and libmicrohttpd with a thread for each connection.
+ */
+#pragma once
+
+#include "gate/gate.h"
+#include "http/listener.h"
+
+struct server_config {
+    struct gate *gate;
+    bool admin;            /* serves no packages */
+    struct str public_url; /* empty: URLs are built from each request's Host */
+    int64_t max_connections;
+    int64_t redirect_after_ms;
+};
+
+struct server;
+
+/* Takes over the listener's socket. */
+MUST_CHECK struct server *server_start(const struct server_config *, struct listener *, struct err *);
+/* Stops accepting, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
+ * whether all of them finished. */
+bool server_drain(struct server *, int64_t deadline_ms);
+/* Cuts every connection. Stop the gate first, or this waits for the requests that wait for an upstream. */
+void server_free(struct server *);
+DEFINE_AUTO(struct server *, server_free);
