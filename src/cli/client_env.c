@@ -144,14 +144,14 @@ static bool make_stems(struct arena *arena, const struct client_setup *setup, co
 }
 
 /* No env-file or npmrc can hold a line break. */
-static bool check_setup(struct arena *arena, const struct client_setup *setup, struct url *gate,
-                        struct err *err)
+bool client_env_check(struct arena *arena, const struct client_setup *setup, struct err *err)
 {
-    if (!url_parse(arena, setup->url, gate, err))
+    struct url gate;
+    if (!url_parse(arena, setup->url, &gate, err))
         return err_wrap(err, "the gate's URL");
-    if (gate->user.len || gate->password.len || !str_is_word(setup->url, ":/[]._-~%+"))
+    if (gate.user.len || gate.password.len || !str_is_word(setup->url, ":/[]._-~%+"))
         return err_set(err, ERR_INVALID, "the gate's URL may only have a scheme, a host, a port and a path");
-    if (setup->mount[0] != '/' || str_has_control(str_from(setup->mount)))
+    if (setup->mount && (setup->mount[0] != '/' || str_has_control(str_from(setup->mount))))
         return err_set(err, ERR_INVALID,
                        "the sandbox's folder needs an absolute path without control characters");
     return str_is_word(setup->token, "._-~+/=") || err_set(err, ERR_INVALID, "the token is malformed");
@@ -170,8 +170,9 @@ bool client_env_create(struct arena *arena, const struct client_setup *setup, va
 {
     struct url gate;
     struct str stems[STEM_COUNT] = { 0 };
-    if (!check_setup(arena, setup, &gate, err) || !make_stems(arena, setup, &gate, stems, err) ||
-        !make_folder(arena, setup->dir, err) || !client_npmrc_write(arena, setup, environ, false, err))
+    if (!client_env_check(arena, setup, err) || !url_parse(arena, setup->url, &gate, err) ||
+        !make_stems(arena, setup, &gate, stems, err) || !make_folder(arena, setup->dir, err) ||
+        !client_npmrc_write(arena, setup, environ, false, err))
         return false;
 
     const bool holds[] = {

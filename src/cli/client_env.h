@@ -17,6 +17,9 @@ struct variable {
 };
 typedef LIST(struct variable) variable_list;
 
+/* Checks those parts that are filled in, so that a bad one shows before a sandbox is made. */
+MUST_CHECK bool client_env_check(struct arena *, const struct client_setup *, struct err *);
+
 /* Writes the folder's files and gives the variables that go with them. */
 MUST_CHECK bool client_env_create(struct arena *, const struct client_setup *, variable_list *out,
                                   struct err *);

@@ -187,6 +187,6 @@ const char *client_npm_replaced_host(struct arena *arena, const char *folder, ch
 
     if (!sources.outside_registries || sources.several_registries || str_is(sources.registry_host, "never"))
         return "always";
-    const char *host = sources.registry_host.len ? arena_cstr(arena, sources.registry_host, &err) : "";
+    const char *host = arena_cstr(arena, sources.registry_host, &err);
     return host ? host : "always";
 }

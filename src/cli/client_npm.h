@@ -12,5 +12,5 @@ MUST_CHECK bool client_npmrc_write(struct arena *, const struct client_setup *, 
 
 /* The value of replace-registry-host for the project in `folder` and a command, which may be null. "always"
  * brings every lockfile to the gate, but npm then rewrites git, file and remote-tarball dependencies too; a
- * project that has those gets the one host of its lockfile's registry, or npm's default. */
+ * project that has those gets the one host of its lockfile's registry, or empty text for npm's default. */
 const char *client_npm_replaced_host(struct arena *, const char *folder, char *const command[]);

@@ -28,7 +28,8 @@ static bool read_address(struct arena *arena, const struct conf_key *key, const 
 {
     return conf_text(arena, key, node, field, err) &&
            (is_address(node->text) ||
-            conf_fail(node, err, "expected HOST:PORT, such as 127.0.0.1:4880 or \"[::1]:4880\""));
+            conf_fail(node, err, "\"" STR_FMT "\" is not HOST:PORT, such as 127.0.0.1:4880 or \"[::1]:4880\"",
+                      STR_ARG(str_after_last(node->text, '@'))));
 }
 
 static bool read_public_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,

@@ -158,7 +158,8 @@ def test_what_a_listing_hides_is_logged_once_with_when_it_will_be_offered(gate, 
     gate.stop()
     (hold,) = gate.log.entries("hold")
     (held,) = hold.versions
-    assert (hold.package, hold.rule, hold.count) == (f"pkg:{ecosystem}/tiny-pad", "version-age", 1)
+    assert (hold.package, hold.rule, hold.count) == (f"pkg:{ecosystem}/tiny-pad@2.0.0", "version-age", 1)
+    assert hold.offered == f"pkg:{ecosystem}/tiny-pad@1.0.0"
     assert (held["version"], held["rule"]) == ("2.0.0", "version-age")
     assert moment(held["eligible_at"]) == OLD_AND_YOUNG["2.0.0"] + timedelta(days=3)
 
@@ -178,7 +179,7 @@ def test_why_tells_a_sandbox_about_itself_alone(registry, gate):
     why = gate.get("/-/why").json
     assert why["sandbox"] == "story"
     assert [entry["package"] for entry in why["refusals"]] == ["pkg:npm/missing"]
-    assert [entry["package"] for entry in why["held"]] == ["pkg:npm/tiny-pad"]
+    assert [entry["package"] for entry in why["held"]] == ["pkg:npm/tiny-pad@2.0.0"]
     assert gate.create_sandbox("other").get("/-/why").json == {"sandbox": "other", "refusals": [], "held": []}
 
 

@@ -125,6 +125,12 @@ def test_the_command_inherits_none_of_the_gates_descriptors(gate):
     assert "socket:" not in listing
 
 
+def test_the_command_keeps_the_descriptors_that_its_user_opened(gate, machine):
+    command = gate.command("run", "--", "cat", "/dev/fd/7")
+    result = machine.execute("sh", "-c", '"$@" 7<"$0"', machine.write("input", "typed"), *command)
+    assert result.stdout == "typed"
+
+
 def test_a_run_leaves_nothing_behind(gate, machine):
     gate.run("true")
     assert list(machine.folder("tmp").iterdir()) == []

@@ -84,9 +84,9 @@ def test_a_bad_request_creates_nothing(gate, words):
 
 @pytest.mark.parametrize("command", ["sandbox show", "sandbox close", "sandbox update --owner ci", "sbom"])
 def test_an_unknown_sandbox_is_named_in_the_error(gate, command):
-    result = gate.cli(*command.split(), "no-such-box", expect=None)
-    assert result.code in (1, 2)
-    assert "no-such-box" in result.stderr
+    assert "holds no Sandgate data" in gate.cli(*command.split(), "no-such-box", expect=2).stderr
+    gate.create_sandbox()
+    assert "no-such-box" in gate.cli(*command.split(), "no-such-box", expect=2).stderr
 
 
 def test_ids_are_compared_exactly(gate):

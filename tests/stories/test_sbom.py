@@ -47,7 +47,8 @@ def test_the_sbom_equals_the_disk_after_npm_ci(gate, machine, npm_project):
 def test_a_lockfile_from_outside_installs_through_the_gate_despite_warm_caches(
     gate, machine, registry, npm_project
 ):
-    machine.execute("npm", "install", f"--registry={registry.npm_url}", "--no-update-notifier")
+    old_enough = f"--before={days_ago(10).isoformat()}"
+    machine.execute("npm", "install", f"--registry={registry.npm_url}", old_enough, "--no-update-notifier")
     lockfile = (machine.project / "package-lock.json").read_text()
     run = gate.run("npm", "ci")
     assert components(run.sbom) == purls("npm", npm_packages(machine.project))
@@ -85,18 +86,14 @@ def test_only_this_sandboxs_deliveries_are_components_and_each_only_once(registr
     assert components(gate.sandbox.sbom()) == ["pkg:npm/tiny-pad@1.0.0"]
 
 
-def test_dependencies_lead_to_the_delivered_version_in_range(gate, ecosystem, publish):
-    publish("tiny-pad", HISTORY)
-    publish(
-        "app",
-        **({"dependencies": {"tiny-pad": "^1"}} if ecosystem == "npm" else {"requires": ["tiny-pad<2"]}),
-    )
-    for name, version in (("tiny-pad", "2.0.0"), ("tiny-pad", "1.0.0"), ("app", "1.0.0")):
-        gate.download(ecosystem, name, version)
-    sbom = gate.sandbox.sbom()
-    refs = {(each["name"], each["version"]): each["bom-ref"] for each in sbom["components"]}
-    edges = {each["ref"]: each.get("dependsOn") for each in sbom["dependencies"]}
-    assert edges[refs["app", "1.0.0"]] == [refs["tiny-pad", "1.0.0"]]
+def test_the_record_of_a_delivery_has_its_dependencies(gate, ecosystem, publish):
+    needs = {"dependencies": {"tiny-pad": "<2"}} if ecosystem == "npm" else {"requires": ["Tiny_Pad<2"]}
+    publish("app", **needs)
+    gate.download(ecosystem, "app")
+    (delivery,) = gate.log.verified("deliver")
+    with gate.log.database() as db:
+        (body,) = db.execute("SELECT body FROM records WHERE sha256 = ?", [delivery.record]).fetchone()
+    assert json.loads(body)["dependencies"] == [{"name": "tiny-pad", "spec": "<2", "kind": "required"}]
 
 
 @pytest.mark.parametrize(("licence", "field"), [("MIT", "id"), ("Home-Made-1.0", "name")])

@@ -1,0 +1,150 @@
+#include "base/diag.h"
+#include "base/fs.h"
+#include "cli/client_env.h"
+#include "cli/guest.h"
+#include "cli/sandbox_options.h"
+#include "cli/station.h"
+#include "cli/summary.h"
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RUN_TTL_MS DAY_MS
+#define EXIT_OWN_FAILURE 125
+
+/* Found out now, rather than after a long install. */
+static bool check_writable(struct arena *arena, const char *path, struct err *err)
+{
+    struct stat status;
+    const char *parent = path_parent(arena, path, err);
+    if (!parent)
+        return false;
+    bool exists = stat(path, &status) == 0;
+    if (!*path || (exists && S_ISDIR(status.st_mode)))
+        return err_set(err, ERR_INVALID, "--sbom needs the name of a file, not \"%s\"", path);
+    return access(exists && !S_ISREG(status.st_mode) ? path : parent, W_OK) == 0 ||
+           err_errno(err, "--sbom %s", path);
+}
+
+static const char *make_scratch(struct arena *arena, struct err *err)
+{
+    const char *parent = str_from(getenv("TMPDIR")).len ? getenv("TMPDIR") : "/tmp";
+    const char *pattern = path_join(arena, parent, "sandgate-XXXXXX", err);
+    char *path = pattern ? (char *)path_absolute(arena, pattern, err) : NULL;
+    if (path && !mkdtemp(path)) {
+        err_errno(err, "create a folder in %s", parent);
+        return NULL;
+    }
+    return path;
+}
+
+static void remove_scratch(const char *path)
+{
+    struct err err;
+    if (!fs_remove_tree(path, &err))
+        terminal_say(TONE_WARNING, "warning", err.text);
+}
+DEFINE_AUTO(const char *, remove_scratch);
+
+static bool run_guest(struct invocation *invocation, struct station *station, struct str id, struct str token,
+                      const fd_set *inherited, struct err *err)
+{
+    struct arena *arena = invocation->arena;
+    AUTO(remove_scratch) const char *scratch = make_scratch(arena, err);
+    struct client_setup setup = {
+        .url = str_from(station->listener.url),
+        .id = id,
+        .token = token,
+        .dir = scratch,
+        .mount = scratch,
+        .command = invocation->rest,
+    };
+    variable_list variables;
+    char **environment = scratch ? guest_environment(arena, &station->gate_config.upstreams, err) : NULL;
+    if (!environment || !client_env_create(arena, &setup, &variables, err) ||
+        !(environment = client_env_merge(arena, environment, &setup, &variables, err)))
+        return false;
+    invocation->exit_code = guest_run(invocation->rest, environment, inherited);
+    return true;
+}
+
+static bool report(struct invocation *invocation, struct store *store, struct str id, struct err *err)
+{
+    struct outcome outcome = {
+        .sandbox = id,
+        .sbom_path = invocation_option(invocation, "sbom"),
+        .exit_code = invocation->exit_code,
+    };
+    if (!sandbox_sbom(store, invocation->arena, id, &outcome.sbom, err))
+        return false;
+    if (outcome.sbom_path && !fs_write_output(outcome.sbom_path, outcome.sbom.text, err))
+        return err_set(err, err->kind, "%s; the SBOM is stored, and `sandgate sbom " STR_FMT "` prints it",
+                       err->text, STR_ARG(id));
+    return summary_print(store, invocation->arena, &outcome, invocation->json, err);
+}
+
+static bool read_spec(struct invocation *invocation, struct sandbox_spec *spec, struct err *err)
+{
+    const char *sbom_path = invocation_option(invocation, "sbom"), *id = invocation_option(invocation, "id");
+    struct buf name = buf_start(invocation->arena, MIB);
+    buf_adds(&name, id ? id : "run-");
+    buf_add_random_hex(&name, id && *id ? 0 : 6);
+    *spec = (struct sandbox_spec){ .profile = str_from(invocation->settings.profile),
+                                   .details.ttl_ms = RUN_TTL_MS };
+    return buf_finish(&name, &spec->id, err) && sandbox_options_read(invocation, &spec->details, err) &&
+           (!sbom_path || check_writable(invocation->arena, sbom_path, err));
+}
+
+static bool run(struct invocation *invocation, struct err *err)
+{
+    diag_configure(invocation->json || invocation->settings.log_format == LOG_FORMAT_JSON, DIAG_WARNING);
+    fd_set inherited = guest_open_descriptors();
+    AUTO(station_close) struct station station = STATION_NONE;
+    struct sandbox_spec spec;
+    if (!read_spec(invocation, &spec, err) || !station_prepare(&station, invocation, "127.0.0.1:0", err))
+        return false;
+    station.gate_config.only_sandbox = spec.id;
+
+    sigset_t awaited = guest_signals();
+    struct sandbox sandbox;
+    struct str token;
+    if (!station_start(&station, &awaited, err) ||
+        !sandbox_create(station.folder.audit, invocation->arena, &spec, &sandbox, &token, err))
+        return false;
+    struct err guest_err;
+    bool ran = run_guest(invocation, &station, spec.id, token, &inherited, &guest_err);
+    station_stop(&station);
+    if (!sandbox_close(station.folder.audit, spec.id, err))
+        return err_wrap(err, "close sandbox " STR_FMT, STR_ARG(spec.id));
+    if (!ran)
+        *err = guest_err;
+    return ran && report(invocation, station.folder.store, spec.id, err);
+}
+
+const struct command run_commands[] = {
+    {
+        .name = "run",
+        .operands = "-- COMMAND...",
+        .summary = "run one command as a sandbox behind its own gate, and seal its SBOM",
+        .details = "It points npm, pnpm, Yarn, Bun, pip, uv and PDM at the gate, with empty caches. By "
+                   "itself it only\n"
+                   "steers those clients: it does not contain hostile code, which can still reach the "
+                   "network and your\n"
+                   "files. The summary goes to standard error. The exit code is the command's, or 125 if "
+                   "Sandgate failed.",
+        .examples = "sandgate run --sbom sbom.json -- npm install express\n"
+                    "sandgate run --sbom sbom.json -- pip install --target lib requests\n"
+                    "sandgate run --profile audit --label job=nightly -- npm ci",
+        .options = { OPTIONS(
+                         { .name = "sbom",
+                           .value = "FILE",
+                           .help = "write the SBOM (CycloneDX 1.6) to this file" },
+                         { .name = "id", .value = "ID", .help = "the sandbox's id (default: a random one)" }),
+                     sandbox_options, station_options },
+        .failure_code = EXIT_OWN_FAILURE,
+        .run = run,
+    },
+    { 0 },
+};

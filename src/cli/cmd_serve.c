@@ -1,0 +1,130 @@
+#include "base/diag.h"
+#include "cli/station.h"
+#include "store/meta.h"
+
+#include <unistd.h>
+
+static enum anonymous choose_anonymous(const struct settings *settings, const struct listener *listener)
+{
+    if (settings->anonymous == SETTING_ANONYMOUS_AUTO)
+        return listener->loopback && !settings->public_url ? ANONYMOUS_AT_FIRST : ANONYMOUS_NEVER;
+    return settings->anonymous == SETTING_ANONYMOUS_TRUE ? ANONYMOUS_ALWAYS : ANONYMOUS_NEVER;
+}
+
+/* So that `sandbox create` can say where the gate is, and what it holds a sandbox to. */
+static bool leave_address(struct station *station, const struct settings *settings, struct err *err)
+{
+    struct buf url = BUF_ON_STACK(URL_MAX);
+    if (settings->public_url)
+        buf_adds(&url, settings->public_url);
+    else
+        buf_addf(&url, "http://%s:%s", station->listener.any_address ? "127.0.0.1" : station->listener.host,
+                 station->listener.port);
+    AUTO(store_return) struct loan loan = store_borrow(station->folder.store, err);
+    return loan.db && db_begin(loan.db, err) && meta_set(loan.db, META_SERVE_URL, buf_text(&url), err) &&
+           meta_set(loan.db, META_SERVE_PROFILE, str_from(settings->profile), err) && db_commit(loan.db, err);
+}
+
+static struct str describe_upstreams(struct buf *text, const upstream_list *upstreams, const char *ecosystem)
+{
+    for (size_t i = 0; i < upstreams->count; i++)
+        if (strcmp(upstreams->items[i].ecosystem, ecosystem) == 0)
+            buf_addf(text, "%s%s", text->len ? " " : "", upstreams->items[i].url.text.ptr);
+    if (!text->len)
+        buf_addf(text, "off; give --%s-upstream to turn it on", ecosystem);
+    return buf_text(text);
+}
+
+static bool announce(struct station *station, struct invocation *invocation, const char *admin_url,
+                     struct err *err)
+{
+    static const char *const anonymous_texts[] = {
+        [ANONYMOUS_NEVER] = "off; every request needs a sandbox's token",
+        [ANONYMOUS_AT_FIRST] = "on, as one sandbox a day, until `sandgate sandbox create` is first used",
+        [ANONYMOUS_ALWAYS] = "on, as one sandbox a day",
+    };
+    const struct gate_config *config = &station->gate_config;
+    struct str in_use;
+    if (!folder_meta(&station->folder, invocation->arena, META_SANDBOXES_IN_USE, &in_use, err))
+        return false;
+    enum anonymous anonymous =
+        config->anonymous == ANONYMOUS_AT_FIRST && in_use.len ? ANONYMOUS_NEVER : config->anonymous;
+    struct buf npm = buf_start(invocation->arena, MIB), pypi = buf_start(invocation->arena, MIB);
+    DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) },
+         { "admin_url", str_from(admin_url) }, { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
+         { "pypi", describe_upstreams(&pypi, &config->upstreams, "pypi") },
+         { "profile", config->default_profile->name }, { "anonymous", str_from(anonymous_texts[anonymous]) },
+         { "offline", config->fetcher.offline ? STR("true") : STR_NONE },
+         { "data", str_from(invocation->settings.data) });
+    return true;
+}
+
+static void wait_and_drain(struct station *station, const struct settings *settings, const sigset_t *awaited)
+{
+    int number;
+    while (sigwait(awaited, &number) == 0 && number == SIGHUP)
+        DIAG(DIAG_WARNING, "signal-ignored",
+             { "hint", STR("restart the gate to load changed settings or profiles") });
+    DIAG(DIAG_INFO, "draining", { "signal", number == SIGINT ? STR("SIGINT") : STR("SIGTERM") });
+    bool finished = server_drain(station->server, monotonic_ms() + settings->drain_timeout_ms);
+    DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
+         { "requests", finished ? STR("finished") : STR("cut off") });
+}
+
+static bool start_admin(struct station *station, struct listener *listener, struct server **out,
+                        struct err *err)
+{
+    struct server_config config = station->server_config;
+    config.admin = true;
+    return listener->fd < 0 || (*out = server_start(&config, listener, err));
+}
+
+static bool serve(struct invocation *invocation, struct err *err)
+{
+    const struct settings *settings = &invocation->settings;
+    bool auto_json = settings->log_format == LOG_FORMAT_AUTO && !isatty(STDERR_FILENO);
+    diag_configure(invocation->json || settings->log_format == LOG_FORMAT_JSON || auto_json, DIAG_INFO);
+    raise_descriptor_limit();
+
+    AUTO(station_close) struct station station = STATION_NONE;
+    AUTO(listener_close) struct listener admin_listener = LISTENER_NONE;
+    if (!station_prepare(&station, invocation, settings->listen, err) ||
+        (settings->admin_listen && !listener_open(settings->admin_listen, &admin_listener, err)))
+        return false;
+    station.gate_config.anonymous = choose_anonymous(settings, &station.listener);
+    station.server_config.public_url = str_from(settings->public_url);
+
+    sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
+    AUTO(server_free) struct server *admin = NULL;
+    if (!leave_address(&station, settings, err) || !station_start(&station, &awaited, err) ||
+        !start_admin(&station, &admin_listener, &admin, err) ||
+        !announce(&station, invocation, admin ? admin_listener.url : NULL, err))
+        return false;
+    wait_and_drain(&station, settings, &awaited);
+    return true;
+}
+
+const struct command serve_commands[] = {
+    {
+        .name = "serve",
+        .summary = "run the gate for many sandboxes",
+        .details =
+            "The npm registry is at /npm/ and the Python index at /pypi/simple/. On a loopback address, "
+            "requests\n"
+            "without a token are served until `sandbox create` is first used. SIGTERM lets requests finish.",
+        .examples = "sandgate serve\n"
+                    "sandgate serve --listen 0.0.0.0:4880 --npm-upstream https://registry.example/npm/\n"
+                    "npm install express --registry http://127.0.0.1:4880/npm/",
+        .options = { OPTIONS({ .name = "listen",
+                               .value = "HOST:PORT",
+                               .help = "where sandboxes connect (default 127.0.0.1:4880)",
+                               .is_setting = true },
+                             { .name = "admin-listen",
+                               .value = "HOST:PORT",
+                               .help = "a second listener, for health checks",
+                               .is_setting = true }),
+                     station_options },
+        .run = serve,
+    },
+    { 0 },
+};

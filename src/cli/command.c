@@ -1,0 +1,208 @@
+#include "cli/command.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <unistd.h>
+
+#define SUGGESTION_DISTANCE_MAX 2
+
+const struct option_spec common_options[] = {
+    { .name = "data",
+      .value = "DIR",
+      .help = "the data folder (default $XDG_STATE_HOME/sandgate)",
+      .is_setting = true },
+    { .name = "config",
+      .value = "FILE",
+      .help = "the settings (default $XDG_CONFIG_HOME/sandgate/sandgate.yaml)" },
+    { .name = "json", .help = "print the result as JSON" },
+    { .name = "help", .letter = 'h', .help = "show this help" },
+    { .name = "version", .help = "show the version" },
+    { 0 },
+};
+
+const struct command *command_at(size_t position)
+{
+    static const struct command *const lists[] = {
+        run_commands,  serve_commands, init_commands,  sandbox_commands,
+        sbom_commands, log_commands,   cache_commands,
+    };
+    for (size_t i = 0; i < COUNT(lists); i++)
+        for (const struct command *command = lists[i]; command->name; command++)
+            if (position-- == 0)
+                return command;
+    return NULL;
+}
+
+/* The known word that is nearest to one that was typed. */
+struct guess {
+    struct str typed, nearest;
+    size_t distance;
+};
+
+static void consider(struct guess *guess, struct str known)
+{
+    size_t distance = text_distance(guess->typed, known);
+    if (!guess->nearest.len || distance < guess->distance)
+        *guess = (struct guess){ guess->typed, known, distance };
+}
+
+static bool unknown(const char *what, const char *dashes, const struct guess *guess, struct err *err)
+{
+    err_set(err, ERR_INVALID, "there is no %s %s" STR_FMT, what, dashes, STR_ARG(guess->typed));
+    if (guess->distance <= SUGGESTION_DISTANCE_MAX)
+        err_set(err, ERR_INVALID, "%s; did you mean %s" STR_FMT "?", err->text, *dashes ? "--" : "",
+                STR_ARG(guess->nearest));
+    return false;
+}
+
+static const struct option_spec *find_option(const struct command *command, struct str word, struct err *err)
+{
+    bool is_long = str_eat(&word, "--") || !str_eat(&word, "-");
+    struct guess guess = { .typed = word };
+    for (size_t list = 0; list <= (command ? COUNT(command->options) : 0); list++) {
+        for (const struct option_spec *spec = list ? command->options[list - 1] : common_options;
+             spec && spec->name; spec++) {
+            if (is_long ? str_is(word, spec->name) : word.len == 1 && *word.ptr == spec->letter)
+                return spec;
+            consider(&guess, str_from(spec->name));
+        }
+    }
+    unknown("option", is_long ? "--" : "-", &guess, err);
+    return NULL;
+}
+
+static bool is_choice(const struct option_spec *spec, const char *word)
+{
+    struct str choices = str_from(spec->value), choice;
+    str_eat(&choices, "[");
+    str_eat_suffix(&choices, "]");
+    while (word && str_next(&choices, '|', &choice))
+        if (str_is(choice, word))
+            return true;
+    return false;
+}
+
+/* Takes the value from "--name=VALUE" or from the next argument. */
+static const char *take_value(const struct option_spec *spec, char ***argv, struct err *err)
+{
+    const char *equals = strchr(**argv, '='), *next = (*argv)[1];
+    bool optional = spec->value && spec->value[0] == '[';
+    if (!equals && (!spec->value || (optional && !is_choice(spec, next))))
+        return "";
+    const char *value = equals ? equals + 1 : next && strncmp(next, "--", 2) != 0 ? *++*argv : NULL;
+    if (!spec->value)
+        err_set(err, ERR_INVALID, "--%s takes no value", spec->name);
+    else if (!value)
+        err_set(err, ERR_INVALID, "--%s needs a value: %s", spec->name, spec->value);
+    else if (strchr(spec->value, '|') && !is_choice(spec, value))
+        err_set(err, ERR_INVALID, "--%s takes %s, not \"%s\"", spec->name, spec->value, value);
+    else
+        return value;
+    return NULL;
+}
+
+static bool take_option(struct invocation *invocation, char ***argv, struct err *err)
+{
+    struct given_option given = { .spec = find_option(invocation->command, str_before(str_from(**argv), '='),
+                                                      err) };
+    if (!given.spec || !(given.value = take_value(given.spec, argv, err)))
+        return false;
+    return LIST_PUSH(invocation->arena, &invocation->options, given, err);
+}
+
+static bool take_command_word(struct invocation *invocation, const char *word, struct err *err)
+{
+    struct guess guess = { .typed = str_from(word) };
+    const struct command *command;
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        struct str first = str_from(command->name), verb = STR_NONE;
+        str_cut(first, ' ', &first, &verb);
+        if (invocation->group && !str_is(first, invocation->group))
+            continue;
+        consider(&guess, invocation->group ? verb : first);
+        if (!str_is(invocation->group ? verb : first, word))
+            continue;
+        if (verb.len && !invocation->group)
+            invocation->group = word;
+        else
+            invocation->command = command;
+        return true;
+    }
+    return unknown("command", "", &guess, err);
+}
+
+static bool take_operand(struct invocation *invocation, const char *word, struct err *err)
+{
+    if (!invocation->command)
+        return take_command_word(invocation, word, err);
+    if (!invocation->command->operands || invocation->operand)
+        return err_set(err, ERR_INVALID, "\"%s\" is one argument too many", word);
+    invocation->operand = word;
+    return true;
+}
+
+static bool collect_setting_flags(struct invocation *invocation, struct err *err)
+{
+    for (size_t i = 0; i < invocation->options.count; i++) {
+        const struct given_option *given = &invocation->options.items[i];
+        struct setting_flag flag = { given->spec->name, given->spec->value ? given->value : "true" };
+        bool is_last = invocation_option(invocation, flag.name) == given->value;
+        if (given->spec->is_setting && is_last &&
+            !LIST_PUSH(invocation->arena, &invocation->setting_flags, flag, err))
+            return false;
+    }
+    return true;
+}
+
+bool invocation_parse(struct invocation *invocation, char **argv, struct err *err)
+{
+    for (bool options_ended = false; *argv && !invocation->rest; argv++) {
+        const struct command *command = invocation->command;
+        bool is_option = !options_ended && (*argv)[0] == '-' && (*argv)[1];
+        if (is_option && strcmp(*argv, "--") == 0)
+            options_ended = true;
+        else if (!is_option && command && str_contains(str_from(command->operands), "..."))
+            invocation->rest = argv;
+        else if (!(is_option ? take_option(invocation, &argv, err) : take_operand(invocation, *argv, err)))
+            return false;
+    }
+    invocation->json = invocation_option(invocation, "json");
+    return collect_setting_flags(invocation, err);
+}
+
+const char *invocation_next(const struct invocation *invocation, const char *name, size_t *cursor)
+{
+    while (*cursor < invocation->options.count) {
+        const struct given_option *given = &invocation->options.items[(*cursor)++];
+        if (strcmp(given->spec->name, name) == 0)
+            return given->value;
+    }
+    return NULL;
+}
+
+const char *invocation_option(const struct invocation *invocation, const char *name)
+{
+    const char *last = NULL, *value;
+    for (size_t at = 0; (value = invocation_next(invocation, name, &at));)
+        last = value;
+    return last;
+}
+
+bool invocation_duration(const struct invocation *invocation, const char *name, int64_t *ms, struct err *err)
+{
+    const char *text = invocation_option(invocation, name);
+    if (text && !duration_parse(str_from(text), ms, err))
+        return err_wrap(err, "--%s", name);
+    return !text || *ms > 0 || err_set(err, ERR_INVALID, "--%s must be longer than 0", name);
+}
+
+bool invocation_flush(struct invocation *invocation, struct err *err)
+{
+    struct str text;
+    if (!buf_finish(&invocation->out, &text, err))
+        return false;
+    invocation->out.len = 0;
+    return fd_write(STDOUT_FILENO, text, err) || err_wrap(err, "standard output");
+}

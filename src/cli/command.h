@@ -1,0 +1,67 @@
+/* Commands, and one invocation of one. */
+#pragma once
+
+#include "base/buf.h"
+#include "cli/settings.h"
+
+/* A list of these ends at a null name. */
+struct option_spec {
+    const char *name;
+    const char *value; /* its name in the help; null for a switch. "[a|b]" is a choice that may be left out */
+    const char *help;
+    bool is_setting; /* it overrides the setting of its name */
+    char letter;
+};
+#define OPTIONS(...) ((const struct option_spec[]){ __VA_ARGS__, { 0 } })
+
+struct invocation;
+
+/* A list of these ends at a null name. */
+struct command {
+    const char *name; /* "serve", or "sandbox create" */
+    const char
+        *operands; /* as in the usage line: "ID" or "[ID]". With "...", all that follows is taken as it is */
+    const char *summary, *details, *examples;
+    const struct option_spec *options[3];
+    bool ignores_settings;
+    int failure_code; /* if set, the exit code of every failure */
+    bool (*run)(struct invocation *, struct err *);
+};
+
+extern const struct option_spec common_options[];
+extern const struct command serve_commands[], run_commands[], sandbox_commands[], sbom_commands[],
+    log_commands[], cache_commands[], init_commands[];
+
+struct given_option {
+    const struct option_spec *spec;
+    const char *value; /* empty for a switch */
+};
+
+struct invocation {
+    struct arena *arena;
+    const struct command *command; /* null if the words name none, or only a group */
+    const char *group;
+    LIST(struct given_option) options;
+    const char *operand;
+    char **rest;
+
+    LIST(struct setting_flag) setting_flags;
+    struct settings settings;
+    bool json;
+    struct buf out; /* for standard output; written when the command returns, or by invocation_flush */
+    int exit_code;  /* of a command that succeeds */
+};
+
+/* Null at the end of the list of all commands. */
+const struct command *command_at(size_t position);
+
+MUST_CHECK bool invocation_parse(struct invocation *, char **argv, struct err *);
+/* The option's last value, or null if it was not given. */
+const char *invocation_option(const struct invocation *, const char *name);
+/* Walks the values of one that repeats: `for (size_t at = 0; (value = invocation_next(..., &at));)`. */
+const char *invocation_next(const struct invocation *, const char *name, size_t *cursor);
+/* A positive duration; `ms` is left alone if the option was not given. */
+MUST_CHECK bool invocation_duration(const struct invocation *, const char *name, int64_t *ms, struct err *);
+MUST_CHECK bool invocation_flush(struct invocation *, struct err *);
+
+int cli_main(char **argv);

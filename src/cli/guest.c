@@ -1,0 +1,117 @@
+#include "cli/guest.h"
+
+#include "base/encoding.h"
+#include "cli/station.h"
+#include "cli/terminal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define EXIT_CANNOT_START 126
+#define EXIT_NO_SUCH_COMMAND 127
+#define EXIT_BY_SIGNAL 128
+#define DISTINCTIVE_SECRET_MIN 8 /* a shorter one could occur in any value by chance */
+
+sigset_t guest_signals(void)
+{
+    return signal_set((int[]){ SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, 0 });
+}
+
+/* What follows "Bearer " or "Basic ", and the password within the latter. */
+static bool add_secrets(struct arena *arena, const struct upstream *upstream, str_list *secrets,
+                        struct err *err)
+{
+    struct str encoded = str_after_last(upstream->authorization, ' '), user, password;
+    char *login = arena_array(arena, encoded.len + 1, 1, err);
+    size_t size;
+    if (!login || (encoded.len && !LIST_PUSH(arena, secrets, encoded, err)))
+        return false;
+    return !str_starts(upstream->authorization, "Basic ") ||
+           !base64_decode(encoded, login, encoded.len, &size) ||
+           !str_cut((struct str){ login, size }, ':', &user, &password) ||
+           LIST_PUSH(arena, secrets, password.len ? password : user, err);
+}
+
+static bool holds_secret(struct str variable, const str_list *secrets)
+{
+    struct str name = variable, value = STR_NONE;
+    str_cut(variable, '=', &name, &value);
+    for (size_t i = 0; value.len && i < secrets->count; i++) {
+        struct str secret = secrets->items[i];
+        if (str_eq(value, secret) ||
+            (secret.len >= DISTINCTIVE_SECRET_MIN && memmem(value.ptr, value.len, secret.ptr, secret.len)))
+            return true;
+    }
+    return str_glob(STR("SANDGATE_*_UPSTREAM"), name); /* a URL may have a password, encoded */
+}
+
+char **guest_environment(struct arena *arena, const upstream_list *upstreams, struct err *err)
+{
+    str_list secrets = { 0 };
+    for (size_t i = 0; i < upstreams->count; i++)
+        if (!add_secrets(arena, &upstreams->items[i], &secrets, err))
+            return NULL;
+    LIST(char *) kept = { 0 };
+    for (char **variable = environ; *variable; variable++)
+        if (!holds_secret(str_from(*variable), &secrets) && !LIST_PUSH(arena, &kept, *variable, err))
+            return NULL;
+    return LIST_PUSH(arena, &kept, NULL, err) ? kept.items : NULL;
+}
+
+fd_set guest_open_descriptors(void)
+{
+    fd_set open;
+    FD_ZERO(&open);
+    for (int fd = 0; fd < FD_SETSIZE; fd++)
+        if (fcntl(fd, F_GETFD) >= 0)
+            FD_SET(fd, &open);
+    return open;
+}
+
+/* libcurl does not open its own close-on-exec. */
+static void withhold_descriptors(const fd_set *inherited)
+{
+    for (int fd = 0; fd < FD_SETSIZE; fd++)
+        if (!FD_ISSET(fd, inherited))
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
+/* Gives an errno. */
+static int spawn(pid_t *pid, char *const argv[], char *const environment[])
+{
+    sigset_t none = signal_set((int[]){ 0 }), ignored_by_us = signal_set((int[]){ SIGPIPE, SIGXFSZ, 0 });
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    int failure = posix_spawnp(pid, argv[0], NULL, &attributes, argv, environment);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+int guest_run(char *const argv[], char *const environment[], const fd_set *inherited)
+{
+    withhold_descriptors(inherited);
+    pid_t pid;
+    int status, failure = spawn(&pid, argv, environment);
+    if (failure) {
+        struct err err;
+        errno = failure;
+        err_errno(&err, "%s", argv[0]);
+        terminal_say(TONE_BAD, "error", err.text);
+        return failure == ENOENT ? EXIT_NO_SUCH_COMMAND : EXIT_CANNOT_START;
+    }
+    raise_descriptor_limit(); /* only now, so that the command has the limit that its user set */
+
+    sigset_t awaited = guest_signals();
+    for (siginfo_t signal; waitpid(pid, &status, WNOHANG) != pid;)
+        /* What the terminal sends, the command has received already. */
+        if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
+            (signal.si_code != SI_KERNEL || signal.si_signo == SIGHUP))
+            kill(pid, signal.si_signo);
+    return WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}

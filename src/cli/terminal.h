@@ -1,0 +1,21 @@
+/* Text for people. Colour is used only on a terminal, and never with NO_COLOR. */
+#pragma once
+
+#include "base/buf.h"
+
+enum tone {
+    TONE_PLAIN,
+    TONE_STRONG,
+    TONE_GOOD,
+    TONE_WARNING,
+    TONE_BAD,
+};
+
+/* Adds text, made printable, that is bound for the descriptor `fd`; spaces fill it up to `width`. */
+void terminal_add(struct buf *, int fd, enum tone, struct str text, size_t width);
+
+/* One line on standard error: "sandgate: error: TEXT". */
+void terminal_say(enum tone, const char *label, const char *text);
+
+/* "1 file", "2 files" */
+void buf_add_count(struct buf *, int64_t count, const char *noun);
