@@ -4,6 +4,7 @@
 #include "http/routes.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -23,6 +24,7 @@ struct server {
     struct MHD_Daemon *daemon;
     pthread_t acceptor;
     bool accepting;
+    _Atomic int64_t connections;
     atomic_size_t requests; /* in progress */
 };
 
@@ -84,17 +86,42 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     return routes_answer(exchange) ? MHD_YES : MHD_NO;
 }
 
+static void note_connection(void *context, struct MHD_Connection *connection, void **state,
+                            enum MHD_ConnectionNotificationCode event)
+{
+    (void)connection, (void)state;
+    struct server *server = context;
+    server->connections -= event == MHD_CONNECTION_NOTIFY_CLOSED;
+}
+
+/* We keep the limit ourselves: libmicrohttpd 0.9.75 can deadlock when added connections reach its own. */
+static void hand_over(struct server *server, int fd, const struct sockaddr *peer, socklen_t size)
+{
+    static const char busy[] = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\n"
+                               "Connection: close\r\n\r\n";
+    if (server->connections >= server->site.config.max_connections) {
+        DIAG(DIAG_WARNING, "connection-refused", { "error", STR("max_connections is reached") });
+        send(fd, busy, sizeof busy - 1, MSG_NOSIGNAL);
+        close(fd);
+        return;
+    }
+    server->connections++;
+    server->connections -= MHD_add_connection(server->daemon, fd, peer, size) == MHD_NO;
+}
+
 static void *accept_connections(void *argument)
 {
     struct server *server = argument;
     struct pollfd listener = { .fd = server->listener.fd, .events = POLLIN };
-    while (poll(&listener, 1, -1) >= 0 && !server->site.draining) {
+    while (!server->site.draining) {
         struct sockaddr_storage peer;
         socklen_t size = sizeof peer;
         int fd = accept4(listener.fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
-        if (fd >= 0 && MHD_add_connection(server->daemon, fd, (struct sockaddr *)&peer, size) == MHD_NO) {
-            DIAG(DIAG_WARNING, "connection-dropped", { "hint", STR("is max_connections too low?") });
-        } else if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED && !server->site.draining) {
+        if (fd >= 0) {
+            hand_over(server, fd, (struct sockaddr *)&peer, size);
+        } else if (errno == EAGAIN || errno == ECONNABORTED) {
+            poll(&listener, 1, -1);
+        } else if (!server->site.draining) {
             struct err err;
             err_errno(&err, "accept");
             DIAG(DIAG_ERROR, "accept-failed", { "error", str_from(err.text) });
@@ -113,7 +140,8 @@ static bool start_daemon(struct server *server, struct err *err)
         MHD_OPTION_URI_LOG_CALLBACK, begin_request, server,
         MHD_OPTION_NOTIFY_COMPLETED, end_request, server,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->site.config.max_connections,
+        MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_MAX,
         MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE,
