@@ -22,6 +22,13 @@ elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     endif()
 endif()
 
+# The small helpers of src/base are on every request's way, and are worth inlining across files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT HAVE_IPO)
+if(HAVE_IPO AND NOT SANDGATE_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
 if(SANDGATE_WERROR)
     add_compile_options(-Werror)
 endif()

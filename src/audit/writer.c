@@ -74,6 +74,7 @@ static bool take_group(struct log_writer *writer, struct group *group)
 static void *write_groups(void *argument)
 {
     struct log_writer *writer = argument;
+    thread_wait_turns(); /* when the processors are busy, that makes the groups larger */
     for (struct group group; take_group(writer, &group);) {
         struct err err;
         bool committed = commit(writer, &group, &err);

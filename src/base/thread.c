@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 
 bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline_ms)
@@ -30,4 +31,12 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
     }
     pthread_setname_np(*thread, name);
     return true;
+}
+
+void thread_wait_turns(void)
+{
+    static _Thread_local bool waits_turns;
+    if (!waits_turns)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+    waits_turns = true;
 }

@@ -40,6 +40,10 @@ static inline sem_t *permit_take(sem_t *permits)
 MUST_CHECK bool thread_start(pthread_t *, const char *name, void *(*run)(void *), void *argument,
                              struct err *);
 
+/* From now on the calling thread, when woken, waits its turn rather than displace a running one. Among many
+ * threads that each do a little at a time, that saves a switch for every piece of work. */
+void thread_wait_turns(void);
+
 /* The count of a shared object's owners, which starts at 1. */
 typedef atomic_size_t refcount;
 

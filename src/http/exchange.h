@@ -27,6 +27,7 @@ struct exchange {
     struct str base; /* the gate's URL as this client knows it; safe in JSON, HTML and headers */
 
     struct caller caller;
+    bool corked;
 };
 
 MUST_CHECK bool exchange_parse(struct exchange *, struct err *);

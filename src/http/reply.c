@@ -6,6 +6,7 @@
 #include "http/negotiate.h"
 
 #include <fcntl.h>
+#include <netinet/tcp.h>
 
 #define ERROR_BODY_MAX (8 * KIB)
 
@@ -79,20 +80,36 @@ static void release_body(void *body)
     body_release(body);
 }
 
-/* A response owns its descriptor, unless it could not be made. */
-static struct MHD_Response *response_from_fd(int *fd, uint64_t size)
+static void set_cork(struct exchange *exchange, bool corked)
 {
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    if (info && exchange->corked != corked)
+        setsockopt(info->connect_fd, SOL_TCP, TCP_CORK, &(int){ corked }, sizeof(int));
+    exchange->corked = corked;
+}
+
+void reply_finish(struct exchange *exchange)
+{
+    set_cork(exchange, false);
+}
+
+/* A response owns its descriptor, unless it could not be made. */
+static struct MHD_Response *response_from_fd(struct exchange *exchange, int *fd, uint64_t size)
+{
+    set_cork(exchange,
+             true); /* or the headers go ahead in a packet of their own, and wake the client twice */
     struct MHD_Response *response = *fd >= 0 ? MHD_create_response_from_fd64(size, *fd) : NULL;
     if (response)
         fd_take(fd);
     return response;
 }
 
-static struct MHD_Response *response_from_body(struct body *body)
+static struct MHD_Response *response_from_body(struct exchange *exchange, struct body *body)
 {
     if (body->fd >= 0) {
         AUTO(fd_close) int fd = fcntl(body->fd, F_DUPFD_CLOEXEC, 0);
-        return response_from_fd(&fd, body->size);
+        return response_from_fd(exchange, &fd, body->size);
     }
     struct MHD_Response *response =
         MHD_create_response_from_buffer_with_free_callback_cls(body->size, body->bytes, release_body, body);
@@ -106,17 +123,17 @@ bool reply_document(struct exchange *exchange, const struct answer *answer)
     struct body *body = answer->body;
     bool unchanged = negotiate_etag_matches(exchange_header(exchange, "If-None-Match"), body->etag);
     /* npm shows a notice only if it may not store the response. */
-    return queue(exchange, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response_from_body(body),
-                 body->content_type, answer->notice.len ? "no-store" : "private, no-cache",
-                 HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
-                         { "Content-Encoding", body->gzipped ? "gzip" : NULL },
-                         { "npm-notice", answer->notice.ptr },
-                         { "Sandgate-Stale", answer->stale ? "true" : NULL }));
+    return queue(
+        exchange, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response_from_body(exchange, body),
+        body->content_type, answer->notice.len ? "no-store" : "private, no-cache",
+        HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
+                { "Content-Encoding", body->gzipped ? "gzip" : NULL }, { "npm-notice", answer->notice.ptr },
+                { "Sandgate-Stale", answer->stale ? "true" : NULL }));
 }
 
 /* With no validator, every download comes back to be judged and logged. */
 bool reply_file(struct exchange *exchange, struct answer *answer)
 {
-    return queue(exchange, MHD_HTTP_OK, response_from_fd(&answer->fd, (uint64_t)answer->size),
+    return queue(exchange, MHD_HTTP_OK, response_from_fd(exchange, &answer->fd, (uint64_t)answer->size),
                  "application/octet-stream", "private, no-cache", NULL);
 }

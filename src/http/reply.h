@@ -19,6 +19,9 @@ bool reply_error(struct exchange *, unsigned status, const char *sentence);
 /* A failure that is not a verdict, with the status that its kind calls for. */
 bool reply_fault(struct exchange *, const struct err *);
 
+/* Call when the response has been sent. */
+void reply_finish(struct exchange *);
+
 /* A 200, or a 304 if the client has it. */
 bool reply_document(struct exchange *, const struct answer *);
 /* Takes the answer's descriptor. */

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define IDLE_TIMEOUT_S 120U
-#define HEADERS_MAX (32 * KIB)
+#define HEADERS_MAX (16 * KIB)
 #define STACK_SIZE MIB
 #define REQUEST_MEMORY_MAX (64 * MIB)
 #define DISCARDED_BODY_MAX ((int64_t)(64 * MIB))
@@ -33,6 +33,7 @@ static void *begin_request(void *context, const char *target, struct MHD_Connect
 {
     struct server *server = context;
     struct err err;
+    thread_wait_turns();
     AUTO(arena_free) struct arena *arena = arena_new(REQUEST_MEMORY_MAX, &err);
     struct exchange *exchange = arena ? ARENA_NEW(arena, struct exchange, 1, &err) : NULL;
     if (!exchange || !arena_copy(arena, str_from(target), &exchange->target, &err))
@@ -52,6 +53,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     struct exchange *exchange = TAKE(*state);
     if (!exchange)
         return;
+    reply_finish(exchange);
     gate_dismiss(&exchange->caller);
     arena_free(exchange->arena);
     server->requests--;
