@@ -32,17 +32,6 @@ void host_reset(void)
         setenv("TMPDIR", temporary, 1);
 }
 
-const char *test_format(const char *format, ...)
-{
-    char text[TEXT_MAX];
-    va_list args;
-    va_start(args, format);
-    int len = vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    assert_in_range(len, 0, sizeof text - 1);
-    return test_cstr(str_from(text));
-}
-
 const char *test_read(const char *path)
 {
     struct str text = { 0 };

@@ -11,5 +11,4 @@ void host_program(const char *name, const char *script);
 void host_reset(void);
 
 /* Text from a format, kept until the test ends. */
-const char *test_format(const char *format, ...) PRINTF(1, 2);
 const char *test_read(const char *path);

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define VECTORS_DIR SOURCE_DIR "/../shared/vectors"
@@ -43,6 +44,17 @@ const char *test_cstr(struct str text)
     const char *copy = arena_cstr(test_arena, text, &test_err);
     assert_ok(copy);
     return copy;
+}
+
+const char *test_format(const char *format, ...)
+{
+    char text[TEXT_MAX];
+    va_list args;
+    va_start(args, format);
+    int len = vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    assert_in_range(len, 0, sizeof text - 1);
+    return test_cstr(str_from(text));
 }
 
 static const char *joined(const char *dir, const char *name)

@@ -37,6 +37,7 @@ int unit_teardown(void **state);
 void assert_contains(struct str text, const char *part);
 
 const char *test_cstr(struct str);
+const char *test_format(const char *format, ...) PRINTF(1, 2);
 /* A path in a folder that goes when the test ends. */
 const char *test_path(const char *name);
 

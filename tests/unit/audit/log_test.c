@@ -1,0 +1,159 @@
+#include "support/unit.h"
+
+#include "audit/sandbox.h"
+#include "audit/seal.h"
+#include "audit/verify.h"
+#include "audit/writer.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#define NOON (20000 * DAY_MS + 12 * HOUR_MS)
+
+static _Atomic int64_t now_ms;
+
+static int64_t read_fake_clock(void *context)
+{
+    return *(_Atomic int64_t *)context;
+}
+
+static const struct clock fake_clock = { read_fake_clock, &now_ms };
+
+struct bench {
+    struct store *store;
+    struct audit *audit;
+    struct log_writer *writer;
+};
+
+static struct bench bench_open(const char *name)
+{
+    struct bench bench;
+    now_ms = NOON;
+    assert_ok(bench.store = store_open(test_path(name), STORE_CREATE, &test_err));
+    assert_ok(bench.audit = audit_open(bench.store, test_path("key"), &fake_clock, &test_err));
+    assert_ok(bench.writer = log_writer_start(bench.audit, 100, &test_err));
+    return bench;
+}
+
+static void bench_close_p(struct bench *bench)
+{
+    log_writer_free(bench->writer);
+    audit_free(bench->audit);
+    store_free(bench->store);
+}
+
+static bool create(struct bench *bench, const char *id)
+{
+    struct sandbox sandbox;
+    struct str token;
+    struct sandbox_spec spec = { .id = str_from(id), .details.ttl_ms = HOUR_MS };
+    return sandbox_create(bench->audit, test_arena, &spec, &sandbox, &token, &test_err);
+}
+
+static bool append(struct bench *bench, const char *id, struct str fields)
+{
+    int64_t index;
+    return log_writer_append(bench->writer, str_from(id), "hold", fields, &index, &test_err);
+}
+
+static uint64_t verified_size(struct bench *bench)
+{
+    struct verification trusted = { .keys = signer_verifier(audit_signer(bench->audit)), .key_count = 1 };
+    struct checkpoint head = { 0 };
+    assert_ok(log_verify(bench->store, &trusted, &head, &test_err));
+    return head.size;
+}
+
+TEST(a_sandbox_takes_entries_until_the_moment_that_it_expires)
+{
+    AUTO(bench_close) struct bench bench = bench_open("data");
+    assert_ok(create(&bench, "box"));
+    now_ms = NOON + HOUR_MS - 1;
+    assert_ok(sandbox_close_expired(bench.audit, &test_err) && append(&bench, "box", STR_NONE));
+    now_ms++;
+    assert_fails(append(&bench, "box", STR_NONE), ERR_DENIED, "expired");
+    assert_ok(sandbox_close_expired(bench.audit, &test_err));
+    now_ms = NOON; /* a clock that steps back does not reopen it */
+    assert_fails(append(&bench, "box", STR_NONE), ERR_DENIED, "expired");
+    assert_int_equal(verified_size(&bench), 4);
+}
+
+TEST(an_entry_over_the_limit_fails_alone)
+{
+    AUTO(bench_close) struct bench bench = bench_open("data");
+    assert_ok(create(&bench, "box"));
+    assert_fails(append(&bench, "box", str_from(test_format("\"a\":\"%4096s\"", ""))), ERR_TOO_BIG, "limit");
+    assert_ok(append(&bench, "box", STR_NONE));
+    assert_int_equal(verified_size(&bench), 2);
+}
+
+static struct str anonymous_id(struct bench *bench)
+{
+    struct sandbox sandbox = { 0 };
+    assert_ok(sandbox_anonymous(bench->audit, test_arena, &sandbox, &test_err));
+    return sandbox.id;
+}
+
+TEST(there_is_one_anonymous_sandbox_a_day_until_it_is_closed)
+{
+    AUTO(bench_close) struct bench bench = bench_open("data");
+    assert_str(anonymous_id(&bench), "anonymous-2024-10-04");
+    now_ms += 12 * HOUR_MS - 1;
+    assert_str(anonymous_id(&bench), "anonymous-2024-10-04");
+    now_ms++;
+    assert_str(anonymous_id(&bench), "anonymous-2024-10-05");
+    assert_ok(sandbox_close(bench.audit, STR("anonymous-2024-10-05"), &test_err));
+    assert_str(anonymous_id(&bench), "anonymous-2024-10-05-2");
+}
+
+static _Atomic int writes_left;
+
+static ssize_t write_until_full(int fd, const void *bytes, size_t size, off_t offset)
+{
+    if (writes_left-- > 0)
+        return pwrite(fd, bytes, size, offset);
+    errno = ENOSPC;
+    return -1;
+}
+
+/* Null puts the real one back. */
+static void replace_sqlite_write(sqlite3_syscall_ptr replacement)
+{
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+    system->xSetSystemCall(system, "pwrite", replacement);
+    system->xSetSystemCall(system, "pwrite64", replacement);
+}
+
+TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed)
+{
+    int failures = 0;
+    for (bool all_confirmed = false; !all_confirmed; failures += !all_confirmed) {
+        const char *name = test_format("data-%d", failures);
+        uint64_t confirmed = 0;
+        {
+            AUTO(bench_close) struct bench bench = bench_open(name);
+            writes_left = failures;
+            replace_sqlite_write((sqlite3_syscall_ptr)write_until_full);
+            all_confirmed = create(&bench, "box") && ++confirmed && append(&bench, "box", STR_NONE) &&
+                            ++confirmed && sandbox_close(bench.audit, STR("box"), &test_err) &&
+                            (confirmed += 2);
+            replace_sqlite_write(NULL);
+            assert_ok(create(&bench, "later"));
+        }
+        AUTO(bench_close) struct bench reopened = bench_open(name);
+        assert_int_equal(verified_size(&reopened), confirmed + 1);
+    }
+    assert_true(failures > 20);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(a_sandbox_takes_entries_until_the_moment_that_it_expires),
+        UNIT_TEST(an_entry_over_the_limit_fails_alone),
+        UNIT_TEST(there_is_one_anonymous_sandbox_a_day_until_it_is_closed),
+        UNIT_TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
