@@ -7,10 +7,12 @@ import shutil
 import stat
 
 import pytest
+from jsonschema import Draft7Validator
 
+from fixtures import days_ago
 from harness.gate import Gate
 from harness.log import leaf_hash, merkle_root, moment
-from harness.machine import Machine
+from harness.machine import REPOSITORY, Machine
 
 ED25519_SPKI_PREFIX = bytes.fromhex("302a300506032b6570032100")
 
@@ -220,3 +222,19 @@ def test_a_lost_signing_key_is_not_quietly_replaced(gate):
     result = gate.cli("sandbox", "create", expect=None)
     assert result.code in (2, 3)
     assert "key" in result.stderr
+
+
+def test_every_kind_of_entry_fits_the_published_schema(registry, gate):
+    schema = json.loads((REPOSITORY / "sbom/log-entry.schema.json").read_bytes())
+    registry.npm("tiny-pad", {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}, hashes="none")
+    gate.listing("npm", "tiny-pad")
+    for version in ("1.0.0", "2.0.0"):
+        gate.download("npm", "tiny-pad", version)
+    gate.create_sandbox("--profile", "audit").download("npm", "tiny-pad", "2.0.0")
+    gate.cli("cache", "baseline")
+    gate.cli("sandbox", "update", "story", "--owner", "ci", "--new-token")
+    gate.sandbox.close()
+    entries = gate.log.verified()
+    for entry in entries:
+        Draft7Validator(schema | {"additionalProperties": False}).validate(dict(entry))
+    assert len({entry.kind for entry in entries}) == 9

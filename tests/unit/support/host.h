@@ -10,5 +10,4 @@ void host_program(const char *name, const char *script);
 /* Leaves only HOME, which is test_path("home"), and a PATH without programs. */
 void host_reset(void);
 
-/* Text from a format, kept until the test ends. */
 const char *test_read(const char *path);

@@ -7,6 +7,7 @@
 
 #define VECTORS_DIR SOURCE_DIR "/../shared/vectors"
 #define TEST_MEMORY (512 * MIB)
+#define TEXT_MAX (64 * KIB)
 
 struct arena *test_arena;
 struct err test_err;

@@ -36,6 +36,7 @@ int unit_teardown(void **state);
 #define assert_str(actual, expected) assert_string_equal(test_cstr(actual), expected)
 void assert_contains(struct str text, const char *part);
 
+/* Both are kept until the test ends. */
 const char *test_cstr(struct str);
 const char *test_format(const char *format, ...) PRINTF(1, 2);
 /* A path in a folder that goes when the test ends. */
