@@ -1,20 +1,13 @@
 #include "audit/audit.h"
 
 #include "base/diag.h"
-#include "base/fs.h"
+
 #include "base/thread.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/file.h>
 
 #define SCRATCH_MAX MIB
-
-struct signed_head {
-    struct checkpoint checkpoint;
-    char note[CHECKPOINT_MAX + 1];
-};
 
 struct audit {
     struct store *store;
@@ -47,84 +40,68 @@ static struct signed_head newest_head(struct audit *audit)
     return audit->newest;
 }
 
-void audit_advance(struct audit *audit, const struct checkpoint *checkpoint, struct str note)
+void audit_advance(struct audit *audit, const struct merkle_tree *tree, struct str note)
 {
     LOCK(&audit->mutex);
-    if (checkpoint->size < audit->newest.checkpoint.size)
+    if (tree->size < audit->newest.tree.size)
         return;
-    audit->newest.checkpoint = *checkpoint;
+    audit->newest.tree = *tree;
     struct buf copy = buf_fixed(audit->newest.note, sizeof audit->newest.note);
     buf_add(&copy, note);
 }
 
-static bool check_not_behind(const struct checkpoint *head, const struct checkpoint *known, struct err *err)
+/* Appends to the tree that we know what others have logged since, which must give the tree that they signed.
+ */
+static bool check_continues(struct db *db, struct merkle_tree known, const struct merkle_tree *head,
+                            struct err *err)
 {
-    if (head->size > known->size || !known->size ||
-        (head->size == known->size && sha256_eq(&head->root, &known->root)))
+    uint64_t known_size = known.size;
+    if (!known_size)
         return true;
-    return err_set(
-        err, ERR_MISMATCH,
-        "the log has %" PRIu64 " entries and does not continue the %" PRIu64
-        " that were signed before. If an older backup was restored on purpose, move the file \"" ANCHOR_FILE
-        "\" out of the data folder and start again",
-        head->size, known->size);
+    int64_t added = head->size > known_size ? (int64_t)(head->size - known_size) : 0;
+    AUTO(rows_close) struct rows rows = log_rows_select(db, STR_NONE, (int64_t)known_size - 1, added);
+    for (struct log_row row; log_rows_next(&rows, &row);) {
+        struct sha256 leaf = merkle_leaf(row.entry);
+        merkle_append(&known, &leaf);
+    }
+    if (!rows_ok(&rows, err))
+        return false;
+    return (known.size == head->size && str_eq(merkle_peaks(&known), merkle_peaks(head))) ||
+           err_set(err, ERR_MISMATCH,
+                   "the log's %" PRIu64 " entries do not continue the %" PRIu64
+                   " that were signed before. If a backup was restored on purpose, move " ANCHOR_FILE
+                   " out of the data folder and start again",
+                   head->size, known_size);
 }
 
 bool audit_read_head(struct audit *audit, struct db *db, struct arena *arena, struct log_head *head,
                      struct merkle_tree *tree, struct err *err)
 {
     struct signed_head known = newest_head(audit); /* first, so that the database can only be ahead of it */
-    struct checkpoint stated = known.checkpoint;
     if (!log_head_get(db, arena, head, err))
         return false;
-    bool is_known = head->checkpoint.len && str_is(head->checkpoint, known.note);
-    if (!is_known && !checkpoint_open(head->checkpoint, signer_verifier(audit->signer), 1, &stated, err)) {
-        err_wrap(err, "the log's head is not signed by this key (is log_key right?)");
-        return err_as(err, ERR_MISMATCH);
-    }
-    bool restored = merkle_restore(stated.size, head->peaks, tree);
-    struct sha256 root = restored ? merkle_root(tree) : (struct sha256){ 0 };
-    if (!restored || !sha256_eq(&root, &stated.root))
-        return err_set(err, ERR_MISMATCH, "the log's head does not match its checkpoint");
-    if (!check_not_behind(&stated, &known.checkpoint, err))
-        return false;
-    audit_advance(audit, &stated, head->checkpoint);
-    return true;
-}
-
-bool anchor_read(struct store *store, const struct verifier keys[], size_t count, struct checkpoint *out,
-                 struct err *err)
-{
-    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
-    const char *path = arena ? path_join(arena, store_dir(store), ANCHOR_FILE, err) : NULL;
-    struct str note;
-    *out = (struct checkpoint){ 0 };
-    if (!path || !fs_read(arena, path, NOTE_MAX, &note, err))
-        return err->kind == ERR_NOT_FOUND;
-    if (checkpoint_open(note, keys, count, out, err))
+    if (head->checkpoint.len && str_is(head->checkpoint, known.note)) {
+        *tree = known.tree;
         return true;
-    err_wrap(err, "%s", path);
-    return err_as(err, ERR_MISMATCH);
+    }
+    struct signed_head stored;
+    if (!signed_head_open(head->checkpoint, head->peaks, signer_verifier(audit->signer), 1, &stored, err))
+        return err_wrap(err, "the log's head does not verify with the key at log_key");
+    if (!check_continues(db, known.tree, &stored.tree, err))
+        return false;
+    *tree = stored.tree;
+    audit_advance(audit, tree, head->checkpoint);
+    return true;
 }
 
 bool audit_anchor(struct audit *audit, struct err *err)
 {
     struct signed_head head = newest_head(audit);
-    if (head.checkpoint.size <= audit->anchored_size)
+    if (head.tree.size <= audit->anchored_size)
         return true;
-
-    /* Under the lock, no process replaces a later anchor with its own earlier one. */
-    const char *dir = store_dir(audit->store);
-    AUTO(fd_close) int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock < 0 || flock(lock, LOCK_EX) != 0)
-        return err_errno(err, "lock %s", dir);
-    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
-    const char *path = arena ? path_join(arena, dir, ANCHOR_FILE, err) : NULL;
-    struct checkpoint anchor;
-    if (!path || !anchor_read(audit->store, signer_verifier(audit->signer), 1, &anchor, err) ||
-        (anchor.size < head.checkpoint.size && !fs_replace(path, str_from(head.note), 0644, err)))
+    if (!anchor_advance(store_dir(audit->store), signer_verifier(audit->signer), &head, err))
         return false;
-    audit->anchored_size = head.checkpoint.size;
+    audit->anchored_size = head.tree.size;
     return true;
 }
 
@@ -159,12 +136,12 @@ static bool open_log(struct audit *audit, const char *key_path, struct err *err)
         return false;
 
     /* The anchor is read first, so that it is a floor for the head even while others write. */
-    struct checkpoint anchor;
+    struct signed_head anchor;
     struct merkle_tree tree;
-    if (!anchor_read(audit->store, signer_verifier(audit->signer), 1, &anchor, err))
+    if (!anchor_read(store_dir(audit->store), signer_verifier(audit->signer), 1, &anchor, err))
         return false;
-    audit->newest.checkpoint = anchor;
-    audit->anchored_size = anchor.size;
+    audit->newest = anchor;
+    audit->anchored_size = anchor.tree.size;
     return audit_read_head(audit, loan.db, arena, &head, &tree, err);
 }
 

@@ -2,19 +2,15 @@
  * share between threads. Entries are added through log_txn.h or writer.h. */
 #pragma once
 
-#include "audit/checkpoint.h"
-#include "audit/merkle.h"
+#include "audit/anchor.h"
 #include "base/clock.h"
 #include "store/log_rows.h"
 #include "store/store.h"
 
-/* In the data folder: a recent checkpoint, by which a database that lost its tail is noticed. */
-#define ANCHOR_FILE "checkpoint"
-
 struct audit;
 
-/* Makes the key if the log is new. ERR_MISMATCH if the log is not this key's, or is behind its anchor:
- * signing then would fork it. */
+/* Makes the key if the log is new. ERR_MISMATCH if the log is not this key's, or does not continue its
+ * anchor: signing then would fork it. */
 MUST_CHECK struct audit *audit_open(struct store *, const char *key_path, const struct clock *, struct err *);
 /* Anchors the head first. */
 void audit_free(struct audit *);
@@ -24,14 +20,11 @@ struct store *audit_store(struct audit *);
 const struct signer *audit_signer(const struct audit *);
 int64_t audit_now(const struct audit *);
 
-/* The stored head, after checking that our key signed it and that it has not gone back. */
+/* The stored head, after checking that our key signed it and that it continues the one that we know. */
 MUST_CHECK bool audit_read_head(struct audit *, struct db *, struct arena *, struct log_head *head,
                                 struct merkle_tree *tree, struct err *);
 /* Takes note of a head that has been committed. */
-void audit_advance(struct audit *, const struct checkpoint *, struct str note);
+void audit_advance(struct audit *, const struct merkle_tree *, struct str note);
 
 /* Brings the anchor up to date, if it is behind. */
 MUST_CHECK bool audit_anchor(struct audit *, struct err *);
-/* Gives the empty tree's size if there is no anchor yet. */
-MUST_CHECK bool anchor_read(struct store *, const struct verifier keys[], size_t count,
-                            struct checkpoint *out, struct err *);

@@ -2,7 +2,8 @@
 
 #include "audit/inventory.h"
 
-/* Logged with each sealed SBOM. It moves whenever the same entries would give other bytes. */
+/* Logged with each sealed SBOM. `log verify` renders each again, so a change to the bytes, or to the
+ * licence list, is a new renderer beside this one. */
 #define CYCLONEDX_RENDERER 1
 
 /* CycloneDX 1.6 as indented JSON: a pure function of the inventory. sbom/README.md maps the fields. */

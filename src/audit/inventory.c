@@ -1,6 +1,6 @@
 #include "audit/inventory.h"
 
-#include "audit/merkle.h"
+#include "audit/entry.h"
 #include "base/scan.h"
 #include "store/log_rows.h"
 #include "store/records.h"
@@ -51,10 +51,11 @@ static bool read_delivery(struct inventory *inventory, struct db *db, struct str
 
 static bool read_entry(struct inventory *inventory, struct db *db, const struct log_row *row, struct err *err)
 {
-    struct sha256 leaf = merkle_leaf(row->entry);
-    if (row->seq != inventory->last_seq + 1 || !str_eq(row->leaf, sha256_bytes(&leaf)))
-        return err_set(err, ERR_MISMATCH,
-                       "entry %" PRId64 " of sandbox " STR_FMT " is missing or was changed",
+    struct sha256 leaf;
+    if (!entry_check_row(row, &leaf, err))
+        return err_wrap(err, "entry %" PRId64, row->index);
+    if (row->seq != inventory->last_seq + 1)
+        return err_set(err, ERR_MISMATCH, "entry %" PRId64 " of sandbox " STR_FMT " is missing",
                        inventory->last_seq + 1, STR_ARG(inventory->sandbox));
     inventory->last_index = row->index;
     inventory->last_seq = row->seq;
@@ -78,7 +79,7 @@ static bool read_new_entries(struct inventory *inventory, struct db *db, struct 
 {
     AUTO(rows_close)
     struct rows rows = log_rows_select(db, inventory->sandbox, inventory->last_index, LOG_NO_LIMIT);
-    for (struct log_row row; log_rows_next(&rows, &row);)
+    for (struct log_row row; log_rows_next(&rows, &row) && !str_is(row.kind, "sbom");)
         if (!read_entry(inventory, db, &row, err))
             return false;
     return rows_ok(&rows, err);

@@ -30,5 +30,6 @@ struct inventory {
 };
 
 struct inventory inventory_start(struct arena *, struct str sandbox);
-/* Reads the entries that have been added since the last call. ERR_MISMATCH if one is missing or altered. */
+/* Reads the entries that have been added since the last call, up to any seal. ERR_MISMATCH if one is missing
+ * or altered. */
 MUST_CHECK bool inventory_catch_up(struct inventory *, struct db *, struct err *);

@@ -93,6 +93,6 @@ bool log_commit(struct log_txn *txn, struct err *err)
     struct log_head head = { (int64_t)checkpoint.size, merkle_peaks(&txn->tree), buf_text(&note) };
     if (!log_head_set(db, &head, err) || !db_commit(db, err))
         return false;
-    audit_advance(txn->audit, &checkpoint, head.checkpoint);
+    audit_advance(txn->audit, &txn->tree, head.checkpoint);
     return true;
 }

@@ -181,24 +181,38 @@ bool sandbox_update(struct audit *audit, struct arena *arena, struct str id,
            log_state(&txn, arena, sandbox, "update", change->new_token, out, err);
 }
 
+/* ERR_NOT_FOUND leaves in `id` the one to open. One that was closed early, to seal its SBOM, has a numbered
+ * successor. */
+static bool find_anonymous(struct db *db, struct arena *arena, int64_t now_ms, struct buf *id,
+                           struct sandbox *out, struct err *err)
+{
+    for (int number = 1;; number++) {
+        id->len = 0;
+        buf_addf(id, ANONYMOUS_PREFIX "%.10s", time_text(now_ms).text);
+        if (number > 1)
+            buf_addf(id, "-%d", number);
+        if (!sandbox_rows_by_id(db, arena, buf_text(id), out, err))
+            return false;
+        if (sandbox_check_open(out, now_ms, err))
+            return true;
+    }
+}
+
 bool sandbox_anonymous(struct audit *audit, struct arena *arena, struct sandbox *out, struct err *err)
 {
+    struct buf id = BUF_ON_STACK(SANDBOX_ID_MAX);
+    {
+        AUTO(store_return) struct loan loan = store_borrow(audit_store(audit), err);
+        if (loan.db && find_anonymous(loan.db, arena, audit_now(audit), &id, out, err))
+            return true;
+    }
+    /* Under the lock it is looked for again, since another request may have opened it. */
     AUTO(log_end) struct log_txn txn = { 0 };
     if (!log_begin(audit, &txn, err))
         return false;
-    /* One that was closed early, to seal its SBOM, has a numbered successor. */
-    for (int number = 1;; number++) {
-        struct buf id = BUF_ON_STACK(SANDBOX_ID_MAX);
-        buf_addf(&id, ANONYMOUS_PREFIX "%.10s", time_text(txn.now_ms).text);
-        if (number > 1)
-            buf_addf(&id, "-%d", number);
-        if (!sandbox_rows_by_id(txn.loan.db, arena, buf_text(&id), out, err)) {
-            struct sandbox_spec spec = { .id = buf_text(&id),
-                                         .details.ttl_ms = DAY_MS - txn.now_ms % DAY_MS };
-            struct str unused_token;
-            return err->kind == ERR_NOT_FOUND && open_new(&txn, arena, &spec, out, &unused_token, err);
-        }
-        if (sandbox_check_open(out, txn.now_ms, err))
-            return true;
-    }
+    if (find_anonymous(txn.loan.db, arena, txn.now_ms, &id, out, err))
+        return true;
+    struct sandbox_spec spec = { .id = buf_text(&id), .details.ttl_ms = DAY_MS - txn.now_ms % DAY_MS };
+    struct str unused_token;
+    return err->kind == ERR_NOT_FOUND && open_new(&txn, arena, &spec, out, &unused_token, err);
 }

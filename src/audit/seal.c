@@ -102,6 +102,21 @@ bool sandbox_close_expired(struct audit *audit, struct err *err)
     return ok;
 }
 
+bool seal_check(struct db *db, const struct log_row *entry, struct err *err)
+{
+    int64_t renderer;
+    if (!scan_int(scan_get(entry->entry, "renderer"), &renderer) || renderer != CYCLONEDX_RENDERER)
+        return err_set(err, ERR_INVALID, "a later Sandgate wrote its SBOM");
+    AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
+    struct inventory inventory = inventory_start(arena, entry->sandbox);
+    struct str digest, stored, rendered;
+    return arena && scan_text(arena, scan_get(entry->entry, "sha256"), &digest, err) &&
+           records_get(db, arena, digest, &stored, err) && inventory_catch_up(&inventory, db, err) &&
+           cyclonedx_render(arena, &inventory, &rendered, err) &&
+           (str_eq(stored, rendered) ||
+            err_set(err, ERR_MISMATCH, "its SBOM is not the one that the sandbox's entries give"));
+}
+
 static bool read_sealed(struct db *db, struct arena *arena, struct str id, struct sbom *out, struct err *err)
 {
     AUTO(rows_close) struct rows rows = log_rows_select_recent(db, id, "sbom", 1);

@@ -10,6 +10,9 @@ MUST_CHECK bool sandbox_close(struct audit *, struct str id, struct err *);
 /* Goes on past one that cannot be closed, and reports the last such failure. */
 MUST_CHECK bool sandbox_close_expired(struct audit *, struct err *);
 
+/* Holds the SBOM that an `sbom` entry names to the entries before it; ERR_MISMATCH if they give another. */
+MUST_CHECK bool seal_check(struct db *, const struct log_row *, struct err *);
+
 struct sbom {
     struct str text;
     int64_t log_index; /* of its `sbom` entry, if it is sealed */

@@ -1,6 +1,7 @@
 #include "audit/verify.h"
 
-#include "audit/audit.h"
+#include "audit/entry.h"
+#include "audit/seal.h"
 #include "base/map.h"
 #include "base/scan.h"
 #include "store/records.h"
@@ -16,6 +17,7 @@ struct milestone {
 };
 
 struct sequence {
+    struct str id, profile;
     int64_t last_seq;
     bool closed;
 };
@@ -29,16 +31,15 @@ struct walk {
     struct map records_checked; /* by digest */
 };
 
-static bool is_quoted(struct str value, struct str text)
+static struct sequence *start_sequence(struct walk *walk, const struct log_row *opening, struct err *err)
 {
-    return text.len ? value.len == text.len + 2 && str_eq(str_head(str_skip(value, 1), text.len), text)
-                    : !value.len;
-}
-
-static bool is_number(struct str value, int64_t expected)
-{
-    int64_t number = 0;
-    return (!value.len || scan_int(value, &number)) && number == expected;
+    struct sequence *sequence = ARENA_NEW(walk->arena, struct sequence, 1, err);
+    struct str profile;
+    bool ok = sequence && arena_copy(walk->arena, opening->sandbox, &sequence->id, err) &&
+              scan_text(walk->arena, scan_get(opening->entry, "profile"), &profile, err) &&
+              arena_copy(walk->arena, profile, &sequence->profile, err) &&
+              map_put(&walk->sequences, sequence->id, sequence, err);
+    return ok ? sequence : NULL;
 }
 
 static bool check_sequence(struct walk *walk, const struct log_row *row, struct err *err)
@@ -46,15 +47,13 @@ static bool check_sequence(struct walk *walk, const struct log_row *row, struct 
     if (!row->sandbox.len)
         return true;
     struct sequence *sequence = map_get(&walk->sequences, row->sandbox);
-    struct str id;
-    if (!sequence &&
-        (!(sequence = ARENA_NEW(walk->arena, struct sequence, 1, err)) ||
-         !arena_copy(walk->arena, row->sandbox, &id, err) || !map_put(&walk->sequences, id, sequence, err)))
+    if (!sequence && !(sequence = start_sequence(walk, row, err)))
         return false;
     if (sequence->closed || row->seq != sequence->last_seq + 1)
         return err_set(err, ERR_MISMATCH, "it is out of sequence for sandbox " STR_FMT,
                        STR_ARG(row->sandbox));
-    *sequence = (struct sequence){ row->seq, str_is(row->kind, "close") };
+    sequence->last_seq = row->seq;
+    sequence->closed = str_is(row->kind, "close");
     return true;
 }
 
@@ -71,23 +70,13 @@ static bool check_record(struct walk *walk, struct str value, struct err *err)
            map_put(&walk->records_checked, digest, walk, err);
 }
 
-static bool check_entry(struct walk *walk, const struct log_row *row, const struct sha256 *leaf,
-                        struct err *err)
+static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
-    struct str entry, index, kind, sandbox, seq, record, policy, sha256;
-    if (!str_eq(row->leaf, sha256_bytes(leaf)) || !scan_document(row->entry, &entry, err))
-        return err_set(err, ERR_MISMATCH, "it was changed");
-    const struct scan_field fields[] = {
-        { "index", &index },   { "kind", &kind },     { "sandbox", &sandbox }, { "seq", &seq },
-        { "record", &record }, { "policy", &policy }, { "sha256", &sha256 },
-    };
-    scan_fields(entry, fields, COUNT(fields));
-    if (!is_number(index, row->index))
-        return err_set(err, ERR_MISMATCH, "it was moved from index " STR_FMT, STR_ARG(index));
-    if (!is_quoted(kind, row->kind) || !is_quoted(sandbox, row->sandbox) || !is_number(seq, row->seq))
-        return err_set(err, ERR_MISMATCH, "it is filed under another sandbox, kind or number than it states");
-    return check_sequence(walk, row, err) && check_record(walk, record, err) &&
-           check_record(walk, policy, err) && (!str_is(row->kind, "sbom") || check_record(walk, sha256, err));
+    struct str record, policy;
+    const struct scan_field fields[] = { { "record", &record }, { "policy", &policy } };
+    scan_fields(row->entry, fields, COUNT(fields));
+    return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) &&
+           check_record(walk, record, err) && check_record(walk, policy, err);
 }
 
 static bool check_milestones_here(const struct walk *walk, struct err *err)
@@ -112,7 +101,7 @@ static bool walk_entries(struct walk *walk, struct err *err)
             return rows_ok(&rows, err);
         if (row.index != (int64_t)walk->tree.size)
             return err_set(err, ERR_MISMATCH, "entry %" PRIu64 " is missing", walk->tree.size);
-        struct sha256 leaf = merkle_leaf(row.entry);
+        struct sha256 leaf;
         if (!check_entry(walk, &row, &leaf, err))
             return err_wrap(err, "entry %" PRId64, row.index);
         merkle_append(&walk->tree, &leaf);
@@ -136,6 +125,29 @@ static bool check_end(const struct walk *walk, const struct log_head *stored, co
     return true;
 }
 
+static bool check_sandbox(struct walk *walk, const struct sandbox *sandbox, struct err *err)
+{
+    const struct sequence *logged = map_get(&walk->sequences, sandbox->id);
+    if (!logged || logged->last_seq != sandbox->entries || logged->closed != (sandbox->closed_ms != 0) ||
+        !str_eq(logged->profile, sandbox->profile))
+        return err_set(err, ERR_MISMATCH, "it is not stored as its entries say");
+    AUTO(rows_close) struct rows rows = log_rows_select_recent(walk->db, sandbox->id, "sbom", 1);
+    struct log_row seal;
+    return log_rows_next(&rows, &seal) ? seal_check(walk->db, &seal, err) : rows_ok(&rows, err);
+}
+
+static bool check_sandboxes(struct walk *walk, struct err *err)
+{
+    sandbox_list stored;
+    if (!sandbox_rows_all(walk->db, walk->arena, &stored, err))
+        return false;
+    for (size_t i = 0; i < stored.count; i++)
+        if (!check_sandbox(walk, &stored.items[i], err))
+            return err_wrap(err, "sandbox " STR_FMT, STR_ARG(stored.items[i].id));
+    return stored.count == walk->sequences.count ||
+           err_set(err, ERR_MISMATCH, "a sandbox of the log is missing from the database");
+}
+
 static bool expect(struct walk *walk, const char *name, const struct checkpoint *checkpoint, struct err *err)
 {
     struct milestone milestone = { name, *checkpoint };
@@ -150,10 +162,11 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     struct walk walk = {
         .arena = arena, .db = loan.db, .sequences.arena = arena, .records_checked.arena = arena
     };
-    struct checkpoint anchor;
+    struct signed_head anchor;
     struct log_head stored;
     /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
-    if (!arena || !loan.db || !anchor_read(store, trusted->keys, trusted->key_count, &anchor, err) ||
+    if (!arena || !loan.db ||
+        !anchor_read(store_dir(store), trusted->keys, trusted->key_count, &anchor, err) ||
         !db_begin_snapshot(loan.db, err) || !log_head_get(loan.db, arena, &stored, err))
         return false;
     if (!checkpoint_open(stored.checkpoint, trusted->keys, trusted->key_count, head, err)) {
@@ -165,6 +178,7 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
         if (!expect(&walk, "the saved checkpoint", &trusted->saved[i], err))
             return false;
     return expect(&walk, "its own checkpoint", head, err) &&
-           (!anchor.size || expect(&walk, "the checkpoint file in the data folder", &anchor, err)) &&
-           walk_entries(&walk, err) && check_end(&walk, &stored, head, err);
+           expect(&walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
+                  err) &&
+           walk_entries(&walk, err) && check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err);
 }

@@ -104,16 +104,22 @@ static bool describe(struct acquisition *work, int fd, const struct pin *pin, st
 }
 
 /* Bytes that miss their hash are tampering only if we know that we got them all. */
-static bool may_be_cut_short(const struct acquisition *work, const struct fetch_response *response)
+static bool check_whole(const struct listed_file *file, const struct fetch_response *response,
+                        struct err *err)
 {
-    int64_t expected = work->file->size;
-    return expected == SIZE_UNKNOWN ? !response->delimited : response->size < expected;
+    return response->delimited || (file->size != SIZE_UNKNOWN && response->size >= file->size) ||
+           err_set(err, ERR_UPSTREAM, "the file may have been cut short");
 }
 
-static bool cut_short(const struct acquisition *work, struct err *err)
+/* With no hash to go by, an error page must not be pinned for good as the file. */
+static bool check_plausible(const struct listed_file *file, int fd, int64_t size, struct err *err)
 {
-    err_set(err, ERR_UPSTREAM, "the file seems to be cut short");
-    return upstream_blame(work->package->subject.upstream, err);
+    char first = '\0';
+    if (size && !fd_read_at(fd, 0, &first, 1, err))
+        return false;
+    return (size && (file->size == SIZE_UNKNOWN || size == file->size) && !ascii_is_space(first) &&
+            !ascii_is_one_of(first, "<{")) ||
+           err_set(err, ERR_UPSTREAM, "what it sent is not the file that it lists");
 }
 
 static bool check_fetched(struct acquisition *work, int fd, const struct fetch_response *response,
@@ -124,9 +130,10 @@ static bool check_fetched(struct acquisition *work, int fd, const struct fetch_r
         return false;
     bool matches = check_listed_digest(work->file, &fetched, fd, err) &&
                    (!work->pinned || sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
-    bool proven_whole = matches && (work->file->digest.kind || work->pinned);
-    if (!proven_whole && may_be_cut_short(work, response))
-        return cut_short(work, err);
+    bool has_hash = work->file->digest.kind || work->pinned;
+    if ((!(matches && has_hash) && !check_whole(work->file, response, err)) ||
+        (!has_hash && !check_plausible(work->file, fd, response->size, err)))
+        return upstream_blame(work->package->subject.upstream, err);
     if (!matches || work->pinned)
         return matches;
 
@@ -158,12 +165,16 @@ static int fetch_file(struct acquisition *work, struct err *err)
 }
 
 int acquire_file(struct gate *gate, struct arena *arena, const struct package *package,
-                 const struct listed_file *file, struct pin *out, struct err *err)
+                 const struct listed_file *file, bool may_fetch, struct pin *out, struct err *err)
 {
     struct acquisition work = { .gate = gate, .arena = arena, .package = package, .file = file };
     if (!look_up_pin(&work, err) || (work.pinned && !check_listed_digest(file, &work.pin, -1, err)))
         return -1;
     AUTO(fd_close) int fd = work.pinned ? open_cached(&work) : -1;
+    if (fd < 0 && !may_fetch) {
+        err_set(err, ERR_NOT_FOUND, "it is not cached");
+        return -1;
+    }
     if (fd >= 0 ? !check_listed_digest(file, &work.pin, fd, err) : (fd = fetch_file(&work, err)) < 0)
         return -1;
     *out = work.pin;

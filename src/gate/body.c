@@ -44,8 +44,13 @@ static int memory_file(struct str bytes)
     return fd >= 0 && fd_write(fd, bytes, &ignored) ? fd_take(&fd) : -1;
 }
 
-struct body *body_new(const char *content_type, struct str text, bool gzip, struct err *err)
+struct body *body_new(struct body_budget *budget, const char *content_type, struct str text, bool gzip,
+                      struct err *err)
 {
+    if (budget->used >= budget->limit) {
+        err_set(err, ERR_UNAVAILABLE, "too many large answers are waiting to be read");
+        return NULL;
+    }
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
     struct str bytes = text;
     if (!scratch || (gzip && !compress(scratch, text, &bytes, err)))
@@ -59,6 +64,7 @@ struct body *body_new(const char *content_type, struct str text, bool gzip, stru
     }
     *body = (struct body){
         .owners = 1,
+        .budget = budget,
         .content_type = content_type,
         .gzipped = gzip,
         .size = bytes.len,
@@ -67,6 +73,7 @@ struct body *body_new(const char *content_type, struct str text, bool gzip, stru
     if (inline_size)
         memcpy(body->bytes, bytes.ptr, inline_size);
     make_etag(body, text);
+    budget->used += (int64_t)body->size;
     return body;
 }
 
@@ -80,6 +87,7 @@ void body_release(struct body *body)
 {
     if (!body || !refcount_drop(&body->owners))
         return;
+    body->budget->used -= (int64_t)body->size;
     fd_close_p(&body->fd);
     free(body);
 }

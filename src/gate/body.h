@@ -4,8 +4,15 @@
 #include "base/str.h"
 #include "base/thread.h"
 
+/* The bytes of all bodies that exist, in the catalog or only on their way to a client. */
+struct body_budget {
+    _Atomic int64_t used;
+    int64_t limit;
+};
+
 struct body {
     refcount owners;
+    struct body_budget *budget;
     const char *content_type;
     bool gzipped;
     char etag[40]; /* with its quotes; it differs between the plain and the gzipped bytes */
@@ -14,7 +21,9 @@ struct body {
     char bytes[];
 };
 
-MUST_CHECK struct body *body_new(const char *content_type, struct str text, bool gzip, struct err *);
+/* ERR_UNAVAILABLE while the budget is used up. */
+MUST_CHECK struct body *body_new(struct body_budget *, const char *content_type, struct str text, bool gzip,
+                                 struct err *);
 struct body *body_hold(struct body *);
 void body_release(struct body *);
 DEFINE_AUTO(struct body *, body_release);

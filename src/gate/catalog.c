@@ -71,10 +71,13 @@ static void charge(struct catalog *catalog, struct package *package)
     }
 }
 
-bool catalog_put(struct catalog *catalog, struct package *package, struct err *err)
+static bool insert(struct catalog *catalog, struct package *package, bool only_if_newer, struct err *err)
 {
     LOCK(&catalog->mutex);
     struct package *previous = map_get(&catalog->by_key, sha256_bytes(&package->key));
+    if (previous && only_if_newer && previous->generation == package->generation &&
+        previous->checked_ms >= package->checked_ms)
+        return true;
     if (previous)
         drop(catalog, previous);
     if (!map_put(&catalog->by_key, sha256_bytes(&package->key), package, err))
@@ -82,6 +85,16 @@ bool catalog_put(struct catalog *catalog, struct package *package, struct err *e
     TAILQ_INSERT_TAIL(&catalog->recency, package, recency);
     charge(catalog, package_hold(package));
     return true;
+}
+
+bool catalog_put(struct catalog *catalog, struct package *package, struct err *err)
+{
+    return insert(catalog, package, false, err);
+}
+
+bool catalog_offer(struct catalog *catalog, struct package *package, struct err *err)
+{
+    return insert(catalog, package, true, err);
 }
 
 void catalog_reweigh(struct catalog *catalog, struct package *package)

@@ -12,5 +12,7 @@ void catalog_free(struct catalog *);
 struct package *catalog_get(struct catalog *, const struct sha256 *key, int64_t generation);
 /* Replaces the package of the same name. */
 MUST_CHECK bool catalog_put(struct catalog *, struct package *, struct err *);
+/* The same, unless that one was confirmed later. */
+MUST_CHECK bool catalog_offer(struct catalog *, struct package *, struct err *);
 /* Call when a package has grown. */
 void catalog_reweigh(struct catalog *, struct package *);

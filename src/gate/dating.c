@@ -2,13 +2,29 @@
 
 #include "gate/retrieval.h"
 
-static bool read_dates(struct gate *gate, struct package *package, const struct document *document,
-                       struct err *err)
+static bool read_dates(struct package *package, const struct document *document, struct err *err)
 {
-    PERMIT(&gate->heavy_work);
     struct page page = { document->url, document->body };
     return package->subject.ecosystem->read_dates(package->arena, &page, &package->listing, err) ||
            upstream_blame(package->subject.upstream, err);
+}
+
+static bool read_cached_dates(struct gate *gate, struct package *package, const struct sha256 *key,
+                              struct err *err)
+{
+    PERMIT(&gate->heavy_work);
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    struct document cached;
+    return scratch && document_read(gate->cache, scratch, key, &cached, err) &&
+           read_dates(package, &cached, err);
+}
+
+static bool read_fetched_dates(struct gate *gate, struct package *package, struct retrieval *dates,
+                               struct err *err)
+{
+    PERMIT(&gate->heavy_work);
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    return scratch && retrieval_read(scratch, dates, err) && read_dates(package, &dates->document, err);
 }
 
 /* The upstream has no such API. An outage must not pass for that, or it would read as `unknown-age`. */
@@ -17,17 +33,13 @@ static bool means_no_dates(long status)
     return (status >= 400 && status < 500 && status != 408 && status != 429) || status == 501;
 }
 
-static bool ask_second_source(struct gate *gate, struct package *package, bool anew, struct err *err)
+static bool ask_second_source(struct gate *gate, struct package *package, const struct sha256 *key,
+                              struct err *err)
 {
     const struct subject *subject = &package->subject;
-    struct sha256 key = subject_key(subject, STR("dates"));
-    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
-    struct document cached;
+    AUTO(arena_free) struct arena *scratch = arena_new(MIB, err);
     if (!scratch)
         return false;
-    if (!anew && document_read(gate->cache, scratch, &key, &cached, err))
-        return read_dates(gate, package, &cached, err);
-
     struct fetch_request request = {
         .upstream = subject->upstream,
         .accept = "application/json",
@@ -41,8 +53,13 @@ static bool ask_second_source(struct gate *gate, struct package *package, bool a
         return false;
     if (dates.status != 200 && !means_no_dates(dates.status))
         return fetch_unexpected(subject->upstream, dates.status, err);
-    return retrieval_read(scratch, &dates, err) && read_dates(gate, package, &dates.document, err) &&
-           retrieval_keep(&dates, &key, err);
+
+    size_t undated = listing_count_undated(&package->listing);
+    if (!read_fetched_dates(gate, package, &dates, err))
+        return false;
+    /* Dates do not change, so an answer with none does not undo an earlier one. */
+    bool told_nothing = listing_count_undated(&package->listing) == undated;
+    return (told_nothing && read_cached_dates(gate, package, key, err)) || retrieval_keep(&dates, key, err);
 }
 
 static bool read_sightings(struct db *db, struct package *package, struct err *err)
@@ -76,7 +93,7 @@ static bool date_by_sighting(struct gate *gate, struct package *package, struct 
     AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
     if (!loan.db || !read_sightings(loan.db, package, err))
         return false;
-    return !listing_has_undated(&package->listing) ||
+    return !listing_count_undated(&package->listing) ||
            (add_sightings(loan.db, package, gate_now(gate), err) && read_sightings(loan.db, package, err));
 }
 
@@ -87,13 +104,14 @@ static bool is_earlier(struct date date, struct date other)
     return date.source == DATE_BASELINE || date.ms < other.ms;
 }
 
-bool package_date(struct gate *gate, struct package *package, bool anew, struct err *err)
+bool package_date(struct gate *gate, struct package *package, bool may_fetch, struct err *err)
 {
     const struct listing *listing = &package->listing;
-    if (listing_has_undated(listing) && package->subject.ecosystem->read_dates &&
-        !ask_second_source(gate, package, anew, err))
+    struct sha256 key = subject_key(&package->subject, STR("dates"));
+    if (listing_count_undated(listing) && package->subject.ecosystem->read_dates &&
+        !(may_fetch ? ask_second_source : read_cached_dates)(gate, package, &key, err))
         return false;
-    if (listing_has_undated(listing) && !date_by_sighting(gate, package, err))
+    if (listing_count_undated(listing) && !date_by_sighting(gate, package, err))
         return false;
 
     for (size_t i = 0; i < listing->files.count; i++) {

@@ -20,6 +20,7 @@ struct download_job {
     struct gate *gate;
     struct package *package;
     const struct listed_file *file;
+    bool may_fetch;
     struct download download;
     struct stat status;
 };
@@ -79,7 +80,8 @@ static bool open_verified(struct gate *gate, struct package *package, const stru
 static bool run_download(void *data, struct arena *arena, struct err *err)
 {
     struct download_job *job = data;
-    job->download.fd = acquire_file(job->gate, arena, job->package, job->file, &job->download.pin, err);
+    job->download.fd =
+        acquire_file(job->gate, arena, job->package, job->file, job->may_fetch, &job->download.pin, err);
     return job->download.fd >= 0 &&
            (fstat(job->download.fd, &job->status) == 0 || err_errno(err, "read a cached file"));
 }
@@ -93,19 +95,20 @@ static void release_download(void *data)
 
 static const struct job_kind download_kind = { sizeof(struct download_job), run_download, release_download };
 
-bool download_open(struct gate *gate, struct package *package, const struct listed_file *file,
-                   int64_t deadline_ms, struct download *out, struct err *err)
+static bool await_download(struct gate *gate, struct package *package, const struct listed_file *file,
+                           bool may_fetch, int64_t deadline_ms, struct download *out, struct err *err)
 {
-    if (open_verified(gate, package, file, out))
-        return true;
     struct sha256 key = download_key(package, file, "download");
     AUTO(job_release) struct job *job = job_new(&download_kind, sha256_bytes(&key), err);
     if (!job)
         return false;
-    *(struct download_job *)job_data(job) = (struct download_job){
-        .gate = gate, .package = package_hold(package), .file = file, .download = DOWNLOAD_NONE
-    };
-    if (!jobs_await(gate->jobs, &job, deadline_ms, err))
+    *(struct download_job *)job_data(job) = (struct download_job){ .gate = gate,
+                                                                   .package = package_hold(package),
+                                                                   .file = file,
+                                                                   .may_fetch = may_fetch,
+                                                                   .download = DOWNLOAD_NONE };
+    struct jobs *pool = may_fetch ? gate_upstream_jobs(gate, package->subject.upstream) : gate->local_jobs;
+    if (!jobs_await(pool, &job, deadline_ms, err))
         return false;
 
     /* The job's own descriptor is used, since the cache may not have room to keep the file. */
@@ -113,4 +116,12 @@ bool download_open(struct gate *gate, struct package *package, const struct list
     remember(package, file, done);
     *out = (struct download){ fcntl(done->download.fd, F_DUPFD_CLOEXEC, 0), done->download.pin };
     return out->fd >= 0 || err_errno(err, "open a cached file");
+}
+
+bool download_open(struct gate *gate, struct package *package, const struct listed_file *file,
+                   int64_t deadline_ms, struct download *out, struct err *err)
+{
+    return open_verified(gate, package, file, out) ||
+           await_download(gate, package, file, false, deadline_ms, out, err) ||
+           (err->kind == ERR_NOT_FOUND && await_download(gate, package, file, true, deadline_ms, out, err));
 }

@@ -10,10 +10,24 @@
 
 #include <stdlib.h>
 
-#define JOB_THREADS_MAX 192 /* nearly all of them wait for an upstream */
+#define LOCAL_JOB_THREADS_MAX 16
+#define UPSTREAM_JOB_THREADS_MAX 128
+#define BODIES_IN_FLIGHT_MAX GIB /* beyond cache_memory: those that slow readers keep alive */
 #define HEAVY_WORK_MAX 4
 #define WHY_ENTRIES_MAX 100
 #define FIELDS_MAX (4 * KIB)
+
+static bool start_pools(struct gate *gate, struct err *err)
+{
+    size_t count = gate->config.upstreams.count;
+    if (!(gate->upstream_jobs = calloc(count + 1, sizeof(void *))))
+        return err_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        if (!(gate->upstream_jobs[i] = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)))
+            return false;
+    gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err);
+    return gate->local_jobs;
+}
 
 static bool start_parts(struct gate *gate, struct err *err)
 {
@@ -24,8 +38,7 @@ static bool start_parts(struct gate *gate, struct err *err)
     return (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
            (gate->fetcher = fetcher_new(&config->fetcher, err)) &&
            (gate->writer = log_writer_start(config->audit, config->max_logged_refusals, err)) &&
-           (gate->jobs = jobs_new(JOB_THREADS_MAX, err)) &&
-           (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
+           start_pools(gate, err) && (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
            (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err));
 }
 
@@ -36,7 +49,11 @@ struct gate *gate_open(const struct gate_config *config, struct err *err)
         err_no_memory(err);
         return NULL;
     }
-    *gate = (struct gate){ .config = *config, .store = audit_store(config->audit) };
+    *gate = (struct gate){
+        .config = *config,
+        .store = audit_store(config->audit),
+        .bodies.limit = config->cache_memory + BODIES_IN_FLIGHT_MAX,
+    };
     sem_init(&gate->heavy_work, 0, HEAVY_WORK_MAX);
     return start_parts(gate, err) ? TAKE(gate) : NULL;
 }
@@ -53,7 +70,10 @@ void gate_free(struct gate *gate)
         return;
     gate_stop(gate);
     chores_stop(gate->chores);
-    jobs_free(gate->jobs);
+    for (struct jobs **pool = gate->upstream_jobs; pool && *pool; pool++)
+        jobs_free(*pool);
+    free(gate->upstream_jobs);
+    jobs_free(gate->local_jobs);
     roster_free(gate->roster);
     catalog_free(gate->catalog);
     log_writer_free(gate->writer);
@@ -88,9 +108,8 @@ bool gate_log(struct gate *gate, const struct caller *caller, const char *kind, 
     if (!buf_finish(fields, &text, err))
         return err_as(err, ERR_SYSTEM);
     bool logged = log_writer_append(gate->writer, caller->id, kind, text, index, err);
-    bool failing = !logged && err->kind == ERR_SYSTEM;
-    if (gate->log_failing != failing)
-        gate->log_failing = failing;
+    if (logged ? gate->log_failing : err->kind == ERR_SYSTEM)
+        gate->log_failing = !logged;
     return logged;
 }
 

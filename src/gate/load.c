@@ -29,22 +29,24 @@ static bool is_within(int64_t now_ms, int64_t start_ms, int64_t length_ms)
 static bool is_due(const struct gate *gate, const struct package *package)
 {
     int64_t now = gate_now(gate), interval = gate->config.revalidate_after_ms;
-    return !is_within(now, package->checked_ms, interval) &&
-           !is_within(now, package->failed_ms, MIN(interval, RETRY_AFTER_MS));
+    return !package || (!is_within(now, package->checked_ms, interval) &&
+                        !is_within(now, package->failed_ms, MIN(interval, RETRY_AFTER_MS)));
 }
 
-/* An old "no such name" is never served: an outage must not read as a 404. */
-static bool may_serve_stale(const struct package *package)
+static struct package *from_memory(struct gate *gate, const struct subject *subject)
 {
-    return package && package->listing.files.count;
+    struct sha256 key = subject_key(subject, STR_NONE);
+    return catalog_get(gate->catalog, &key, store_counters(gate->store)->cache_generation);
 }
 
 static struct package *start_package(const struct load_job *job, struct err *err)
 {
     size_t limit = (size_t)job->gate->config.max_listing_size + INDEX_MEMORY_MAX;
     struct package *package = package_new(&job->subject, limit, err);
-    if (package)
+    if (package) {
         package->generation = job->generation;
+        package->refresh_debt_ms = job->package ? job->package->refresh_debt_ms : 0;
+    }
     return package;
 }
 
@@ -59,13 +61,11 @@ static bool parse(struct package *package, struct err *err)
     return upstream_blame(package->subject.upstream, err);
 }
 
-static bool adopt(struct load_job *job, struct package *package, struct err *err)
+static void replace(struct package **slot, struct package *package)
 {
-    if (job->package)
-        package->refresh_debt_ms = job->package->refresh_debt_ms;
-    package_release(job->package);
-    job->package = package_hold(package);
-    return catalog_put(job->gate->catalog, package, err);
+    struct package *previous = *slot;
+    *slot = package ? package_hold(package) : NULL;
+    package_release(previous);
 }
 
 static bool read_cached(struct gate *gate, struct package *package, struct err *err)
@@ -77,19 +77,24 @@ static bool read_cached(struct gate *gate, struct package *package, struct err *
 
 /* Takes the cached copy if it is newer than what is in memory; another process may have fetched it. One that
  * cannot be read is as good as none. */
-static void consult_cache(struct load_job *job, struct arena *arena, const struct sha256 *key)
+static bool run_cache_read(void *data, struct arena *arena, struct err *err)
 {
+    struct load_job *job = data;
     struct gate *gate = job->gate;
+    struct sha256 key = subject_key(&job->subject, STR_NONE);
     struct document head;
-    struct err unreadable;
-    if (!document_read_head(gate->cache, arena, key, &head, &unreadable) ||
+    job->package = from_memory(gate, &job->subject);
+    if (!document_read_head(gate->cache, arena, &key, &head, err) ||
         (job->package && head.checked_ms <= job->package->checked_ms))
-        return;
-    AUTO(package_release) struct package *package = start_package(job, &unreadable);
-    if (!package || !read_cached(gate, package, &unreadable) ||
-        !package_date(gate, package, false, &unreadable) || !adopt(job, package, &unreadable))
+        return true;
+    AUTO(package_release) struct package *package = start_package(job, err);
+    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) &&
+        catalog_offer(gate->catalog, package, err))
+        replace(&job->package, package);
+    else
         DIAG(DIAG_INFO, "cached-listing-unusable", { "package", job->subject.name },
-             { "error", str_from(unreadable.text) });
+             { "error", str_from(err->text) });
+    return true;
 }
 
 /* A listing that still lacks dates is read afresh even when unchanged, since its second source may have them
@@ -135,49 +140,55 @@ static bool read_retrieved(struct gate *gate, struct package *package, struct re
     return parse(package, err);
 }
 
+/* What the upstream has said counts even if it cannot be stored, or a full disk would hide a takedown. */
+static void store_answer(struct load_job *job, struct retrieval *retrieval)
+{
+    struct package *package = job->package;
+    struct document confirmed = package->document;
+    confirmed.checked_ms = package->checked_ms;
+    struct err err;
+    if (retrieval->status == 304 ? document_confirm(job->gate->cache, &package->key, &confirmed, &err)
+                                 : retrieval_keep(retrieval, &package->key, &err))
+        return;
+    cache_remove(job->gate->cache, SHELF_DOCUMENTS, &package->key);
+    DIAG(DIAG_ERROR, "listing-not-cached", { "package", job->subject.name }, { "error", str_from(err.text) });
+}
+
 static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct err *err)
 {
     struct gate *gate = job->gate;
     AUTO(package_release) struct package *package = start_package(job, err);
     if (!package || !ask_upstream(job, package->arena, retrieval, err))
         return false;
-    if (retrieval->status != 304)
-        return read_retrieved(gate, package, retrieval, err) && package_date(gate, package, true, err) &&
-               retrieval_keep(retrieval, &package->key, err) && adopt(job, package, err);
-
-    struct document confirmed = job->package->document;
-    job->package->checked_ms = confirmed.checked_ms = retrieval->document.checked_ms;
-    job->package->failed_ms = 0;
-    return document_confirm(gate->cache, &package->key, &confirmed, err);
+    if (retrieval->status == 304) {
+        job->package->checked_ms = retrieval->document.checked_ms;
+        job->package->failed_ms = 0;
+    } else {
+        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) ||
+            !catalog_put(gate->catalog, package, err))
+            return false;
+        replace(&job->package, package);
+    }
+    store_answer(job, retrieval);
+    return true;
 }
 
-static bool run_load(void *data, struct arena *arena, struct err *err)
+static bool run_fetch(void *data, struct arena *arena, struct err *err)
 {
+    (void)arena;
     struct load_job *job = data;
-    struct gate *gate = job->gate;
-    struct sha256 key = subject_key(&job->subject, STR_NONE);
-    job->generation = store_counters(gate->store)->cache_generation;
-    job->package = catalog_get(gate->catalog, &key, job->generation);
-    if (!job->package || is_due(gate, job->package))
-        consult_cache(job, arena, &key);
-    if (job->package && !job->forced && !is_due(gate, job->package))
+    AUTO(package_release) struct package *latest = from_memory(job->gate, &job->subject);
+    if (latest) /* a fetch may have ended since our request looked */
+        replace(&job->package, latest);
+    if (!job->forced && !is_due(job->gate, job->package))
         return true;
 
     AUTO(retrieval_end) struct retrieval retrieval = RETRIEVAL_NONE;
     job->confirmed = revalidate(job, &retrieval, err);
-    if (job->confirmed) {
-        if (job->forced)
-            job->package->refresh_debt_ms =
-                MAX(job->package->refresh_debt_ms, monotonic_ms()) + REFRESH_COST_MS;
-        return true;
-    }
-    if (job->forced || !may_serve_stale(job->package) || fetch_was_turned_away(retrieval.status))
-        return false;
-    job->package->failed_ms = gate_now(gate);
-    if (!gate->config.fetcher.offline)
-        DIAG(DIAG_WARNING, "serving-stale", { "package", job->subject.name },
-             { "error", str_from(err->text) });
-    return true;
+    if (job->confirmed && job->forced)
+        job->package->refresh_debt_ms = MAX(job->package->refresh_debt_ms, monotonic_ms()) + REFRESH_COST_MS;
+    /* An upstream that has withdrawn our access is not down, and its listing is not ours to go on serving. */
+    return job->confirmed || (fetch_was_turned_away(retrieval.status) && err_as(err, ERR_DENIED));
 }
 
 static void release_load(void *data)
@@ -185,65 +196,84 @@ static void release_load(void *data)
     package_release(((struct load_job *)data)->package);
 }
 
-static const struct job_kind load_kind = { sizeof(struct load_job), run_load, release_load };
+static const struct job_kind cache_read_kind = { sizeof(struct load_job), run_cache_read, release_load };
+static const struct job_kind fetch_kind = { sizeof(struct load_job), run_fetch, release_load };
 
-static void settle(struct loaded *loaded, struct package *package, enum freshness freshness)
+static enum freshness freshness_of(const struct package *package)
 {
-    package_hold(package);
-    package_release(loaded->package);
-    *loaded = (struct loaded){ package, package->failed_ms ? STALE : freshness };
+    return package && package->failed_ms ? STALE : CURRENT;
 }
 
-static bool await_load(struct gate *gate, const struct subject *subject, bool forced, int64_t deadline_ms,
-                       struct loaded *loaded, struct err *err)
+/* All fetches of a name have one key, so that an earlier answer cannot land after a later one. */
+static bool await_job(struct gate *gate, const struct job_kind *kind, const struct subject *subject,
+                      bool forced, int64_t deadline_ms, struct loaded *loaded, struct err *err)
 {
-    struct sha256 key = subject_key(subject, forced ? STR("refresh") : STR_NONE);
-    AUTO(job_release) struct job *job = job_new(&load_kind, sha256_bytes(&key), err);
+    struct sha256 key = subject_key(subject, STR_NONE);
+    AUTO(job_release) struct job *job = job_new(kind, sha256_bytes(&key), err);
     if (!job)
         return false;
     struct load_job *load = job_data(job);
-    *load = (struct load_job){ .gate = gate, .subject = *subject, .forced = forced };
+    *load = (struct load_job){
+        .gate = gate,
+        .subject = *subject,
+        .forced = forced,
+        .generation = store_counters(gate->store)->cache_generation,
+    };
+    if (kind == &fetch_kind && loaded->package && loaded->package->generation == load->generation)
+        load->package = package_hold(loaded->package);
+    struct jobs *pool = kind == &fetch_kind ? gate_upstream_jobs(gate, subject->upstream) : gate->local_jobs;
     if (!arena_copy(job_arena(job), subject->name, &load->subject.name, err) ||
-        !jobs_await(gate->jobs, &job, deadline_ms, err))
+        !jobs_await(pool, &job, deadline_ms, err))
         return false;
     load = job_data(job);
-    settle(loaded, load->package, load->confirmed ? JUST_CONFIRMED : CURRENT);
+    replace(&loaded->package, load->package);
+    loaded->freshness = load->confirmed ? JUST_CONFIRMED : freshness_of(load->package);
     return true;
 }
 
-static struct package *from_memory(struct gate *gate, const struct subject *subject)
+static bool upstream_failed(struct err *err)
 {
-    struct sha256 key = subject_key(subject, STR_NONE);
-    return catalog_get(gate->catalog, &key, store_counters(gate->store)->cache_generation);
+    return err->kind == ERR_DENIED && err_as(err, ERR_UPSTREAM);
 }
 
 bool load_package(struct gate *gate, const struct subject *subject, int64_t deadline_ms,
                   struct loaded *loaded, struct err *err)
 {
-    AUTO(package_release) struct package *known = from_memory(gate, subject);
-    if (known && !is_due(gate, known)) {
-        settle(loaded, known, CURRENT);
-        return true;
-    }
-    if (await_load(gate, subject, false, MIN(deadline_ms, monotonic_ms() + STALE_PATIENCE_MS), loaded, err))
-        return true;
-    if (err->kind != ERR_PENDING)
+    loaded->package = from_memory(gate, subject);
+    loaded->freshness = freshness_of(loaded->package);
+    if (is_due(gate, loaded->package) &&
+        !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
         return false;
+    if (!is_due(gate, loaded->package))
+        return true;
 
-    /* By now the job has brought any cached copy into memory. */
-    AUTO(package_release) struct package *cached = from_memory(gate, subject);
-    if (!may_serve_stale(cached))
-        return await_load(gate, subject, false, deadline_ms, loaded, err);
-    settle(loaded, cached, is_due(gate, cached) ? STALE : CURRENT);
+    /* An old "no such name" is never served: an outage must not read as a 404. */
+    bool has_fallback = loaded->package && loaded->package->listing.files.count;
+    if (has_fallback)
+        deadline_ms = MIN(deadline_ms, monotonic_ms() + STALE_PATIENCE_MS);
+    if (await_job(gate, &fetch_kind, subject, false, deadline_ms, loaded, err))
+        return true;
+    if (!has_fallback || err->kind == ERR_DENIED)
+        return upstream_failed(err);
+    loaded->package->failed_ms = gate_now(gate);
+    loaded->freshness = STALE;
+    if (!gate->config.fetcher.offline)
+        DIAG(DIAG_WARNING, "serving-stale", { "package", subject->name }, { "error", str_from(err->text) });
     return true;
 }
 
 bool load_anew(struct gate *gate, int64_t deadline_ms, struct loaded *loaded, struct err *err)
 {
-    const struct package *package = loaded->package;
-    bool in_debt = package->refresh_debt_ms - monotonic_ms() > (REFRESH_BURST - 1) * REFRESH_COST_MS;
-    return loaded->freshness == JUST_CONFIRMED || (in_debt && loaded->freshness != STALE) ||
-           await_load(gate, &package->subject, true, deadline_ms, loaded, err);
+    bool in_debt = loaded->package->refresh_debt_ms - monotonic_ms() > (REFRESH_BURST - 1) * REFRESH_COST_MS;
+    if (in_debt && loaded->freshness != STALE)
+        return true;
+    /* A job that we join may have found no need to ask. */
+    while (loaded->freshness != JUST_CONFIRMED) {
+        AUTO(package_release) struct package *current = package_hold(loaded->package);
+        if (!await_job(gate, &fetch_kind, &current->subject, true, deadline_ms, loaded, err))
+            return upstream_failed(err);
+    }
+    return true;
 }
 
 void loaded_release_p(struct loaded *loaded)

@@ -211,6 +211,6 @@ bool gate_sidecar(struct gate *gate, struct arena *arena, const struct ask *ask,
     struct str text;
     if (!sidecar_read(gate, arena, passage.loaded.package, passage.file, ask->deadline_ms, &text, err))
         return refuse_if_mismatch(&passage, err);
-    answer->body = body_new("text/plain; charset=utf-8", text, ask->gzip, err);
+    answer->body = body_new(&gate->bodies, "text/plain; charset=utf-8", text, ask->gzip, err);
     return answer->body;
 }

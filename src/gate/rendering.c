@@ -13,8 +13,8 @@ void rendering_release(struct rendering *rendering)
     arena_free(rendering->arena);
 }
 
-static bool write_body(struct arena *scratch, const struct package *package, const struct view *view,
-                       struct rendering *rendering, struct err *err)
+static bool write_body(struct gate *gate, struct arena *scratch, const struct package *package,
+                       const struct view *view, struct rendering *rendering, struct err *err)
 {
     const struct ask *ask = &rendering->ask;
     struct buf text = buf_start(scratch, package->document.body.len + GROWTH_MAX);
@@ -22,11 +22,12 @@ static bool write_body(struct arena *scratch, const struct package *package, con
     ask->form->render(&text, view);
     if (!buf_finish(&text, &plain, err))
         return upstream_blame(package->subject.upstream, err);
-    rendering->body = body_new(ask->form->content_type, plain, ask->gzip, err);
+    rendering->body = body_new(&gate->bodies, ask->form->content_type, plain, ask->gzip, err);
     return rendering->body;
 }
 
-static bool fill(struct rendering *rendering, const struct package *package, int64_t now_ms, struct err *err)
+static bool fill(struct gate *gate, struct rendering *rendering, const struct package *package,
+                 int64_t now_ms, struct err *err)
 {
     const struct ask *ask = &rendering->ask;
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
@@ -45,7 +46,7 @@ static bool fill(struct rendering *rendering, const struct package *package, int
         rendering->refused = pick;
         return true;
     }
-    return write_body(scratch, package, &view, rendering, err) &&
+    return write_body(gate, scratch, package, &view, rendering, err) &&
            judgement_describe_hold(rendering->arena, &judgement, &rendering->hold, err);
 }
 
@@ -66,7 +67,7 @@ static struct rendering *render(struct gate *gate, const struct package *package
     PERMIT(&gate->heavy_work);
     if (!arena_copy(rendering->arena, ask->base, &rendering->ask.base, err) ||
         !arena_copy(rendering->arena, ask->selector, &rendering->ask.selector, err) ||
-        !fill(rendering, package, now_ms, err))
+        !fill(gate, rendering, package, now_ms, err))
         return NULL;
     return TAKE(rendering);
 }
@@ -75,8 +76,7 @@ static bool answers(const struct rendering *rendering, const struct ask *ask)
 {
     const struct ask *own = &rendering->ask;
     return own->form == ask->form && own->gzip == ask->gzip && own->lists_refused == ask->lists_refused &&
-           rendering->profile == ask->caller->profile && str_eq(own->base, ask->base) &&
-           str_eq(own->selector, ask->selector);
+           rendering->profile == ask->caller->profile && str_eq(own->base, ask->base);
 }
 
 static size_t weight(const struct rendering *rendering)
@@ -87,6 +87,9 @@ static size_t weight(const struct rendering *rendering)
 struct rendering *rendering_get(struct gate *gate, struct package *package, const struct ask *ask,
                                 int64_t now_ms, struct err *err)
 {
+    if (ask->selector.len) /* small, and too many to keep */
+        return render(gate, package, ask, now_ms, err);
+
     /* Held while rendering, so that those who ask meanwhile share the result. */
     LOCK(&package->renderings_mutex);
     struct rendering **slots = package->renderings;

@@ -33,7 +33,8 @@ static bool read_cached(struct gate *gate, struct arena *arena, const struct pac
     return true;
 }
 
-/* ERR_NOT_FOUND if the upstream does not serve what it advertises, as mirrors that copy pages do. */
+/* ERR_NOT_FOUND if the upstream does not serve what it advertises, as mirrors that copy pages do, or if we
+ * cannot tell that we got all of it. */
 static bool ask_upstream(struct sidecar_job *job, struct arena *arena, const struct sha256 *key,
                          struct err *err)
 {
@@ -56,7 +57,10 @@ static bool ask_upstream(struct sidecar_job *job, struct arena *arena, const str
     if (!retrieval_read(arena, &sidecar, err))
         return false;
     job->text = sidecar.document.body;
-    return check_digest(job->file, job->text, err) && retrieval_keep(&sidecar, key, err);
+    bool matches = check_digest(job->file, job->text, err);
+    if (!sidecar.delimited && !(matches && job->file->sidecar.digest))
+        return err_set(err, ERR_NOT_FOUND, "the upstream's sidecar may have been cut short");
+    return matches && retrieval_keep(&sidecar, key, err);
 }
 
 static bool extract(struct sidecar_job *job, struct arena *arena, const struct sha256 *key, struct err *err)
@@ -98,7 +102,9 @@ static bool await_sidecar(struct gate *gate, struct arena *arena, struct package
                           const struct listed_file *file, struct download *download, int64_t deadline_ms,
                           struct str *out, struct err *err)
 {
-    struct sha256 key = download_key(package, file, download->fd >= 0 ? "extract" : "sidecar");
+    struct sha256 key = download_key(package, file, "sidecar");
+    struct jobs *pool =
+        download->fd >= 0 ? gate->local_jobs : gate_upstream_jobs(gate, package->subject.upstream);
     AUTO(job_release) struct job *job = job_new(&sidecar_kind, sha256_bytes(&key), err);
     if (!job)
         return false;
@@ -108,7 +114,7 @@ static bool await_sidecar(struct gate *gate, struct arena *arena, struct package
         .file = file,
         .file_fd = fd_take(&download->fd),
     };
-    return jobs_await(gate->jobs, &job, deadline_ms, err) &&
+    return jobs_await(pool, &job, deadline_ms, err) &&
            arena_copy(arena, ((struct sidecar_job *)job_data(job))->text, out, err);
 }
 

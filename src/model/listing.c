@@ -36,10 +36,10 @@ bool listing_finish(struct arena *arena, struct listing *listing, struct err *er
     return index_by_name(listing, err);
 }
 
-bool listing_has_undated(const struct listing *listing)
+size_t listing_count_undated(const struct listing *listing)
 {
+    size_t count = 0;
     for (size_t i = 0; i < listing->files.count; i++)
-        if (listing->files.items[i].date.source == DATE_UNKNOWN)
-            return true;
-    return false;
+        count += listing->files.items[i].date.source == DATE_UNKNOWN;
+    return count;
 }

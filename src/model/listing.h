@@ -30,4 +30,4 @@ static inline size_t listing_position(const struct listing *listing, const struc
     return (size_t)(file - listing->files.items);
 }
 
-bool listing_has_undated(const struct listing *);
+size_t listing_count_undated(const struct listing *);

@@ -64,6 +64,8 @@ static bool read_meta(const struct html_tag *tag, struct err *err)
 
 bool project_read_html(struct arena *arena, struct str body, struct listing *listing, struct err *err)
 {
+    /* A project without files is told from a maintenance page by what index servers put on it. */
+    bool says_index = str_contains(body, "pypi:repository-version") || str_contains(body, "inks for ");
     bool opened = false, closed = false;
     for (struct html_tag tag; html_next_tag(&body, &tag);) {
         opened |= str_is_nocase(tag.name, "html") || str_is_nocase(tag.name, "body");
@@ -75,6 +77,6 @@ bool project_read_html(struct arena *arena, struct str body, struct listing *lis
     }
     if (body.len || (opened && !closed))
         return err_set(err, ERR_INVALID, "the HTML is cut short");
-    return listing->files.count || listing->skipped || closed ||
+    return listing->files.count || listing->skipped || says_index ||
            err_set(err, ERR_INVALID, "it is not a project page");
 }

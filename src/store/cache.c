@@ -14,6 +14,7 @@
 
 #define LISTING_MEMORY_MAX (1024 * MIB)
 #define DRAFT_ATTEMPTS 3
+#define SMALLEST_COST 4096
 #define BUCKETS 256 /* folders on a shelf, by a name's first byte */
 
 DEFINE_AUTO(DIR *, closedir);
@@ -128,16 +129,22 @@ void cache_mark_used(int fd)
     futimens(fd, (struct timespec[]){ { .tv_nsec = UTIME_NOW }, { .tv_nsec = UTIME_OMIT } });
 }
 
-static int64_t size_on_shelf(const struct path *path)
+/* What an entry counts towards the cap. A missing name is tiny, but takes a block and an inode. */
+static int64_t cost_of(int64_t size)
+{
+    return MAX(size, SMALLEST_COST);
+}
+
+static int64_t cost_on_shelf(const struct path *path)
 {
     struct stat status;
-    return stat(path->text, &status) == 0 ? status.st_size : 0;
+    return stat(path->text, &status) == 0 ? cost_of(status.st_size) : 0;
 }
 
 void cache_remove(struct cache *cache, enum shelf shelf, const struct sha256 *name)
 {
     struct path path = entry_path(cache, shelf, name);
-    int64_t size = size_on_shelf(&path);
+    int64_t size = cost_on_shelf(&path);
     if (unlink(path.text) == 0)
         cache->counters->cache_bytes -= size;
 }
@@ -190,14 +197,15 @@ static bool evict(struct cache *cache, int64_t limit, struct cache_tally *remove
     if (!arena || !cache_list(cache, arena, &entries, err))
         return false;
     for (size_t i = 0; i < entries.count; i++)
-        total += entries.items[i].size;
+        total += cost_of(entries.items[i].size);
     cache->counters->cache_bytes += total - estimate;
     if (total <= limit || !entries.count)
         return true;
 
     qsort(entries.items, entries.count, sizeof *entries.items, by_last_use);
-    for (size_t i = 0; i < entries.count && total - removed->bytes > limit - limit / 10; i++) {
+    for (size_t i = 0; i < entries.count && total > limit - limit / 10; i++) {
         cache_remove(cache, entries.items[i].shelf, &entries.items[i].name);
+        total -= cost_of(entries.items[i].size);
         removed->entries++;
         removed->bytes += entries.items[i].size;
     }
@@ -230,7 +238,7 @@ bool cache_publish(struct draft *draft, enum shelf shelf, const struct sha256 *n
 {
     struct cache *cache = draft->cache;
     struct path from = draft_path(cache, draft->name), to = entry_path(cache, shelf, name);
-    int64_t size = size_on_shelf(&from), replaced = size_on_shelf(&to);
+    int64_t size = cost_on_shelf(&from), replaced = cost_on_shelf(&to);
     if (size > cache->max_bytes) {
         cache_remove(cache, shelf, name);
         return true;

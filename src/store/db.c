@@ -63,7 +63,7 @@ struct db *db_open(const char *path, struct err *err)
         err_no_memory(err);
         return NULL;
     }
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(path, &db->handle, flags, NULL) != SQLITE_OK) {
         fail(db, err);
         return NULL;
@@ -90,6 +90,10 @@ void db_close(struct db *db)
 
 bool db_begin(struct db *db, struct err *err)
 {
+    int moved = 0;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved) /* what we wrote would go to a file that nobody will read */
+        return err_set(err, ERR_SYSTEM, "database: it was removed or replaced while in use; start again");
     return db_run(db, "BEGIN IMMEDIATE", NULL, err);
 }
 

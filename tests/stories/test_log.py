@@ -145,7 +145,7 @@ def test_cutting_off_the_tail_fails_against_a_saved_checkpoint(gate, machine, hi
     saved = machine.write("saved.note", gate.log.checkpoint())
     with gate.log.database() as db:
         db.execute("DELETE FROM log WHERE idx >= ?", [history[-2]])
-    (gate.data / "checkpoint").unlink()
+    (gate.data / "anchor.json").unlink()
     gate.cli("log", "verify", "--checkpoint", saved, expect=1)
 
 
@@ -166,7 +166,7 @@ def test_a_database_rolled_back_alone_is_caught_by_the_head_kept_beside_it(gate,
     gate.create_sandbox("first")
     earlier = shutil.copytree(gate.data, machine.root / "earlier")
     gate.create_sandbox("forgotten")
-    shutil.copy(gate.data / "checkpoint", earlier)
+    shutil.copy(gate.data / "anchor.json", earlier)
     restore(gate, earlier)
     gate.cli("log", "verify", expect=1)
 

@@ -1,0 +1,75 @@
+#include "audit/anchor.h"
+
+#include "base/emit.h"
+#include "base/encoding.h"
+#include "base/fs.h"
+#include "base/scan.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#define ANCHOR_MAX (8 * KIB)
+#define SCRATCH_MAX MIB
+
+bool signed_head_open(struct str note, struct str peaks, const struct verifier keys[], size_t count,
+                      struct signed_head *out, struct err *err)
+{
+    struct checkpoint stated;
+    if (!checkpoint_open(note, keys, count, &stated, err))
+        return err_as(err, ERR_MISMATCH);
+    struct buf copy = buf_fixed(out->note, sizeof out->note);
+    buf_add(&copy, note);
+    bool restored = merkle_restore(stated.size, peaks, &out->tree);
+    struct sha256 root = restored ? merkle_root(&out->tree) : (struct sha256){ 0 };
+    return (restored && sha256_eq(&root, &stated.root)) ||
+           err_set(err, ERR_MISMATCH, "the tree is not the one that is signed");
+}
+
+bool anchor_read(const char *dir, const struct verifier keys[], size_t count, struct signed_head *out,
+                 struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    const char *path = arena ? path_join(arena, dir, ANCHOR_FILE, err) : NULL;
+    struct str json, note, base64;
+    *out = (struct signed_head){ 0 };
+    if (!path || !fs_read(arena, path, ANCHOR_MAX, &json, err))
+        return err->kind == ERR_NOT_FOUND;
+
+    char peaks[sizeof out->tree.peaks];
+    size_t size;
+    if (scan_document(json, &json, err) && scan_text(arena, scan_get(json, "checkpoint"), &note, err) &&
+        scan_text(arena, scan_get(json, "peaks"), &base64, err) &&
+        (base64_decode(base64, peaks, sizeof peaks, &size) ||
+         err_set(err, ERR_INVALID, "its peaks are damaged")) &&
+        signed_head_open(note, (struct str){ peaks, size }, keys, count, out, err))
+        return true;
+    err_wrap(err, "%s", path);
+    return err_as(err, ERR_MISMATCH);
+}
+
+static bool write_anchor(const char *dir, const struct signed_head *head, struct err *err)
+{
+    struct str peaks = merkle_peaks(&head->tree), text;
+    struct buf base64 = BUF_ON_STACK(ANCHOR_MAX), json = BUF_ON_STACK(ANCHOR_MAX);
+    buf_add_base64(&base64, peaks.ptr, peaks.len);
+    emit_object(&json, NULL);
+    emit_cstr(&json, "checkpoint", head->note);
+    emit_str(&json, "peaks", buf_text(&base64));
+    emit_object_end(&json);
+    buf_addc(&json, '\n');
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    const char *path = arena ? path_join(arena, dir, ANCHOR_FILE, err) : NULL;
+    return path && buf_finish(&json, &text, err) && fs_replace(path, text, 0644, err);
+}
+
+bool anchor_advance(const char *dir, const struct verifier *key, const struct signed_head *head,
+                    struct err *err)
+{
+    /* Under the lock, no process replaces a later anchor with its own earlier one. */
+    AUTO(fd_close) int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock < 0 || flock(lock, LOCK_EX) != 0)
+        return err_errno(err, "lock %s", dir);
+    struct signed_head anchor;
+    return anchor_read(dir, key, 1, &anchor, err) &&
+           (anchor.tree.size >= head->tree.size || write_anchor(dir, head, err));
+}

@@ -1,0 +1,32 @@
+#include "audit/entry.h"
+
+#include "audit/merkle.h"
+#include "base/scan.h"
+
+static bool is_quoted(struct str value, struct str text)
+{
+    return text.len ? value.len == text.len + 2 && str_eq(str_head(str_skip(value, 1), text.len), text)
+                    : !value.len;
+}
+
+static bool is_number(struct str value, int64_t expected)
+{
+    int64_t number = 0;
+    return (!value.len || scan_int(value, &number)) && number == expected;
+}
+
+bool entry_check_row(const struct log_row *row, struct sha256 *leaf, struct err *err)
+{
+    *leaf = merkle_leaf(row->entry);
+    if (!str_eq(row->leaf, sha256_bytes(leaf)))
+        return err_set(err, ERR_MISMATCH, "it was changed");
+    struct str index, kind, sandbox, seq;
+    const struct scan_field fields[] = {
+        { "index", &index }, { "kind", &kind }, { "sandbox", &sandbox }, { "seq", &seq }
+    };
+    scan_fields(row->entry, fields, COUNT(fields));
+    if (!is_number(index, row->index))
+        return err_set(err, ERR_MISMATCH, "it was moved from index " STR_FMT, STR_ARG(index));
+    return (is_quoted(kind, row->kind) && is_quoted(sandbox, row->sandbox) && is_number(seq, row->seq)) ||
+           err_set(err, ERR_MISMATCH, "it is filed under another sandbox, kind or number than it states");
+}
