@@ -82,8 +82,13 @@ static const struct recipe {
     { "PIP_CACHE_DIR", FOLDER, "/" CACHES "/pip", ALWAYS },
     { "PIP_DISABLE_PIP_VERSION_CHECK", LITERAL, "true", ALWAYS },
 
-    /* Not UV_DEFAULT_INDEX, which `uv add` would write into pyproject.toml. */
+    /* Not UV_DEFAULT_INDEX, which `uv add` would write into pyproject.toml. Empty, the others mean nothing.
+     */
     { "UV_INDEX_URL", GATE_WITH_LOGIN, "/pypi/simple/", ALWAYS },
+    { "UV_DEFAULT_INDEX", LITERAL, "", ALWAYS },
+    { "UV_INDEX", LITERAL, "", ALWAYS },
+    { "UV_EXTRA_INDEX_URL", LITERAL, "", ALWAYS },
+    { "UV_FIND_LINKS", LITERAL, "", ALWAYS },
     { "UV_CACHE_DIR", FOLDER, "/" CACHES "/uv", ALWAYS },
 
     { "PDM_PYPI_URL", GATE_WITH_LOGIN, "/pypi/simple/", ALWAYS },
@@ -106,10 +111,7 @@ static const char *const steering_globs[] = {
     "yarn_npm_auth_ident",
     "yarn_yarn_offline_mirror",
     "pip_pypi_url",
-    "uv_index",
-    "uv_default_index",
-    "uv_extra_index_url",
-    "uv_find_links",
+
     "uv_torch_backend",
     "pdm_pypi_username",
     "pdm_pypi_password",

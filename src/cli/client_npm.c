@@ -159,7 +159,8 @@ static void note_resolved(struct arena *arena, struct str json, struct sources *
     struct url url;
     if (!scan_text(arena, json, &resolved, &err) || !str_contains(resolved, ":"))
         return; /* absent, or a link to a folder */
-    bool registry_path = str_contains(resolved, "/-/") || str_contains(resolved, "/download/@");
+    bool registry_path = str_contains(resolved, "/-/") || (str_contains(resolved, "/download/") &&
+                                                           !str_contains(resolved, "/releases/download/"));
     if (!registry_path || !url_parse(arena, resolved, &url, &err))
         sources->outside_registries = true;
     else if (!sources->registry_host.len)

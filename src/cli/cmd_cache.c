@@ -13,7 +13,7 @@
 
 static struct cache *open_cache(struct invocation *invocation, struct folder *folder, struct err *err)
 {
-    if (!folder_open(folder, &invocation->settings, STORE_CREATE, err))
+    if (!folder_open_to_look(folder, &invocation->settings, err))
         return NULL;
     return cache_open(folder->store, invocation->settings.cache_max_size, err);
 }

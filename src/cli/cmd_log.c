@@ -69,7 +69,7 @@ static bool add_page(struct invocation *invocation, struct store *store, struct 
 static bool show(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    if (!folder_open(&folder, &invocation->settings, STORE_CREATE, err))
+    if (!folder_open_to_look(&folder, &invocation->settings, err))
         return false;
     struct str id = str_from(invocation_option(invocation, "sandbox"));
     for (int64_t last = LOG_START; add_page(invocation, folder.store, id, &last, err);) {
@@ -95,7 +95,7 @@ static bool print_key(struct invocation *invocation, struct err *err)
     AUTO(folder_close) struct folder folder = { 0 };
     struct verifier key;
     if (!fs_exists(settings->log_key) &&
-        !(folder_open(&folder, settings, STORE_CREATE, err) && folder_open_log(&folder, err)))
+        !(folder_open_to_look(&folder, settings, err) && folder_open_log(&folder, err)))
         return false;
     if (!read_own_key(settings, &key, err))
         return false;
@@ -124,7 +124,7 @@ static void emit_head(struct buf *json, const struct checkpoint *head)
 static bool print_checkpoint(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    if (!folder_open(&folder, &invocation->settings, STORE_CREATE, err) || !folder_open_log(&folder, err))
+    if (!folder_open_to_look(&folder, &invocation->settings, err) || !folder_open_log(&folder, err))
         return false;
     AUTO(store_return) struct loan loan = store_borrow(folder.store, err);
     struct log_head head;

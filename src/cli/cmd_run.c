@@ -1,5 +1,6 @@
 #include "base/diag.h"
 #include "base/fs.h"
+#include "cli/bypass.h"
 #include "cli/client_env.h"
 #include "cli/guest.h"
 #include "cli/sandbox_options.h"
@@ -70,19 +71,27 @@ static bool run_guest(struct invocation *invocation, struct station *station, st
     return true;
 }
 
-static bool report(struct invocation *invocation, struct store *store, struct str id, struct err *err)
+static bool write_sbom(const struct outcome *outcome, struct err *err)
 {
-    struct outcome outcome = {
-        .sandbox = id,
-        .sbom_path = invocation_option(invocation, "sbom"),
-        .exit_code = invocation->exit_code,
-    };
-    if (!sandbox_sbom(store, invocation->arena, id, &outcome.sbom, err))
-        return false;
-    if (outcome.sbom_path && !fs_write_output(outcome.sbom_path, outcome.sbom.text, err))
-        return err_set(err, err->kind, "%s; the SBOM is stored, and `sandgate sbom " STR_FMT "` prints it",
-                       err->text, STR_ARG(id));
-    return summary_print(store, invocation->arena, &outcome, invocation->json, err);
+    const char *path = outcome->sbom_path;
+    if (!path || (strcmp(path, "-") == 0 ? fd_write(STDOUT_FILENO, outcome->sbom.text, err)
+                                         : fs_write_output(path, outcome->sbom.text, err)))
+        return true;
+    return err_set(err, err->kind, "%s; the SBOM is stored, and `sandgate sbom " STR_FMT "` prints it",
+                   err->text, STR_ARG(outcome->sandbox));
+}
+
+static bool report(struct invocation *invocation, const struct station *station, struct outcome outcome,
+                   struct err *err)
+{
+    struct store *store = station->folder.store;
+    outcome.sbom_path = invocation_option(invocation, "sbom");
+    outcome.exit_code = invocation->exit_code;
+    return sandbox_sbom(store, invocation->arena, outcome.sandbox, &outcome.sbom, err) &&
+           write_sbom(&outcome, err) &&
+           bypass_warnings(invocation->arena, str_from(station->listener.url),
+                           invocation_option(invocation, "listen"), &outcome.warnings, err) &&
+           summary_print(store, invocation->arena, &outcome, invocation->json, err);
 }
 
 static bool read_spec(struct invocation *invocation, struct sandbox_spec *spec, struct err *err)
@@ -94,7 +103,7 @@ static bool read_spec(struct invocation *invocation, struct sandbox_spec *spec, 
     *spec = (struct sandbox_spec){ .profile = str_from(invocation->settings.profile),
                                    .details.ttl_ms = RUN_TTL_MS };
     return buf_finish(&name, &spec->id, err) && sandbox_options_read(invocation, &spec->details, err) &&
-           (!sbom_path || check_writable(invocation->arena, sbom_path, err));
+           (!sbom_path || strcmp(sbom_path, "-") == 0 || check_writable(invocation->arena, sbom_path, err));
 }
 
 static bool run(struct invocation *invocation, struct err *err)
@@ -103,7 +112,9 @@ static bool run(struct invocation *invocation, struct err *err)
     fd_set inherited = guest_open_descriptors();
     AUTO(station_close) struct station station = STATION_NONE;
     struct sandbox_spec spec;
-    if (!read_spec(invocation, &spec, err) || !station_prepare(&station, invocation, "127.0.0.1:0", err))
+    const char *address =
+        invocation_option(invocation, "listen") ? invocation->settings.listen : "127.0.0.1:0";
+    if (!read_spec(invocation, &spec, err) || !station_prepare(&station, invocation, address, err))
         return false;
     station.gate_config.only_sandbox = spec.id;
 
@@ -115,12 +126,13 @@ static bool run(struct invocation *invocation, struct err *err)
         return false;
     struct err guest_err;
     bool ran = run_guest(invocation, &station, spec.id, token, &inherited, &guest_err);
+    struct outcome outcome = { .sandbox = spec.id, .faults = server_faults(station.server) };
     station_stop(&station);
     if (!sandbox_close(station.folder.audit, spec.id, err))
         return err_wrap(err, "close sandbox " STR_FMT, STR_ARG(spec.id));
     if (!ran)
         *err = guest_err;
-    return ran && report(invocation, station.folder.store, spec.id, err);
+    return ran && report(invocation, &station, outcome, err);
 }
 
 const struct command run_commands[] = {
@@ -141,7 +153,11 @@ const struct command run_commands[] = {
                          { .name = "sbom",
                            .value = "FILE",
                            .help = "write the SBOM (CycloneDX 1.6) to this file" },
-                         { .name = "id", .value = "ID", .help = "the sandbox's id (default: a random one)" }),
+                         { .name = "id", .value = "ID", .help = "the sandbox's id (default: a random one)" },
+                         { .name = "listen",
+                           .value = "HOST:PORT",
+                           .help = "the gate's address (default: a free loopback port)",
+                           .is_setting = true }),
                      sandbox_options, station_options },
         .failure_code = EXIT_OWN_FAILURE,
         .run = run,

@@ -72,7 +72,11 @@ static bool write_env(struct invocation *invocation, struct client_setup setup,
     if (!setup.dir && !(setup.dir = own_env_dir(invocation, setup.id, err)))
         return false;
     setup.mount = setup.mount ? setup.mount : setup.dir;
-    return client_env_create(invocation->arena, &setup, out, err);
+    return client_env_create(invocation->arena, &setup, out, err) ||
+           err_set(err, err->kind,
+                   "%s; the sandbox is open, and `sandgate sandbox update " STR_FMT
+                   " --new-token --env` tries again",
+                   err->text, STR_ARG(setup.id));
 }
 
 static bool print(struct invocation *invocation, struct folder *folder, const struct sandbox *sandbox,
@@ -201,7 +205,7 @@ static bool list(struct invocation *invocation, struct err *err)
     AUTO(folder_close) struct folder folder = { 0 };
     sandbox_list sandboxes;
     struct str profile;
-    if (!folder_open(&folder, &invocation->settings, STORE_CREATE, err))
+    if (!folder_open_to_look(&folder, &invocation->settings, err))
         return false;
     folder_close_expired(&folder, invocation->arena);
     if (!read_matching(invocation, &folder, &sandboxes, err) ||

@@ -49,6 +49,8 @@ static bool point_to_help(const struct invocation *invocation, struct err *err)
 
 static bool execute(struct invocation *invocation, char **argv, struct err *err)
 {
+    if (str_is(str_from(*argv), "help"))
+        *argv = "--help";
     if (!invocation_parse(invocation, argv, err))
         return point_to_help(invocation, err);
     if (invocation_option(invocation, "version")) {

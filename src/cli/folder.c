@@ -12,6 +12,18 @@ bool folder_open(struct folder *folder, const struct settings *settings, enum st
     return folder->store;
 }
 
+bool folder_open_to_look(struct folder *folder, const struct settings *settings, struct err *err)
+{
+    if (folder_open(folder, settings, STORE_EXISTING, err))
+        return true;
+    if (err->kind != ERR_NOT_FOUND || !folder_open(folder, settings, STORE_CREATE, err))
+        return false;
+    struct buf note = BUF_ON_STACK(KIB);
+    buf_addf(&note, "there was no Sandgate data in %.512s, so this is a new, empty folder", settings->data);
+    terminal_say(TONE_WARNING, "note", note.ptr);
+    return true;
+}
+
 bool folder_open_log(struct folder *folder, struct err *err)
 {
     if (!folder->audit)

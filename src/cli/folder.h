@@ -12,6 +12,9 @@ struct folder {
 };
 
 MUST_CHECK bool folder_open(struct folder *, const struct settings *, enum store_mode, struct err *);
+/* For a command that only looks: it says so if it has to start a new folder, which may be a typing mistake.
+ */
+MUST_CHECK bool folder_open_to_look(struct folder *, const struct settings *, struct err *);
 /* Loads the signing key, which commands that only read can do without. */
 MUST_CHECK bool folder_open_log(struct folder *, struct err *);
 void folder_close_p(struct folder *);

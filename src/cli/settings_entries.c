@@ -50,6 +50,7 @@ static const struct conf_key entry_keys[] = {
     { "username", conf_text, AT(username) },
     { "ca_file", conf_path, AT(upstream.ca_file) },
     { "unknown_age", conf_choice, AT(unknown_age), CONF_CHOICES("deny", "first-seen") },
+    { "skip_legacy_api", conf_bool, AT(upstream.skip_legacy_api) },
     { "phantoms", conf_bool, AT(upstream.phantoms) },
     { "token", refuse_secret, AT(node) },
     { "password", refuse_secret, AT(node) },

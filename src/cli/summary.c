@@ -87,6 +87,11 @@ static void emit_summary(struct buf *json, const struct summary *summary, const 
     emit_list(json, "held_back", &summary->held);
     emit_list(json, "flagged", &summary->flagged);
     emit_list(json, "refused", &summary->refused);
+    emit_int(json, "failed", outcome->faults);
+    emit_array(json, "warnings");
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        emit_str(json, NULL, outcome->warnings.items[i]);
+    emit_array_end(json);
     emit_optional(json, "sbom", str_from(outcome->sbom_path));
     emit_cstr(json, "sbom_sha256", sha256_hex(&digest).text);
     emit_int(json, "log_index", outcome->sbom.log_index);
@@ -185,6 +190,11 @@ static void add_summary(struct buf *out, const struct summary *summary, const st
     add_section(out, "flagged", TONE_WARNING, &summary->flagged, describe_flagged);
     add_section(out, "refused", TONE_BAD, &summary->refused, describe_refusal);
 
+    if (outcome->faults) {
+        add_label(out, TONE_BAD, "failed");
+        buf_add_count(out, outcome->faults, "request");
+        buf_adds(out, ", for a fault and not by a rule; the request-failed lines above say why\n");
+    }
     add_label(out, TONE_PLAIN, "SBOM");
     if (outcome->sbom_path)
         buf_add_printable(out, str_from(outcome->sbom_path));
@@ -194,6 +204,21 @@ static void add_summary(struct buf *out, const struct summary *summary, const st
     add_label(out, TONE_PLAIN, "log");
     buf_addf(out, "sealed at index %" PRId64 "; `sandgate log show --sandbox " STR_FMT "` has every entry\n",
              outcome->sbom.log_index, STR_ARG(outcome->sandbox));
+}
+
+static void say_warnings(const struct summary *summary, const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        terminal_say(TONE_WARNING, "warning", outcome->warnings.items[i].ptr);
+    if (summary->inventory.files.count)
+        return;
+    bool has_cause = outcome->exit_code || outcome->faults || summary->refused.count;
+    terminal_say(
+        TONE_WARNING, "warning",
+        has_cause
+            ? "nothing was delivered, so the SBOM is empty."
+            : "nothing was delivered, so the SBOM is empty. If the command installed packages, it had them "
+              "already or got them past the gate, as a project's own registry setting can.");
 }
 
 bool summary_print(struct store *store, struct arena *arena, const struct outcome *outcome, bool json,
@@ -207,10 +232,6 @@ bool summary_print(struct store *store, struct arena *arena, const struct outcom
     (json ? emit_summary : add_summary)(&out, &summary, outcome);
     if (!buf_finish(&out, &text, err) || (!json && !fd_write(STDERR_FILENO, text, err)))
         return false;
-    if (!summary.inventory.files.count)
-        terminal_say(
-            TONE_WARNING, "warning",
-            "nothing was delivered, so the SBOM is empty. If the command installed packages, it had them "
-            "already or got them past the gate, as a project's own registry setting or lockfile URLs can.");
+    say_warnings(&summary, outcome);
     return !json || fd_write(STDERR_FILENO, text, err); /* last, where a program looks for it */
 }

@@ -8,6 +8,8 @@ struct outcome {
     struct sbom sbom;
     const char *sbom_path; /* null if it was not written to a file */
     int exit_code;
+    int64_t faults;
+    str_list warnings;
 };
 
 /* Writes to standard error, which leaves standard output to the command. */

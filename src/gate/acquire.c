@@ -103,23 +103,22 @@ static bool describe(struct acquisition *work, int fd, const struct pin *pin, st
            upstream_blame(subject->upstream, err);
 }
 
-/* Bytes that miss their hash are tampering only if we know that we got them all. */
-static bool check_whole(const struct listed_file *file, const struct fetch_response *response,
-                        struct err *err)
+/* For bytes that no hash has vouched for. A broken transfer or a sign-in page is a fault of the upstream: it
+ * must neither read as tampering nor be pinned for good as the file. */
+static bool check_is_a_file(const struct listed_file *file, int fd, const struct fetch_response *response,
+                            struct err *err)
 {
-    return response->delimited || (file->size != SIZE_UNKNOWN && response->size >= file->size) ||
-           err_set(err, ERR_UPSTREAM, "the file may have been cut short");
-}
-
-/* With no hash to go by, an error page must not be pinned for good as the file. */
-static bool check_plausible(const struct listed_file *file, int fd, int64_t size, struct err *err)
-{
-    char first = '\0';
-    if (size && !fd_read_at(fd, 0, &first, 1, err))
+    if (!response->delimited && (file->size == SIZE_UNKNOWN || response->size < file->size))
+        return err_set(err, ERR_UPSTREAM, "it gave no length for the file, and no hash shows it to be whole");
+    char start[16] = { 0 };
+    size_t size = MIN(sizeof start, (size_t)response->size);
+    if (!fd_read_at(fd, 0, start, size, err))
         return false;
-    return (size && (file->size == SIZE_UNKNOWN || size == file->size) && !ascii_is_space(first) &&
-            !ascii_is_one_of(first, "<{")) ||
-           err_set(err, ERR_UPSTREAM, "what it sent is not the file that it lists");
+    struct str text = str_trim((struct str){ start, size });
+    if (!text.len || str_starts(text, "<") || str_starts(text, "{\""))
+        return err_set(err, ERR_UPSTREAM, "it sent a page, or nothing, in place of the file");
+    return file->digest.kind || file->size == SIZE_UNKNOWN || response->size == file->size ||
+           err_set(err, ERR_UPSTREAM, "the file is not of the size that it lists");
 }
 
 static bool check_fetched(struct acquisition *work, int fd, const struct fetch_response *response,
@@ -130,9 +129,8 @@ static bool check_fetched(struct acquisition *work, int fd, const struct fetch_r
         return false;
     bool matches = check_listed_digest(work->file, &fetched, fd, err) &&
                    (!work->pinned || sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
-    bool has_hash = work->file->digest.kind || work->pinned;
-    if ((!(matches && has_hash) && !check_whole(work->file, response, err)) ||
-        (!has_hash && !check_plausible(work->file, fd, response->size, err)))
+    bool vouched_for = matches && (work->file->digest.kind || work->pinned);
+    if (!vouched_for && !check_is_a_file(work->file, fd, response, err))
         return upstream_blame(work->package->subject.upstream, err);
     if (!matches || work->pinned)
         return matches;

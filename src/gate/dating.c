@@ -4,7 +4,7 @@
 
 static bool read_dates(struct package *package, const struct document *document, struct err *err)
 {
-    struct page page = { document->url, document->body };
+    struct page page = { .url = document->url, .body = document->body };
     return package->subject.ecosystem->read_dates(package->arena, &page, &package->listing, err) ||
            upstream_blame(package->subject.upstream, err);
 }
@@ -108,9 +108,10 @@ bool package_date(struct gate *gate, struct package *package, bool may_fetch, st
 {
     const struct listing *listing = &package->listing;
     struct sha256 key = subject_key(&package->subject, STR("dates"));
-    if (listing_count_undated(listing) && package->subject.ecosystem->read_dates &&
+    if (listing_count_undated(listing) && subject_has_second_source(&package->subject) &&
         !(may_fetch ? ask_second_source : read_cached_dates)(gate, package, &key, err))
-        return false;
+        return err_wrap(err, "the listing has no dates, and asking the legacy JSON API for them failed "
+                             "(skip_legacy_api turns that off)");
     if (listing_count_undated(listing) && !date_by_sighting(gate, package, err))
         return false;
 

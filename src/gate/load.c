@@ -50,9 +50,9 @@ static struct package *start_package(const struct load_job *job, struct err *err
     return package;
 }
 
-static bool parse(struct package *package, struct err *err)
+static bool parse(struct package *package, bool may_be_cut, struct err *err)
 {
-    struct page page = { package->document.url, package->document.body };
+    struct page page = { package->document.url, package->document.body, may_be_cut };
     package->checked_ms = package->document.checked_ms;
     if (package->document.kind == DOCUMENT_MISSING ||
         package->subject.ecosystem->parse(package->arena, &page, &package->listing, err))
@@ -72,7 +72,7 @@ static bool read_cached(struct gate *gate, struct package *package, struct err *
 {
     PERMIT(&gate->heavy_work);
     return document_read(gate->cache, package->arena, &package->key, &package->document, err) &&
-           parse(package, err);
+           parse(package, false, err);
 }
 
 /* Takes the cached copy if it is newer than what is in memory; another process may have fetched it. One that
@@ -101,7 +101,7 @@ static bool run_cache_read(void *data, struct arena *arena, struct err *err)
  * now. */
 static const struct document *confirmable(const struct package *package)
 {
-    bool awaits_dates = package && package->first_seen.source && package->subject.ecosystem->read_dates;
+    bool awaits_dates = package && package->first_seen.source && subject_has_second_source(&package->subject);
     return package && !awaits_dates ? &package->document : NULL;
 }
 
@@ -137,7 +137,7 @@ static bool read_retrieved(struct gate *gate, struct package *package, struct re
     if (!retrieval_read(package->arena, retrieval, err))
         return false;
     package->document = retrieval->document;
-    return parse(package, err);
+    return parse(package, !retrieval->delimited, err);
 }
 
 /* What the upstream has said counts even if it cannot be stored, or a full disk would hide a takedown. */
@@ -199,9 +199,11 @@ static void release_load(void *data)
 static const struct job_kind cache_read_kind = { sizeof(struct load_job), run_cache_read, release_load };
 static const struct job_kind fetch_kind = { sizeof(struct load_job), run_fetch, release_load };
 
-static enum freshness freshness_of(const struct package *package)
+static enum freshness freshness_of(const struct gate *gate, const struct package *package)
 {
-    return package && package->failed_ms ? STALE : CURRENT;
+    bool stale = package && package->failed_ms &&
+                 !is_within(gate_now(gate), package->checked_ms, gate->config.revalidate_after_ms);
+    return stale ? STALE : CURRENT;
 }
 
 /* All fetches of a name have one key, so that an earlier answer cannot land after a later one. */
@@ -227,7 +229,7 @@ static bool await_job(struct gate *gate, const struct job_kind *kind, const stru
         return false;
     load = job_data(job);
     replace(&loaded->package, load->package);
-    loaded->freshness = load->confirmed ? JUST_CONFIRMED : freshness_of(load->package);
+    loaded->freshness = load->confirmed ? JUST_CONFIRMED : freshness_of(gate, load->package);
     return true;
 }
 
@@ -236,22 +238,40 @@ static bool upstream_failed(struct err *err)
     return err->kind == ERR_DENIED && err_as(err, ERR_UPSTREAM);
 }
 
-bool load_package(struct gate *gate, const struct subject *subject, int64_t deadline_ms,
+static bool may_force(const struct package *package)
+{
+    return package->refresh_debt_ms - monotonic_ms() <= (REFRESH_BURST - 1) * REFRESH_COST_MS;
+}
+
+/* A forced fetch is tried again if the job that it joined found no need to ask. */
+static bool fetch_listing(struct gate *gate, const struct subject *subject, bool forced, int64_t deadline_ms,
+                          struct loaded *loaded, struct err *err)
+{
+    bool ok;
+    do
+        ok = await_job(gate, &fetch_kind, subject, forced, deadline_ms, loaded, err);
+    while (ok && forced && loaded->freshness != JUST_CONFIRMED);
+    return ok;
+}
+
+bool load_package(struct gate *gate, const struct subject *subject, bool refresh, int64_t deadline_ms,
                   struct loaded *loaded, struct err *err)
 {
     loaded->package = from_memory(gate, subject);
-    loaded->freshness = freshness_of(loaded->package);
+    loaded->freshness = freshness_of(gate, loaded->package);
     if (is_due(gate, loaded->package) &&
         !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
         return false;
-    if (!is_due(gate, loaded->package))
+    bool due = is_due(gate, loaded->package);
+    bool forced = refresh && !due && may_force(loaded->package) && !gate->config.fetcher.offline;
+    if (!due && !forced)
         return true;
 
     /* An old "no such name" is never served: an outage must not read as a 404. */
     bool has_fallback = loaded->package && loaded->package->listing.files.count;
     if (has_fallback)
         deadline_ms = MIN(deadline_ms, monotonic_ms() + STALE_PATIENCE_MS);
-    if (await_job(gate, &fetch_kind, subject, false, deadline_ms, loaded, err))
+    if (fetch_listing(gate, subject, forced, deadline_ms, loaded, err))
         return true;
     if (!has_fallback || err->kind == ERR_DENIED)
         return upstream_failed(err);
@@ -262,18 +282,12 @@ bool load_package(struct gate *gate, const struct subject *subject, int64_t dead
     return true;
 }
 
-bool load_anew(struct gate *gate, int64_t deadline_ms, struct loaded *loaded, struct err *err)
+bool load_anew(struct gate *gate, const struct subject *subject, int64_t deadline_ms, struct loaded *loaded,
+               struct err *err)
 {
-    bool in_debt = loaded->package->refresh_debt_ms - monotonic_ms() > (REFRESH_BURST - 1) * REFRESH_COST_MS;
-    if (in_debt && loaded->freshness != STALE)
+    if (loaded->freshness == JUST_CONFIRMED || (loaded->freshness == CURRENT && !may_force(loaded->package)))
         return true;
-    /* A job that we join may have found no need to ask. */
-    while (loaded->freshness != JUST_CONFIRMED) {
-        AUTO(package_release) struct package *current = package_hold(loaded->package);
-        if (!await_job(gate, &fetch_kind, &current->subject, true, deadline_ms, loaded, err))
-            return upstream_failed(err);
-    }
-    return true;
+    return fetch_listing(gate, subject, true, deadline_ms, loaded, err) || upstream_failed(err);
 }
 
 void loaded_release_p(struct loaded *loaded)

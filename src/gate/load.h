@@ -15,9 +15,12 @@ struct loaded {
 };
 void loaded_release_p(struct loaded *);
 
-MUST_CHECK bool load_package(struct gate *, const struct subject *, int64_t deadline_ms, struct loaded *,
-                             struct err *);
+/* With `refresh` it asks the upstream before that is due, as far as the name's allowance of refreshes goes.
+ */
+MUST_CHECK bool load_package(struct gate *, const struct subject *, bool refresh, int64_t deadline_ms,
+                             struct loaded *, struct err *);
 
 /* Has the upstream confirm what is loaded, or fails. A name that has used up its allowance of such refreshes
  * was confirmed seconds ago, and is left as it is. */
-MUST_CHECK bool load_anew(struct gate *, int64_t deadline_ms, struct loaded *, struct err *);
+MUST_CHECK bool load_anew(struct gate *, const struct subject *, int64_t deadline_ms, struct loaded *,
+                          struct err *);

@@ -24,6 +24,11 @@ struct subject {
 /* The name in the cache of something that belongs to a subject; `part` tells such things apart. */
 struct sha256 subject_key(const struct subject *, struct str part);
 
+static inline bool subject_has_second_source(const struct subject *subject)
+{
+    return subject->ecosystem->read_dates && !subject->upstream->skip_legacy_api;
+}
+
 struct package {
     refcount owners;
     struct arena *arena;

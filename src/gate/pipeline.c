@@ -52,16 +52,15 @@ static bool gather(struct passage *passage, struct err *err)
         return err_set(err, ERR_UNAVAILABLE,
                        "the gate has no upstream for this name; its operator can give one with --%s-upstream",
                        ask->ecosystem->id);
-    if (!load_package(gate, &subject, ask->deadline_ms, &passage->loaded, err))
+    if (!load_package(gate, &subject, ask->refresh && !ask->file_name.len, ask->deadline_ms, &passage->loaded,
+                      err))
         return false;
 
     /* A lockfile may name a release that is newer than our listing. That a whole name is missing is believed.
      */
     passage->file = find(passage);
-    bool may_be_new = !passage->file && passage->loaded.package->listing.files.count;
-    bool asked_to = ask->refresh && !ask->file_name.len && !gate->config.fetcher.offline;
-    if (may_be_new || asked_to) {
-        if (!load_anew(gate, ask->deadline_ms, &passage->loaded, err))
+    if (!passage->file && passage->loaded.package->listing.files.count) {
+        if (!load_anew(gate, &subject, ask->deadline_ms, &passage->loaded, err))
             return false;
         passage->file = find(passage);
     }

@@ -11,6 +11,7 @@ struct site {
     const char *url;
     struct denials *denials;
     atomic_bool draining;
+    _Atomic int64_t faults;
 };
 
 struct exchange {

@@ -6,7 +6,6 @@
 #include "npm/npm.h"
 
 #define TARBALL_NAME_MAX (PACKAGE_NAME_MAX + SEMVER_TEXT_MAX + sizeof "-.tgz")
-#define TARBALL_FOLDER "/-/"
 
 static enum denial_style denial_style(const struct exchange *exchange)
 {
@@ -92,16 +91,11 @@ bool npm_is_audit_path(struct str path)
     return str_contains(path, "/-/npm/v1/security/");
 }
 
-bool npm_is_tarball_path(struct str path)
-{
-    return str_ends(path, ".tgz") && str_contains(path, TARBALL_FOLDER);
-}
-
-/* The one or two segments before the last "/-/". */
-static struct str tarball_package(struct str path)
+/* The one or two segments before the last `folder`. */
+static struct str name_before(struct str path, const char *folder)
 {
     struct str name = STR_NONE, dropped;
-    while (!str_eat_suffix(&path, "/-") && str_cut_last(path, '/', &path, &dropped))
+    while (!str_eat_suffix(&path, folder) && str_cut_last(path, '/', &path, &dropped))
         continue;
     struct str prefix = path;
     str_cut_last(path, '/', &prefix, &name);
@@ -109,11 +103,37 @@ static struct str tarball_package(struct str path)
     return name.len && str_starts(scope, "@") ? (struct str){ scope.ptr, scope.len + 1 + name.len } : name;
 }
 
-bool npm_route_tarball(struct exchange *exchange)
+/* GitHub Packages: /download/@SCOPE/NAME/VERSION/HASH */
+static bool find_hashed_tarball(struct arena *arena, struct str rest, struct npm_tarball *out)
+{
+    struct str version, hash;
+    struct err err;
+    str_eat(&rest, "/npm");
+    if (!str_eat(&rest, "/download/") || !str_starts(rest, "@"))
+        return false;
+    out->name = eat_name(&rest);
+    return str_cut(rest, '/', &version, &hash) &&
+           arena_printf(arena, &out->file_name, &err, STR_FMT "-" STR_FMT ".tgz",
+                        STR_ARG(str_after_last(out->name, '/')), STR_ARG(version));
+}
+
+bool npm_find_tarball(const struct exchange *exchange, struct npm_tarball *out)
+{
+    struct str path = exchange->path;
+    const char *folder = str_contains(path, "/-/")          ? "/-"
+                         : str_contains(path, "/download/") ? "/download"
+                                                            : NULL;
+    if (!folder || !str_ends(path, ".tgz"))
+        return find_hashed_tarball(exchange->arena, path, out);
+    *out = (struct npm_tarball){ name_before(path, folder), str_after_last(path, '/') };
+    return true;
+}
+
+bool npm_route_tarball(struct exchange *exchange, const struct npm_tarball *tarball)
 {
     struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
-    ask.name = tarball_package(exchange->path);
-    ask.file_name = str_after_last(exchange->path, '/');
+    ask.name = tarball->name;
+    ask.file_name = tarball->file_name;
     AUTO(answer_release) struct answer answer = ANSWER_NONE;
     struct err err;
     bool ok = npm_name_check(ask.name, &err) &&

@@ -61,6 +61,7 @@ static unsigned status_of(enum err_kind kind)
 bool reply_fault(struct exchange *exchange, const struct err *err)
 {
     unsigned status = status_of(err->kind);
+    exchange->site->faults += status >= MHD_HTTP_INTERNAL_SERVER_ERROR;
     if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
         DIAG(err->kind == ERR_SYSTEM ? DIAG_ERROR : DIAG_WARNING, "request-failed",
              { "sandbox", exchange->caller.id }, { "path", exchange->path },

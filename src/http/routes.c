@@ -103,8 +103,9 @@ static bool answer_sandbox(struct exchange *exchange)
         return pypi_route_index(exchange, rest);
     if (str_is(rest, "/pypi/simple"))
         return pypi_route_index(exchange, STR_NONE);
-    if (npm_is_tarball_path(rest))
-        return npm_route_tarball(exchange);
+    struct npm_tarball tarball;
+    if (npm_find_tarball(exchange, &tarball))
+        return npm_route_tarball(exchange, &tarball);
     if (str_eat(&rest, NPM_ROOT))
         return npm_route(exchange, rest);
     return str_is(rest, "/-/why") ? answer_why(exchange) : routes_unknown(exchange);

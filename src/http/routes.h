@@ -12,8 +12,12 @@ bool pypi_route_index(struct exchange *, struct str rest);
 bool pypi_route_file(struct exchange *, struct str rest);
 
 /* Tarballs match under any prefix, since lockfiles keep the path of the registry that they were made with. */
-bool npm_is_tarball_path(struct str path);
-bool npm_route_tarball(struct exchange *);
+struct npm_tarball {
+    struct str name, file_name;
+};
+bool npm_find_tarball(const struct exchange *, struct npm_tarball *out);
+bool npm_route_tarball(struct exchange *, const struct npm_tarball *);
+
 /* Audits are POSTs, but not writes. */
 bool npm_is_audit_path(struct str path);
 

@@ -170,6 +170,11 @@ struct server *server_start(const struct server_config *config, struct listener 
     return TAKE(server);
 }
 
+int64_t server_faults(const struct server *server)
+{
+    return server->site.faults;
+}
+
 bool server_drain(struct server *server, int64_t deadline_ms)
 {
     server->site.draining = true;

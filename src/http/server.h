@@ -17,6 +17,8 @@ struct server;
 
 /* Takes over the listener's socket. */
 MUST_CHECK struct server *server_start(const struct server_config *, struct listener *, struct err *);
+/* How many requests got a 5xx. */
+int64_t server_faults(const struct server *);
 /* Stops accepting, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
  * whether all of them finished. */
 bool server_drain(struct server *, int64_t deadline_ms);

@@ -8,6 +8,7 @@
 /* An upstream's answer. */
 struct page {
     struct str url, body;
+    bool may_be_cut; /* it ended only because its connection did */
 };
 
 /* A listing as one profile sees it at one moment. */

@@ -7,6 +7,14 @@
 
 #define REASONS_SHOWN 3
 
+/* With only prereleases to fall back to, `latest` is dropped and npm explains from policyRestrictions. The
+ * clients that take the abbreviated form would be baffled, or install a prerelease; for them it stays listed,
+ * so that its download explains. */
+static const struct listed_file *latest_of(const struct view *view, bool abbreviated)
+{
+    return abbreviated ? ecosystem_npm.pick(view) : tag_latest(view);
+}
+
 static void emit_tag(struct buf *json, struct str name, const struct listed_file *file)
 {
     if (!file)
@@ -15,22 +23,24 @@ static void emit_tag(struct buf *json, struct str name, const struct listed_file
     emit_str(json, NULL, file->version);
 }
 
-static void emit_tags(struct buf *json, const char *name, const struct view *view)
+static void emit_tags(struct buf *json, const char *name, const struct view *view,
+                      const struct listed_file *latest)
 {
     const struct packument *packument = packument_of(view->listing);
     emit_object(json, name);
-    emit_tag(json, STR("latest"), tag_latest(view));
+    emit_tag(json, STR("latest"), latest);
     for (size_t i = 0; i < packument->tags.count; i++)
         emit_tag(json, packument->tags.items[i].name, tag_other(view, &packument->tags.items[i]));
     emit_object_end(json);
 }
 
-static void emit_versions(struct buf *json, const struct view *view, bool abbreviated)
+static void emit_versions(struct buf *json, const struct view *view, const struct listed_file *latest,
+                          bool abbreviated)
 {
     emit_object(json, "versions");
     for (size_t i = 0; i < view->listing->files.count; i++) {
         const struct listed_file *file = &view->listing->files.items[i];
-        if (view_allows(view, file)) {
+        if (view_allows(view, file) || file == latest) {
             emit_name(json, file->version);
             manifest_emit(json, view, file, abbreviated);
         }
@@ -39,13 +49,14 @@ static void emit_versions(struct buf *json, const struct view *view, bool abbrev
 }
 
 /* In the abbreviated form too, since Yarn berry refuses a version without a time. */
-static void emit_times(struct buf *json, const struct view *view, bool abbreviated)
+static void emit_times(struct buf *json, const struct view *view, const struct listed_file *latest,
+                       bool abbreviated)
 {
     int64_t created = TIME_NEVER, modified = 0;
     emit_object(json, "time");
     for (size_t i = 0; i < view->listing->files.count; i++) {
         const struct listed_file *file = &view->listing->files.items[i];
-        if (!view_allows(view, file) || file->date.source == DATE_UNKNOWN)
+        if ((!view_allows(view, file) && file != latest) || file->date.source == DATE_UNKNOWN)
             continue;
         emit_name(json, file->version);
         emit_time(json, NULL, file->date.ms);
@@ -99,9 +110,10 @@ static void emit_packument(struct buf *json, const struct view *view, bool abbre
     if (!abbreviated)
         emit_str(json, "_id", view->listing->name);
     emit_str(json, "name", view->listing->name);
-    emit_tags(json, "dist-tags", view);
-    emit_versions(json, view, abbreviated);
-    emit_times(json, view, abbreviated);
+    const struct listed_file *latest = latest_of(view, abbreviated);
+    emit_tags(json, "dist-tags", view, latest);
+    emit_versions(json, view, latest, abbreviated);
+    emit_times(json, view, latest, abbreviated);
     emit_restrictions(json, view);
     for (size_t i = 0; !abbreviated && i < packument->descriptive.count; i++)
         emit_json(json, NULL, packument->descriptive.items[i]);
@@ -120,7 +132,7 @@ static void render_abbreviated(struct buf *json, const struct view *view)
 
 static void render_tags(struct buf *json, const struct view *view)
 {
-    emit_tags(json, NULL, view);
+    emit_tags(json, NULL, view, tag_latest(view));
 }
 
 static void render_manifest(struct buf *json, const struct view *view)

@@ -79,7 +79,7 @@ static int64_t package_age_clear_from(struct question q)
 
 static void package_age_explain(struct buf *text, struct question q)
 {
-    buf_adds(text, "the package is new, with its earliest release ");
+    buf_adds(text, "the package is new, with its earliest listed release ");
     add_date(text, first_release(q));
     buf_addf(text, ", and must be %s old; check that this is the name you meant",
              duration_text(q.profile->min_package_age_ms).text);

@@ -43,6 +43,6 @@ MUST_CHECK bool project_check_api_version(struct str version, struct err *);
 MUST_CHECK bool project_align_sdists(struct arena *, struct listing *, struct err *);
 
 MUST_CHECK bool project_read_json(struct arena *, struct str body, struct listing *, struct err *);
-MUST_CHECK bool project_read_html(struct arena *, struct str body, struct listing *, struct err *);
+MUST_CHECK bool project_read_html(struct arena *, const struct page *, struct listing *, struct err *);
 /* Dates and sizes from the legacy JSON API. */
 MUST_CHECK bool project_read_legacy(struct arena *, struct str body, struct listing *, struct err *);

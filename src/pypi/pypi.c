@@ -19,8 +19,9 @@ static bool is_json(struct str body)
 static bool parse(struct arena *arena, const struct page *page, struct listing *listing, struct err *err)
 {
     listing->link_base = page->url;
-    return (is_json(page->body) ? project_read_json : project_read_html)(arena, page->body, listing, err) &&
-           listing_finish(arena, listing, err) && project_align_sdists(arena, listing, err);
+    bool read = is_json(page->body) ? project_read_json(arena, page->body, listing, err)
+                                    : project_read_html(arena, page, listing, err);
+    return read && listing_finish(arena, listing, err) && project_align_sdists(arena, listing, err);
 }
 
 /* The legacy API stands beside the index: .../simple/ and .../pypi/NAME/json. */

@@ -62,21 +62,29 @@ static bool read_meta(const struct html_tag *tag, struct err *err)
     return !str_is(name, "pypi:repository-version") || project_check_api_version(content, err);
 }
 
-bool project_read_html(struct arena *arena, struct str body, struct listing *listing, struct err *err)
+/* A project without files is told from a maintenance page by what index servers put on it. */
+static bool says_it_is_an_index(struct str body)
 {
-    /* A project without files is told from a maintenance page by what index servers put on it. */
-    bool says_index = str_contains(body, "pypi:repository-version") || str_contains(body, "inks for ");
-    bool opened = false, closed = false;
-    for (struct html_tag tag; html_next_tag(&body, &tag);) {
+    return str_contains(body, "pypi:repository-version") || str_contains(body, "Links for ") ||
+           str_contains(body, "links for ");
+}
+
+bool project_read_html(struct arena *arena, const struct page *page, struct listing *listing, struct err *err)
+{
+    struct str rest = page->body;
+    bool opened = false, closed = false, in_anchor = false;
+    for (struct html_tag tag; html_next_tag(&rest, &tag);) {
         opened |= str_is_nocase(tag.name, "html") || str_is_nocase(tag.name, "body");
         closed |= str_is_nocase(tag.name, "/html") || str_is_nocase(tag.name, "/body");
-        if ((str_is_nocase(tag.name, "a") && !read_anchor(arena, &tag, listing, err)) ||
+        in_anchor = str_is_nocase(tag.name, "a");
+        if ((in_anchor && !read_anchor(arena, &tag, listing, err)) ||
             (str_is_nocase(tag.name, "base") && !read_base(arena, &tag, listing, err)) ||
             (str_is_nocase(tag.name, "meta") && !read_meta(&tag, err)))
             return false;
     }
-    if (body.len || (opened && !closed))
+    /* HTML may leave its closing tags out, so their absence counts only beside another sign. */
+    bool empty = !listing->files.count && !listing->skipped;
+    if (rest.len || (opened && !closed && (page->may_be_cut || in_anchor || empty)))
         return err_set(err, ERR_INVALID, "the HTML is cut short");
-    return listing->files.count || listing->skipped || says_index ||
-           err_set(err, ERR_INVALID, "it is not a project page");
+    return !empty || says_it_is_an_index(page->body) || err_set(err, ERR_INVALID, "it is not a project page");
 }

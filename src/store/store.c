@@ -55,7 +55,7 @@ static bool prepare_folder(struct store *store, const char *dir, enum store_mode
     if (!fs_exists(store->db_path)) {
         bool created;
         if (mode == STORE_EXISTING)
-            return err_set(err, ERR_INVALID, "%s holds no Sandgate data; is --data right?", dir);
+            return err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is --data right?", dir);
         /* SQLite would make the file readable by all, and gives its WAL the same mode. */
         if (!fs_make_dirs(dir, 0700, err) || !fs_create(store->db_path, STR_NONE, 0600, &created, err))
             return err_as(err, ERR_SYSTEM);

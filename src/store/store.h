@@ -9,7 +9,7 @@ struct store;
 
 enum store_mode {
     STORE_CREATE,
-    STORE_EXISTING, /* a folder without a database is ERR_INVALID */
+    STORE_EXISTING, /* a folder without a database is ERR_NOT_FOUND */
 };
 
 MUST_CHECK struct store *store_open(const char *dir, enum store_mode, struct err *);

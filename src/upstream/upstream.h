@@ -14,6 +14,7 @@ struct upstream {
     const char *ca_file;      /* or null */
     enum unknown_age unknown_age;
     bool phantoms;
+    bool skip_legacy_api; /* its listings are all that it is asked for dates */
 };
 
 typedef LIST(struct upstream) upstream_list;

@@ -119,3 +119,9 @@ def test_a_port_that_is_taken_is_named(gate):
     result = gate.cli("serve", "--listen", address, expect=None)
     assert result.code in (2, 3)
     assert address in result.stderr
+
+
+@pytest.mark.parametrize("command", ["log show", "log key", "log checkpoint", "cache stats", "sandbox list"])
+def test_a_command_that_only_looks_says_when_the_data_folder_is_new(gate, command):
+    assert "new, empty folder" in gate.cli(*command.split()).stderr
+    assert gate.cli(*command.split()).stderr == ""

@@ -238,3 +238,68 @@ def test_every_kind_of_entry_fits_the_published_schema(registry, gate):
     for entry in entries:
         Draft7Validator(schema | {"additionalProperties": False}).validate(dict(entry))
     assert len({entry.kind for entry in entries}) == 9
+
+
+def replace_database(folder, source):
+    for path in folder.glob("sandgate.db*"):
+        path.unlink()
+    for path in source.glob("sandgate.db*"):
+        shutil.copy(path, folder)
+
+
+def test_a_longer_fork_is_not_signed_on(registry, gate, tmp_path):
+    registry.npm("tiny-pad")
+    gate.create_sandbox()
+    original, fork = gate.data, shutil.copytree(gate.data, tmp_path / "fork")
+    gate.download("npm", "tiny-pad")
+    gate.stop()
+    size, _ = gate.log.head()
+    gate.data = fork
+    for _ in range(size):
+        gate.create_sandbox()
+    gate.data = original
+    replace_database(original, fork)
+    for command in ("log checkpoint", "sandbox create", "log verify"):
+        gate.cli(*command.split(), expect=1)
+
+
+def test_a_database_replaced_under_a_running_gate_stops_deliveries(registry, gate, tmp_path):
+    registry.npm("tiny-pad")
+    gate.download("npm", "tiny-pad")
+    replace_database(gate.data, shutil.copytree(gate.data, tmp_path / "backup"))
+    assert gate.download("npm", "tiny-pad").outcome == (503, None)
+
+
+def test_a_delivery_filed_under_another_kind_is_not_left_out_of_a_seal(registry, gate):
+    registry.npm("tiny-pad")
+    gate.download("npm", "tiny-pad")
+    with gate.log.database() as db:
+        db.execute("UPDATE log SET kind = 'other' WHERE kind = 'deliver'")
+    assert "another sandbox, kind or number" in gate.cli("sandbox", "close", "story", expect=1).stderr
+
+
+def test_an_sbom_sealed_over_an_entry_that_was_changed_meanwhile_fails(registry, gate):
+    registry.npm("tiny-pad")
+    gate.download("npm", "tiny-pad")
+    gate.stop()
+    honest = gate.log.leaves()[-1]
+    gate.cli("log", "checkpoint")
+
+    def put(entry):
+        with gate.log.database() as db:
+            db.execute(
+                "UPDATE log SET entry = ?, leaf = ? WHERE kind = 'deliver'",
+                [entry.decode(), leaf_hash(entry)],
+            )
+
+    put(honest.replace(b"pkg:npm/tiny-pad", b"pkg:npm/harmless"))
+    gate.sandbox.close()
+    put(honest)
+    assert "its SBOM is not the one" in gate.cli("log", "verify", expect=1).stderr
+
+
+@pytest.mark.parametrize("edit", ["closed = 0", "profile = 'audit'", "entries = 1"])
+def test_a_sandbox_that_is_stored_otherwise_than_logged_fails(gate, history, edit):
+    with gate.log.database() as db:
+        db.execute(f"UPDATE sandboxes SET {edit}")
+    assert "sandbox story" in gate.cli("log", "verify", expect=1).stderr

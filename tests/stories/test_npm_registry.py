@@ -237,3 +237,18 @@ def test_audit_and_search_are_absent_and_no_refusal(registry, gate, method, path
     assert gate.request(method, path, body=b"{}" if method == "POST" else None).outcome == (404, None)
     assert gate.log.entries("refuse") == []
     assert registry.requests == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/npm/repo/@acme/ui/-/@acme/ui-1.0.0.tgz",
+        "/@acme/ui/download/@acme/ui-1.0.0.tgz",
+        "/download/@acme/ui/1.0.0/0123abcd",
+        "/npm/download/@acme/ui/1.0.0/0123abcd",
+    ],
+)
+def test_a_tarball_is_found_by_the_path_that_another_registry_gave_it(registry, gate, path):
+    content = registry.npm("@acme/ui")["1.0.0"].content
+    assert gate.get(path).body == content
+    assert [entry.package for entry in gate.log.entries("deliver")] == ["pkg:npm/%40acme/ui@1.0.0"]

@@ -80,3 +80,11 @@ def test_it_shows_a_refusal(registry, gate, machine, client):
     assert client.shows in "".join(run.output.split())  # Some clients wrap long URLs.
     assert "package-age" in str(run.summary["refused"])
     assert client.packages(machine.project) == set()
+
+
+def test_it_takes_no_release_candidate_in_place_of_a_held_release(registry, gate, machine, client):
+    candidate = "1.0.0-rc.1" if client.ecosystem == "npm" else "1.0.0rc1"
+    getattr(registry, client.ecosystem)("tiny-pad", {candidate: days_ago(400), "1.0.0": days_ago(1)})
+    run = gate.run(*client.command.split(), "tiny-pad", expect=None)
+    assert run.code not in (0, 125)
+    assert client.packages(machine.project) == set()

@@ -1,12 +1,13 @@
 """`sandgate run`: one command, one sandbox, one summary."""
 
 import hashlib
+import json
 import signal
 import subprocess
 
 import pytest
 
-from fixtures import days_ago
+from fixtures import days_ago, faults
 from harness.clients import components, npm_packages, write_package_json
 from harness.gate import FETCH
 from harness.machine import COMMAND_TIMEOUT_S
@@ -168,3 +169,27 @@ def test_a_terminated_run_ends_its_command_and_still_seals(registry, gate, machi
         assert process.wait(COMMAND_TIMEOUT_S) == 128 + signal.SIGTERM
     assert gate.json("sandbox", "show", "story")["state"] == "closed"
     assert components(gate.json("sbom", "story")) == ["pkg:npm/tiny-pad@1.0.0"]
+
+
+def test_the_summary_counts_faults_apart_from_refusals(registry, gate):
+    registry.fault(registry.npm("tiny-pad").path, faults.status(500))
+    run = gate.run(*FETCH, "/npm/tiny-pad")
+    assert (run.summary["failed"], run.summary["refused"]) == (1, [])
+    assert "past the gate" not in run.output
+
+
+def test_it_warns_of_a_lockfile_that_leads_past_the_gate(gate, machine):
+    machine.write("project/yarn.lock", 'a@1:\n  resolved "https://registry.example/a/-/a-1.0.0.tgz"\n')
+    (warning,) = gate.run("true").summary["warnings"]
+    assert "yarn.lock has URLs that are not the gate's" in warning
+
+
+def test_it_warns_of_a_lockfile_that_has_its_passing_address(gate):
+    command = ["sh", "-c", 'echo "url = \\"$SANDGATE_URL/pypi/files/a/a.whl\\"" > uv.lock']
+    (warning,) = gate.run(*command).summary["warnings"]
+    assert "uv.lock now has this run's address" in warning
+    assert gate.run(*command, flags=["--listen", "127.0.0.1:0"]).summary["warnings"] == []
+
+
+def test_the_sbom_can_go_to_standard_output(gate):
+    assert json.loads(gate.cli("run", "--sbom", "-", "--", "true").stdout)["bomFormat"] == "CycloneDX"

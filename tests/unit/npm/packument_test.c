@@ -15,8 +15,9 @@ static struct str json(const char *text)
 static bool parse(const char *text, struct listing *listing)
 {
     *listing = (struct listing){ .name = STR("pad") };
-    return ecosystem_npm.parse(test_arena, &(struct page){ STR("https://registry.example/pad"), json(text) },
-                               listing, &test_err);
+    return ecosystem_npm.parse(
+        test_arena, &(struct page){ .url = STR("https://registry.example/pad"), .body = json(text) }, listing,
+        &test_err);
 }
 
 static struct listing with_manifest(const char *members)

@@ -10,7 +10,8 @@
 static bool parse(struct str body, struct listing *listing)
 {
     *listing = (struct listing){ .name = STR("pad") };
-    return ecosystem_pypi.parse(test_arena, &(struct page){ STR(PAGE_URL), body }, listing, &test_err);
+    return ecosystem_pypi.parse(test_arena, &(struct page){ STR(PAGE_URL), body, .may_be_cut = true },
+                                listing, &test_err);
 }
 
 static const struct listed_file *only_file(const char *body)
