@@ -200,7 +200,9 @@ static void give_up_spelling(struct inquiry *inquiry, const struct err *err)
 {
     for (size_t i = 0; i < QUESTIONS_MAX; i++)
         probe_cancel(&inquiry->probes[i]);
-    if (!inquiry->failure.kind && err->kind != ERR_NOT_FOUND)
+    /* The last spelling goes through Python, whose failure means that it has no pip. */
+    bool is_missing = err->kind == ERR_NOT_FOUND || inquiry->next_spelling == SPELLINGS_MAX;
+    if (!inquiry->failure.kind && !is_missing)
         inquiry->failure = *err;
 }
 

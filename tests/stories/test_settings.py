@@ -54,6 +54,13 @@ def test_without_a_client_or_a_setting_the_start_up_line_names_the_flag(gate, ma
     assert gate.listing("pypi", "tiny-pad").outcome == (503, None)
 
 
+def test_a_python_without_pip_is_no_cause_for_a_warning(gate, machine):
+    gate.configure(pypi_upstream=None)
+    machine.env["PATH"] = str(machine.write("bin/python3", "#!/bin/sh\nexit 1\n", mode=0o755).parent)
+    gate.start()
+    assert "warning" not in gate.stop()
+
+
 def test_init_writes_what_it_found_and_overwrites_nothing(host, registry):
     path = json.loads(host.execute(BINARY, "init", "--json").stdout)["file"]
     assert path == str(host.home / ".config/sandgate/sandgate.yaml")

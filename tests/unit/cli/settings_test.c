@@ -76,7 +76,7 @@ TEST(a_bad_flag_or_variable_is_named)
 {
     host_reset();
     assert_fails(load_with("", &(struct setting_flag){ "listen", "4880" }, 1), ERR_INVALID,
-                 "--listen: expected HOST:PORT");
+                 "--listen: \"4880\" is not HOST:PORT");
     assert_fails(load_with("", &(struct setting_flag){ "data", "" }, 1), ERR_INVALID,
                  "--data: the value is empty");
     setenv("SANDGATE_MAX_CONNECTIONS", "0", 1);

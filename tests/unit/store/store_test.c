@@ -4,6 +4,7 @@
 #include "store/documents.h"
 #include "store/history.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct store *open_store(void)
@@ -67,7 +68,9 @@ TEST(a_document_that_is_cut_anywhere_is_damaged)
     assert_int_equal(read.checked_ms, 1234);
 
     const char *path = test_path(test_format("data/cache/documents/00/%s", sha256_hex(&name).text));
-    for (off_t size = store_counters(store)->cache_bytes - 1; size >= 0; size--) {
+    struct stat whole;
+    assert_int_equal(stat(path, &whole), 0);
+    for (off_t size = whole.st_size - 1; size >= 0; size--) {
         assert_int_equal(truncate(path, size), 0);
         assert_fails(document_read(cache, test_arena, &name, &read, &test_err), ERR_MISMATCH, "damaged");
     }
