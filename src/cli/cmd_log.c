@@ -152,8 +152,14 @@ static bool read_saved(struct arena *arena, const char *path, const char *member
     struct str root;
     if (!fs_read(arena, path, 2 * NOTE_MAX, out, err) || !text_from_file(arena, *out, out, err))
         return false;
-    return !scan_is_object(*out) ||
-           (scan_document(*out, &root, err) && scan_text(arena, scan_get(root, member), out, err));
+    if (scan_is_object(*out))
+        return scan_document(*out, &root, err) && scan_text(arena, scan_get(root, member), out, err);
+
+    /* Mail and chat pad the lines of what is pasted into them. */
+    struct buf text = buf_start(arena, out->len + 1);
+    for (struct str rest = str_trim(*out), line; str_next(&rest, '\n', &line);)
+        buf_addf(&text, STR_FMT "\n", STR_ARG(str_trim(line)));
+    return buf_finish(&text, out, err);
 }
 
 static bool read_keys(struct invocation *invocation, struct verification *trusted, struct err *err)

@@ -172,7 +172,7 @@ static bool show(struct invocation *invocation, struct err *err)
         return false;
     folder_close_expired(&folder, invocation->arena);
     return read_one(invocation, &folder, &sandbox, err) &&
-           print(invocation, &folder, &sandbox, STR_NONE, NULL, err);
+           print(invocation, &folder, &sandbox, STR_NONE, &(struct client_setup){ 0 }, err);
 }
 
 static bool close_and_seal(struct invocation *invocation, struct err *err)
@@ -182,7 +182,7 @@ static bool close_and_seal(struct invocation *invocation, struct err *err)
     return folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
            folder_open_log(&folder, err) && sandbox_close(folder.audit, str_from(invocation->operand), err) &&
            read_one(invocation, &folder, &sandbox, err) &&
-           print(invocation, &folder, &sandbox, STR_NONE, NULL, err);
+           print(invocation, &folder, &sandbox, STR_NONE, &(struct client_setup){ 0 }, err);
 }
 
 static bool read_matching(struct invocation *invocation, struct folder *folder, sandbox_list *out,

@@ -8,6 +8,8 @@
 #include "gate/roster.h"
 #include "gate/sidecar.h"
 
+#include <assert.h>
+
 #define TEXT_MAX (4 * KIB)
 
 struct passage {
@@ -48,10 +50,12 @@ static bool gather(struct passage *passage, struct err *err)
         upstream_for(&gate->config.upstreams, ask->ecosystem->id, ask->name),
         ask->name,
     };
-    if (!subject.upstream)
-        return err_set(err, ERR_UNAVAILABLE,
-                       "the gate has no upstream for this name; its operator can give one with --%s-upstream",
-                       ask->ecosystem->id);
+    if (!subject.upstream) {
+        err_set(err, ERR_UNAVAILABLE,
+                "the gate has no upstream for this name; its operator can give one with --%s-upstream",
+                ask->ecosystem->id);
+        return false;
+    }
     if (!load_package(gate, &subject, ask->refresh && !ask->file_name.len, ask->deadline_ms, &passage->loaded,
                       err))
         return false;
@@ -74,15 +78,16 @@ static bool decide(struct passage *passage, bool hash_conflict)
     passage->facts = package_facts(passage->loaded.package, passage->file);
     passage->facts.hash_conflict = hash_conflict;
     passage->verdict = policy_decide(&passage->facts, passage->ask->caller->profile, passage->now_ms);
+    assert(passage->file || passage->verdict.refused);
     return !passage->verdict.refused;
 }
 
-static bool suggest(struct passage *passage, struct str *out, struct err *err)
+static bool suggest(struct passage *passage, const struct package *package, struct str *out, struct err *err)
 {
     struct judgement judgement;
-    return !passage->loaded.package->listing.files.count || passage->facts.hash_conflict ||
-           (judge_package(passage->arena, passage->loaded.package, passage->ask->caller->profile,
-                          passage->now_ms, false, &judgement, err) &&
+    return !package->listing.files.count || passage->facts.hash_conflict ||
+           (judge_package(passage->arena, package, passage->ask->caller->profile, passage->now_ms, false,
+                          &judgement, err) &&
             judgement_offer(passage->arena, &judgement, out, err));
 }
 
@@ -109,7 +114,7 @@ static bool refuse(struct passage *passage, struct err *err)
     *refusal = (struct refusal){ .verdict = passage->verdict, .file = ask->file_name };
     return buf_finish(&sentence, &refusal->error, err) &&
            package_purl(passage->arena, package, version, &refusal->package, err) &&
-           suggest(passage, &refusal->suggestion, err) &&
+           suggest(passage, package, &refusal->suggestion, err) &&
            gate_log_refusal(passage->gate, ask->caller, refusal, err);
 }
 
@@ -203,10 +208,10 @@ bool gate_sidecar(struct gate *gate, struct arena *arena, const struct ask *ask,
     AUTO(passage_end) struct passage passage = { .gate = gate, .arena = arena, .ask = ask, .answer = answer };
     if (!gather(&passage, err))
         return false;
+    if (decide(&passage, false) && passage.file->sidecar.source == SIDECAR_NONE)
+        passage.file = NULL; /* the file exists, but what is asked for does not */
     if (!decide(&passage, false))
         return refuse(&passage, err);
-    if (passage.file->sidecar.source == SIDECAR_NONE)
-        return err_set(err, ERR_NOT_FOUND, "this file has no metadata sidecar");
     struct str text;
     if (!sidecar_read(gate, arena, passage.loaded.package, passage.file, ask->deadline_ms, &text, err))
         return refuse_if_mismatch(&passage, err);

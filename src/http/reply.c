@@ -47,8 +47,7 @@ static unsigned status_of(enum err_kind kind)
     switch (kind) {
     case ERR_INVALID:
         return MHD_HTTP_BAD_REQUEST;
-    case ERR_NOT_FOUND:
-        return MHD_HTTP_NOT_FOUND;
+
     case ERR_UPSTREAM:
         return MHD_HTTP_BAD_GATEWAY;
     case ERR_PENDING:
@@ -68,7 +67,7 @@ bool reply_fault(struct exchange *exchange, const struct err *err)
              { "error", str_from(err->text) });
 
     /* What went wrong on this machine is the operator's business, not the sandbox's. */
-    const char *cause = err->kind != ERR_SYSTEM
+    const char *cause = err->kind != ERR_SYSTEM && err->kind != ERR_NOT_FOUND
                             ? err->text
                             : "it cannot use its cache or its log, perhaps because its disk is full";
     struct buf sentence = BUF_ON_STACK(sizeof err->text + 64);

@@ -16,7 +16,7 @@ bool reply_text(struct exchange *, unsigned status, const char *content_type, st
                 const struct header headers[]);
 /* {"error": SENTENCE}, which npm shows. */
 bool reply_error(struct exchange *, unsigned status, const char *sentence);
-/* A failure that is not a verdict, with the status that its kind calls for. */
+/* A failure that is not a verdict, so never a 403 or a 404. */
 bool reply_fault(struct exchange *, const struct err *);
 
 /* Call when the response has been sent. */

@@ -42,6 +42,8 @@ static struct str prerelease_word(struct str prerelease)
 
 static int fitness_in_line(const struct npm_version *candidate, const struct npm_version *target)
 {
+    if (!target)
+        return 0;
     const struct semver *ours = &candidate->semver, *theirs = &target->semver;
     bool same_line = ours->major == theirs->major && (ours->major || ours->minor == theirs->minor) &&
                      !ours->prerelease.len == !theirs->prerelease.len &&

@@ -303,3 +303,10 @@ def test_a_sandbox_that_is_stored_otherwise_than_logged_fails(gate, history, edi
     with gate.log.database() as db:
         db.execute(f"UPDATE sandboxes SET {edit}")
     assert "sandbox story" in gate.cli("log", "verify", expect=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_checkpoint_that_was_pasted_and_saved_again_still_verifies(gate, machine, history, encoding):
+    saved = machine.root / "saved.txt"
+    saved.write_bytes((gate.log.checkpoint().replace("\n", "  \r\n") + " \r\n").encode(encoding))
+    assert f"{len(history)} entries" in gate.cli("log", "verify", "--checkpoint", saved).stdout
