@@ -16,7 +16,6 @@ struct pending {
     bool ok;
     int64_t index;
     struct err *err;
-    sem_t settled;
     STAILQ_ENTRY(pending) link;
 };
 STAILQ_HEAD(group, pending);
@@ -25,10 +24,12 @@ struct log_writer {
     struct audit *audit;
     int64_t refusal_limit;
     pthread_t thread;
+    round_count groups_settled;
 
     pthread_mutex_t mutex;
     pthread_cond_t has_work;
     struct group waiting; /* no longer than there are connections */
+    uint32_t waiting_number;
     bool stopping;
 };
 
@@ -68,6 +69,7 @@ static bool take_group(struct log_writer *writer, struct group *group)
     while (STAILQ_EMPTY(&writer->waiting) && !writer->stopping)
         pthread_cond_wait(&writer->has_work, &writer->mutex);
     STAILQ_CONCAT(group, &writer->waiting);
+    writer->waiting_number++;
     return !STAILQ_EMPTY(group);
 }
 
@@ -77,13 +79,10 @@ static void *write_groups(void *argument)
     thread_wait_turns(); /* when the processors are busy, that makes the groups larger */
     for (struct group group; take_group(writer, &group);) {
         struct err err;
-        bool committed = commit(writer, &group, &err);
-        for (struct pending *entry = STAILQ_FIRST(&group), *next; entry; entry = next) {
-            next = STAILQ_NEXT(entry, link);
-            if (!committed)
+        if (!commit(writer, &group, &err))
+            for (struct pending *entry = STAILQ_FIRST(&group); entry; entry = STAILQ_NEXT(entry, link))
                 entry->ok = err_set(entry->err, ERR_SYSTEM, "write the log: %s", err.text);
-            sem_post(&entry->settled);
-        }
+        round_finish(&writer->groups_settled);
     }
     return NULL;
 }
@@ -127,14 +126,14 @@ bool log_writer_append(struct log_writer *writer, struct str sandbox, const char
     struct pending entry = {
         .sandbox = sandbox, .kind = kind, .fields = fields, .index = NOT_LOGGED, .err = err
     };
-    sem_init(&entry.settled, 0, 0);
+    uint32_t group_number;
     {
         LOCK(&writer->mutex);
         STAILQ_INSERT_TAIL(&writer->waiting, &entry, link);
+        group_number = writer->waiting_number;
     }
     pthread_cond_signal(&writer->has_work);
-    semaphore_wait(&entry.settled);
-    sem_destroy(&entry.settled);
+    round_await(&writer->groups_settled, group_number);
     if (entry.ok)
         *index = entry.index;
     return entry.ok;

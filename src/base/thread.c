@@ -3,8 +3,12 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadline_ms)
 {
@@ -16,6 +20,23 @@ void semaphore_wait(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0 && errno == EINTR)
         continue;
+}
+
+static uint32_t round_bit(uint32_t round)
+{
+    return 1U << round % 32;
+}
+
+void round_await(round_count *finished, uint32_t round)
+{
+    for (uint32_t seen; (int32_t)((seen = *finished) - round) <= 0;)
+        syscall(SYS_futex, finished, FUTEX_WAIT_BITSET_PRIVATE, seen, NULL, NULL, round_bit(round));
+}
+
+void round_finish(round_count *finished)
+{
+    uint32_t round = (*finished)++;
+    syscall(SYS_futex, finished, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL, round_bit(round));
 }
 
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct err *err)

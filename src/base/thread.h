@@ -36,6 +36,12 @@ static inline sem_t *permit_take(sem_t *permits)
 /* Holds one of a semaphore's permits until the end of the block. */
 #define PERMIT(permits) AUTO(sem_post) __attribute__((unused)) sem_t *permit_ = permit_take(permits)
 
+/* How many rounds of some work have finished; they are numbered from 0. Finishing one wakes all who wait for
+ * it, and no others, in a single system call. */
+typedef _Atomic uint32_t round_count;
+void round_await(round_count *finished, uint32_t round);
+void round_finish(round_count *finished);
+
 /* The thread has all signals blocked. */
 MUST_CHECK bool thread_start(pthread_t *, const char *name, void *(*run)(void *), void *argument,
                              struct err *);
