@@ -76,8 +76,8 @@ def positive(text: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--binary", type=Path, required=True, help="bench/run gives the one that it built")
-    parser.add_argument("--seconds", type=positive, default=5, help="of each measurement (default: 5)")
-    parser.add_argument("--rounds", type=positive, default=3, help="(default: 3)")
+    parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
+    parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("SANDGATE_")]:
         del os.environ[name]
