@@ -25,7 +25,7 @@ add_layer(audit    sandgate_store PkgConfig::jansson)
 add_layer(policy   sandgate_store)
 add_layer(npm      sandgate_model)
 add_layer(pypi     sandgate_archive)
-add_layer(gate     sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream)
+add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream)
 add_layer(http     sandgate_gate PkgConfig::microhttpd)
 add_layer(cli      sandgate_http)
 

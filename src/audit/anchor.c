@@ -6,8 +6,11 @@
 #include "base/scan.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
+#include <unistd.h>
 
+#define DRAFT_FILE ANCHOR_FILE ".new"
 #define ANCHOR_MAX (8 * KIB)
 #define SCRATCH_MAX MIB
 
@@ -43,11 +46,13 @@ bool anchor_read(const char *dir, const struct verifier keys[], size_t count, st
          err_set(err, ERR_INVALID, "its peaks are damaged")) &&
         signed_head_open(note, (struct str){ peaks, size }, keys, count, out, err))
         return true;
-    err_wrap(err, "%s", path);
-    return err_as(err, ERR_MISMATCH);
+    return err_set(err, ERR_MISMATCH,
+                   "%s does not verify (%s); if the key is right and the file is damaged, move it away", path,
+                   err->text);
 }
 
-static bool write_anchor(const char *dir, const struct signed_head *head, struct err *err)
+/* One name for the draft is safe under the lock, and a crash then leaves no more than one behind. */
+static bool write_anchor(int dir, const struct signed_head *head, struct err *err)
 {
     struct str peaks = merkle_peaks(&head->tree), text;
     struct buf base64 = BUF_ON_STACK(ANCHOR_MAX), json = BUF_ON_STACK(ANCHOR_MAX);
@@ -57,9 +62,12 @@ static bool write_anchor(const char *dir, const struct signed_head *head, struct
     emit_str(&json, "peaks", buf_text(&base64));
     emit_object_end(&json);
     buf_addc(&json, '\n');
-    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
-    const char *path = arena ? path_join(arena, dir, ANCHOR_FILE, err) : NULL;
-    return path && buf_finish(&json, &text, err) && fs_replace(path, text, 0644, err);
+    AUTO(fd_close) int fd = openat(dir, DRAFT_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return err_errno(err, "create " DRAFT_FILE);
+    return buf_finish(&json, &text, err) && fd_write(fd, text, err) &&
+           ((fsync(fd) == 0 && renameat(dir, DRAFT_FILE, dir, ANCHOR_FILE) == 0) ||
+            err_errno(err, "write " ANCHOR_FILE));
 }
 
 bool anchor_advance(const char *dir, const struct verifier *key, const struct signed_head *head,
@@ -71,5 +79,5 @@ bool anchor_advance(const char *dir, const struct verifier *key, const struct si
         return err_errno(err, "lock %s", dir);
     struct signed_head anchor;
     return anchor_read(dir, key, 1, &anchor, err) &&
-           (anchor.tree.size >= head->tree.size || write_anchor(dir, head, err));
+           (anchor.tree.size >= head->tree.size || write_anchor(lock, head, err));
 }

@@ -17,7 +17,8 @@ struct milestone {
 };
 
 struct sequence {
-    struct str id, profile;
+    struct str id;
+    struct str state; /* its last `open` or `update` entry */
     int64_t last_seq;
     bool closed;
 };
@@ -34,10 +35,7 @@ struct walk {
 static struct sequence *start_sequence(struct walk *walk, const struct log_row *opening, struct err *err)
 {
     struct sequence *sequence = ARENA_NEW(walk->arena, struct sequence, 1, err);
-    struct str profile;
     bool ok = sequence && arena_copy(walk->arena, opening->sandbox, &sequence->id, err) &&
-              scan_text(walk->arena, scan_get(opening->entry, "profile"), &profile, err) &&
-              arena_copy(walk->arena, profile, &sequence->profile, err) &&
               map_put(&walk->sequences, sequence->id, sequence, err);
     return ok ? sequence : NULL;
 }
@@ -54,7 +52,8 @@ static bool check_sequence(struct walk *walk, const struct log_row *row, struct 
                        STR_ARG(row->sandbox));
     sequence->last_seq = row->seq;
     sequence->closed = str_is(row->kind, "close");
-    return true;
+    bool states_it = str_is(row->kind, "open") || str_is(row->kind, "update");
+    return !states_it || arena_copy(walk->arena, row->entry, &sequence->state, err);
 }
 
 static bool check_record(struct walk *walk, struct str value, struct err *err)
@@ -125,15 +124,34 @@ static bool check_end(const struct walk *walk, const struct log_head *stored, co
     return true;
 }
 
+static bool is_text(struct arena *arena, struct str value, struct str expected)
+{
+    struct err err;
+    return scan_text(arena, value, &value, &err) && str_eq(value, expected);
+}
+
+static bool is_as_logged(struct arena *arena, const struct sandbox *sandbox, const struct sequence *logged)
+{
+    struct str state = logged->state;
+    return logged->last_seq == sandbox->entries && logged->closed == (sandbox->closed_ms != 0) &&
+           is_text(arena, scan_get(state, "profile"), sandbox->profile) &&
+           is_text(arena, scan_get(state, "owner"), sandbox->owner) &&
+           str_eq(scan_get(state, "labels"), sandbox->labels) &&
+           is_text(arena, scan_get(state, "expires_at"), str_from(time_text(sandbox->expires_ms).text));
+}
+
 static bool check_sandbox(struct walk *walk, const struct sandbox *sandbox, struct err *err)
 {
     const struct sequence *logged = map_get(&walk->sequences, sandbox->id);
-    if (!logged || logged->last_seq != sandbox->entries || logged->closed != (sandbox->closed_ms != 0) ||
-        !str_eq(logged->profile, sandbox->profile))
-        return err_set(err, ERR_MISMATCH, "it is not stored as its entries say");
     AUTO(rows_close) struct rows rows = log_rows_select_recent(walk->db, sandbox->id, "sbom", 1);
-    struct log_row seal;
-    return log_rows_next(&rows, &seal) ? seal_check(walk->db, &seal, err) : rows_ok(&rows, err);
+    struct log_row seal = { 0 };
+    bool sealed = log_rows_next(&rows, &seal);
+    if (!rows_ok(&rows, err))
+        return false;
+    if (!logged || !is_as_logged(walk->arena, sandbox, logged) ||
+        !is_text(walk->arena, scan_get(seal.entry, "sha256"), sandbox->sbom))
+        return err_set(err, ERR_MISMATCH, "it is not stored as its entries say");
+    return !sealed || seal_check(walk->db, &seal, err);
 }
 
 static bool check_sandboxes(struct walk *walk, struct err *err)

@@ -1,5 +1,6 @@
 #include "gate/acquire.h"
 
+#include "archive/sniff.h"
 #include "audit/record.h"
 #include "base/diag.h"
 #include "base/fs.h"
@@ -106,18 +107,16 @@ static bool describe(struct acquisition *work, int fd, const struct pin *pin, st
 /* For bytes that no hash has vouched for. A broken transfer or a sign-in page is a fault of the upstream: it
  * must neither read as tampering nor be pinned for good as the file. */
 static bool check_is_a_file(const struct listed_file *file, int fd, const struct fetch_response *response,
-                            struct err *err)
+                            bool to_be_pinned, struct err *err)
 {
     if (!response->delimited && (file->size == SIZE_UNKNOWN || response->size < file->size))
         return err_set(err, ERR_UPSTREAM, "it gave no length for the file, and no hash shows it to be whole");
-    char start[16] = { 0 };
-    size_t size = MIN(sizeof start, (size_t)response->size);
-    if (!fd_read_at(fd, 0, start, size, err))
+    enum content content;
+    if (!sniff_content(fd, response->size, &content, err))
         return false;
-    struct str text = str_trim((struct str){ start, size });
-    if (!text.len || str_starts(text, "<") || str_starts(text, "{\""))
-        return err_set(err, ERR_UPSTREAM, "it sent a page, or nothing, in place of the file");
-    return file->digest.kind || file->size == SIZE_UNKNOWN || response->size == file->size ||
+    if (content == CONTENT_PAGE || (to_be_pinned && content != CONTENT_ARCHIVE))
+        return err_set(err, ERR_UPSTREAM, "what it sent for the file is no archive");
+    return !to_be_pinned || file->size == SIZE_UNKNOWN || response->size == file->size ||
            err_set(err, ERR_UPSTREAM, "the file is not of the size that it lists");
 }
 
@@ -130,7 +129,7 @@ static bool check_fetched(struct acquisition *work, int fd, const struct fetch_r
     bool matches = check_listed_digest(work->file, &fetched, fd, err) &&
                    (!work->pinned || sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
     bool vouched_for = matches && (work->file->digest.kind || work->pinned);
-    if (!vouched_for && !check_is_a_file(work->file, fd, response, err))
+    if (!vouched_for && !check_is_a_file(work->file, fd, response, matches, err))
         return upstream_blame(work->package->subject.upstream, err);
     if (!matches || work->pinned)
         return matches;

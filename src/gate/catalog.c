@@ -97,6 +97,14 @@ bool catalog_offer(struct catalog *catalog, struct package *package, struct err 
     return insert(catalog, package, true, err);
 }
 
+void catalog_forget(struct catalog *catalog, const struct sha256 *key)
+{
+    LOCK(&catalog->mutex);
+    struct package *package = map_get(&catalog->by_key, sha256_bytes(key));
+    if (package)
+        drop(catalog, package);
+}
+
 void catalog_reweigh(struct catalog *catalog, struct package *package)
 {
     LOCK(&catalog->mutex);

@@ -14,5 +14,6 @@ struct package *catalog_get(struct catalog *, const struct sha256 *key, int64_t 
 MUST_CHECK bool catalog_put(struct catalog *, struct package *, struct err *);
 /* The same, unless that one was confirmed later. */
 MUST_CHECK bool catalog_offer(struct catalog *, struct package *, struct err *);
+void catalog_forget(struct catalog *, const struct sha256 *key);
 /* Call when a package has grown. */
 void catalog_reweigh(struct catalog *, struct package *);

@@ -30,7 +30,8 @@ static bool read_fetched_dates(struct gate *gate, struct package *package, struc
 /* The upstream has no such API. An outage must not pass for that, or it would read as `unknown-age`. */
 static bool means_no_dates(long status)
 {
-    return (status >= 400 && status < 500 && status != 408 && status != 429) || status == 501;
+    return (status >= 400 && status < 500 && status != 401 && status != 408 && status != 429) ||
+           status == 501;
 }
 
 static bool ask_second_source(struct gate *gate, struct package *package, const struct sha256 *key,
@@ -104,14 +105,26 @@ static bool is_earlier(struct date date, struct date other)
     return date.source == DATE_BASELINE || date.ms < other.ms;
 }
 
+static bool date_by_second_source(struct gate *gate, struct package *package, bool may_fetch, struct err *err)
+{
+    struct sha256 key = subject_key(&package->subject, STR("dates"));
+    if (!may_fetch)
+        return read_cached_dates(gate, package, &key, err);
+    /* If it is down, its last answer will do when that dates every file; the new listing may withdraw one. */
+    struct err none_cached;
+    return ask_second_source(gate, package, &key, err) ||
+           (read_cached_dates(gate, package, &key, &none_cached) &&
+            !listing_count_undated(&package->listing)) ||
+           err_wrap(err, "the listing has no dates, and asking the legacy JSON API for them failed "
+                         "(skip_legacy_api turns that off)");
+}
+
 bool package_date(struct gate *gate, struct package *package, bool may_fetch, struct err *err)
 {
     const struct listing *listing = &package->listing;
-    struct sha256 key = subject_key(&package->subject, STR("dates"));
     if (listing_count_undated(listing) && subject_has_second_source(&package->subject) &&
-        !(may_fetch ? ask_second_source : read_cached_dates)(gate, package, &key, err))
-        return err_wrap(err, "the listing has no dates, and asking the legacy JSON API for them failed "
-                             "(skip_legacy_api turns that off)");
+        !date_by_second_source(gate, package, may_fetch, err))
+        return false;
     if (listing_count_undated(listing) && !date_by_sighting(gate, package, err))
         return false;
 

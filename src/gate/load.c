@@ -9,7 +9,8 @@
 #define RETRY_AFTER_MS (10 * SECOND_MS)
 #define STALE_PATIENCE_MS (3 * SECOND_MS)
 #define REFRESH_COST_MS (10 * SECOND_MS)
-#define REFRESH_BURST 3
+#define WISHED_REFRESH_BURST 3
+#define NEEDED_REFRESH_BURST 5 /* higher, so that wishes cannot use up what a missing file needs */
 
 struct load_job {
     struct gate *gate;
@@ -173,6 +174,16 @@ static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct
     return true;
 }
 
+/* An upstream that has withdrawn our access is not down, and its listing is not ours to go on serving.
+ * Returns false; the ERR_DENIED tells those who wait not to fall back, and does not leave this file. */
+static bool lose_access(struct load_job *job, struct err *err)
+{
+    struct sha256 key = subject_key(&job->subject, STR_NONE);
+    cache_remove(job->gate->cache, SHELF_DOCUMENTS, &key);
+    catalog_forget(job->gate->catalog, &key);
+    return err_as(err, ERR_DENIED);
+}
+
 static bool run_fetch(void *data, struct arena *arena, struct err *err)
 {
     (void)arena;
@@ -187,8 +198,7 @@ static bool run_fetch(void *data, struct arena *arena, struct err *err)
     job->confirmed = revalidate(job, &retrieval, err);
     if (job->confirmed && job->forced)
         job->package->refresh_debt_ms = MAX(job->package->refresh_debt_ms, monotonic_ms()) + REFRESH_COST_MS;
-    /* An upstream that has withdrawn our access is not down, and its listing is not ours to go on serving. */
-    return job->confirmed || (fetch_was_turned_away(retrieval.status) && err_as(err, ERR_DENIED));
+    return job->confirmed || (fetch_was_turned_away(retrieval.status) && lose_access(job, err));
 }
 
 static void release_load(void *data)
@@ -238,9 +248,9 @@ static bool upstream_failed(struct err *err)
     return err->kind == ERR_DENIED && err_as(err, ERR_UPSTREAM);
 }
 
-static bool may_force(const struct package *package)
+static bool may_force(const struct package *package, int burst)
 {
-    return package->refresh_debt_ms - monotonic_ms() <= (REFRESH_BURST - 1) * REFRESH_COST_MS;
+    return package->refresh_debt_ms - monotonic_ms() <= (burst - 1) * REFRESH_COST_MS;
 }
 
 /* A forced fetch is tried again if the job that it joined found no need to ask. */
@@ -263,7 +273,8 @@ bool load_package(struct gate *gate, const struct subject *subject, bool refresh
         !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
         return false;
     bool due = is_due(gate, loaded->package);
-    bool forced = refresh && !due && may_force(loaded->package) && !gate->config.fetcher.offline;
+    bool forced =
+        refresh && !due && may_force(loaded->package, WISHED_REFRESH_BURST) && !gate->config.fetcher.offline;
     if (!due && !forced)
         return true;
 
@@ -285,7 +296,8 @@ bool load_package(struct gate *gate, const struct subject *subject, bool refresh
 bool load_anew(struct gate *gate, const struct subject *subject, int64_t deadline_ms, struct loaded *loaded,
                struct err *err)
 {
-    if (loaded->freshness == JUST_CONFIRMED || (loaded->freshness == CURRENT && !may_force(loaded->package)))
+    if (loaded->freshness == JUST_CONFIRMED ||
+        (loaded->freshness == CURRENT && !may_force(loaded->package, NEEDED_REFRESH_BURST)))
         return true;
     return fetch_listing(gate, subject, true, deadline_ms, loaded, err) || upstream_failed(err);
 }

@@ -58,8 +58,10 @@ static bool ask_upstream(struct sidecar_job *job, struct arena *arena, const str
         return false;
     job->text = sidecar.document.body;
     bool matches = check_digest(job->file, job->text, err);
-    if (!sidecar.delimited && !(matches && job->file->sidecar.digest))
-        return err_set(err, ERR_NOT_FOUND, "the upstream's sidecar may have been cut short");
+    bool vouched_for = matches && job->file->sidecar.digest;
+    if (!vouched_for && !(sidecar.delimited && str_contains(job->text, "Metadata-Version:")))
+        return err_set(err, ERR_NOT_FOUND,
+                       "the upstream's sidecar is not metadata, or may have been cut short");
     return matches && retrieval_keep(&sidecar, key, err);
 }
 

@@ -298,7 +298,9 @@ def test_an_sbom_sealed_over_an_entry_that_was_changed_meanwhile_fails(registry,
     assert "its SBOM is not the one" in gate.cli("log", "verify", expect=1).stderr
 
 
-@pytest.mark.parametrize("edit", ["closed = 0", "profile = 'audit'", "entries = 1"])
+@pytest.mark.parametrize(
+    "edit", ["closed = 0", "profile = 'audit'", "entries = 1", "owner = 'x'", "expires = 1", "sbom = ''"]
+)
 def test_a_sandbox_that_is_stored_otherwise_than_logged_fails(gate, history, edit):
     with gate.log.database() as db:
         db.execute(f"UPDATE sandboxes SET {edit}")

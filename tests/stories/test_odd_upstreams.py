@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from fixtures import EVERY_PATH, days_ago, faults
+from fixtures.distributions import wheel_name
 from harness.waiting import eventually
 from harness.wire import file_path
 
@@ -32,7 +33,7 @@ def test_a_maintenance_page_does_not_mean_that_a_package_is_missing(registry, ga
 
 
 @pytest.mark.parametrize("hashes", ["none", "both"])
-@pytest.mark.parametrize("body", [b"", SIGN_IN, b'{"error":"sign in"}'])
+@pytest.mark.parametrize("body", [b"", SIGN_IN, b"\xef\xbb\xbf\n" + SIGN_IN, b'{\n  "error": "sign in"}'])
 def test_a_page_in_place_of_a_file_is_neither_pinned_nor_called_tampering(registry, gate, hashes, body):
     release = registry.npm("tiny-pad", hashes=hashes)["1.0.0"]
     registry.fault(release.path, faults.raw_body(body))
@@ -131,3 +132,41 @@ def test_missing_names_count_towards_the_cap_by_the_blocks_that_they_take(gate):
     for n in range(30):
         gate.get(f"/npm/name-{n}")
     assert 0 < gate.json("cache", "stats")["missing_names"] <= 10
+
+
+def test_only_an_archive_is_pinned_when_no_hash_is_listed(registry, gate):
+    release = registry.npm("tiny-pad", hashes="none")["1.0.0"]
+    registry.fault(release.path, faults.raw_body(b"Service Unavailable"))
+    assert gate.download("npm", "tiny-pad").outcome == (502, None)
+
+
+def test_a_page_in_place_of_a_sidecar_gives_way_to_the_wheels_metadata(registry, gate):
+    wheel = registry.pypi("tiny-pad")["1.0.0"]
+    registry.fault(wheel.path + ".metadata", faults.raw_body(SIGN_IN))
+    assert gate.follow(file_path("pypi", "tiny-pad") + ".metadata").body == wheel.metadata
+
+
+@pytest.mark.usefixtures("dateless")
+def test_a_takedown_counts_while_the_legacy_api_is_down(registry, gate):
+    project = registry.pypi("tiny-pad", {"1.0.0": days_ago(400), "2.0.0": days_ago(300)})
+    assert gate.download("pypi", "tiny-pad", "2.0.0").status == 200
+    del project.files[wheel_name("tiny-pad", "2.0.0")]
+    registry.fault(project.legacy_path, faults.status(500))
+    assert gate.download("pypi", "tiny-pad", "2.0.0").outcome == (404, "not-found")
+
+
+def test_an_outage_does_not_bring_back_access_that_was_withdrawn(registry, gate):
+    gate.configure(revalidate_after="0s")
+    package = registry.npm("tiny-pad")
+    assert gate.download("npm", "tiny-pad").status == 200
+    for status in (403, 503):
+        registry.fault(package.path, faults.status(status))
+        assert gate.download("npm", "tiny-pad").outcome == (502, None)
+
+
+def test_wished_for_refreshes_leave_one_for_a_file_that_is_new(registry, gate):
+    registry.npm("tiny-pad")
+    for _ in range(10):
+        gate.listing("npm", "tiny-pad", {"Cache-Control": "no-cache"})
+    registry.npm("tiny-pad", {"1.1.0": days_ago(10)})
+    assert gate.download("npm", "tiny-pad", "1.1.0").status == 200

@@ -1,0 +1,28 @@
+#include "archive/sniff.h"
+
+#include "base/fs.h"
+
+#define TAR_MAGIC_OFFSET 257
+
+static enum content classify(struct str start)
+{
+    static const char *const magics[] = { "\x1f\x8b", "PK", "BZh", "\3757zXZ" };
+    for (size_t i = 0; i < COUNT(magics); i++)
+        if (str_starts(start, magics[i]))
+            return CONTENT_ARCHIVE;
+    if (str_starts(str_skip(start, TAR_MAGIC_OFFSET), "ustar"))
+        return CONTENT_ARCHIVE;
+    str_eat(&start, "\xef\xbb\xbf");
+    start = str_trim(start);
+    return !start.len || ascii_is_one_of(*start.ptr, "<{") ? CONTENT_PAGE : CONTENT_OTHER;
+}
+
+bool sniff_content(int fd, int64_t size, enum content *out, struct err *err)
+{
+    char start[512];
+    size_t count = MIN(sizeof start, (size_t)size);
+    if (!fd_read_at(fd, 0, start, count, err))
+        return false;
+    *out = classify((struct str){ start, count });
+    return true;
+}
