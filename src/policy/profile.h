@@ -2,7 +2,19 @@
 #pragma once
 
 #include "model/facts.h"
-#include "model/rule.h"
+#include "policy/allowlist.h"
+
+enum admit {
+    ADMIT_ANY,
+    ADMIT_CLOSURE,
+    ADMIT_LISTED,
+};
+
+enum response {
+    RESPONSE_OFF,
+    RESPONSE_FLAG,
+    RESPONSE_DENY,
+};
 
 struct profile {
     struct str name;
@@ -11,7 +23,11 @@ struct profile {
     rule_set audited;     /* reported but not enforced; never one of RULES_ALWAYS_ENFORCED */
     int64_t min_version_age_ms;
     int64_t min_package_age_ms;
+    int64_t max_fallback_ms;
     enum unknown_age unknown_age;
+    enum admit admit;
+    enum response url_dependencies;
+    LIST(const struct allowlist *) allowlists;
 };
 
 typedef LIST(struct profile) profile_list;

@@ -32,5 +32,6 @@ struct counters {
     _Atomic int64_t sandbox_generation; /* moves after a sandbox was made, changed or closed */
     _Atomic int64_t cache_generation;   /* moves when what is in memory must be read again */
     _Atomic int64_t cache_bytes;
+    _Atomic int64_t policy_generation; /* moves after a command changed an order or an allowlist */
 };
 struct counters *store_counters(struct store *);

@@ -1,0 +1,12 @@
+/* What a Python distribution depends on. */
+#pragma once
+
+#include "model/need.h"
+
+/* All that an sdist says about its dependencies without being run, as a text that may be cached. One that
+ * cannot be read says nothing; only ERR_SYSTEM fails. The descriptor's position is neither used nor moved. */
+MUST_CHECK bool sdist_summarize(struct arena *, int fd, struct str *out, struct err *);
+
+/* `text` is a wheel's METADATA, or an sdist's summary. The needs may borrow from it. */
+MUST_CHECK bool pypi_read_needs(struct arena *, struct str text, bool is_sdist, struct needs *out,
+                                struct err *);
