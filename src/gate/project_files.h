@@ -1,0 +1,12 @@
+/* Manifests and lockfiles of both ecosystems, as editors and shells save them. The format is told from the
+ * file's name, in any case, or else from its text. Both functions add to `out`, up to PROJECT_SPECS_MAX
+ * specs in all, and leave it as it was when they fail. */
+#pragma once
+
+#include "model/project_file.h"
+
+/* "-" is standard input. The files that it includes are read too. */
+MUST_CHECK bool project_file_read(struct arena *, const char *path, struct project_file *out, struct err *);
+/* For bytes from someone who must not reach our files: it opens none, whatever the name or the text says. */
+MUST_CHECK bool project_file_parse(struct arena *, const char *name, struct str bytes,
+                                   struct project_file *out, struct err *);
