@@ -3,6 +3,8 @@
 
 #include "base/buf.h"
 
+#define MARKER_DEPTH_MAX 200 /* of parentheses, as in pip */
+
 struct marker;
 
 enum truth {
@@ -11,8 +13,18 @@ enum truth {
     TRUTH_YES,
 };
 
+/* The marker borrows from the text. */
+MUST_CHECK const struct marker *marker_parse(struct arena *, struct str text, struct err *);
+
+struct marker_binding {
+    struct str variable, value; /* the value of `extra` is normalised */
+};
+
+/* As pip evaluates it. A comparison is unknown if its variable has no binding, or if it is undefined. */
+enum truth marker_evaluate(const struct marker *, const struct marker_binding[], size_t count);
+
 /* Whether it holds for a package that is installed with these normalised extras, on a machine of which
- * nothing is known. A null marker always holds. */
+ * nothing is known, by any installer. A null marker always holds. */
 enum truth marker_holds_with(const struct marker *, const str_list *extras);
 
 /* The normal form. */
