@@ -30,6 +30,7 @@ add_layer(http     sandgate_gate PkgConfig::microhttpd)
 add_layer(cli      sandgate_http)
 
 embed_files(policy shipped_profiles rules/*.yaml)
+embed_files(policy shipped_allowlists allowlists/*.txt)
 embed_files(audit license_lists sbom/license-ids.txt)
 
 add_executable(sandgate src/main.c)

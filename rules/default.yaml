@@ -19,3 +19,19 @@ min_package_age: 30d
 # For a file whose upstream gives no date (rule unknown-age). deny: refuse it. first-seen: count its age from
 # when the gate first saw it; run `sandgate cache baseline` first, or everything starts out too young.
 unknown_age: deny
+
+# Which packages may be asked for at all (rule not-allowlisted). any: every one. closure: those that an
+# allowlist allows, and what they depend on. listed: only those that have an entry of their own.
+admit: any
+
+# NAME means NAME.txt in the --allowlists folder, or else one of the shipped lists: web, node-tooling,
+# python-data and python-build. Their `deny` and `waive` lines hold whatever `admit` says.
+allowlists: []
+
+# How far back an install may fall from releases whose dependencies are refused (rule dependency). Beyond
+# that it fails with the reason, rather than getting a release from years ago.
+max_fallback: 45d
+
+# For a release that depends on git, a URL or a file, which a client would fetch around the gate (rule
+# url-dependency). deny: refuse it. flag: deliver it, and note that in the log. off: do neither.
+url_dependencies: deny

@@ -113,7 +113,8 @@ static bool check_profile(struct invocation *invocation, struct folder *folder, 
     if (!arena_printf(invocation->arena, &key, err, META_PROFILE_PREFIX STR_FMT, STR_ARG(name)) ||
         !folder_meta(folder, invocation->arena, key.ptr, &logged, err))
         return false;
-    return logged.len || (profiles_load(invocation->arena, invocation->settings.rules, &profiles, err) &&
+    return logged.len || (profiles_load(invocation->arena, invocation->settings.rules,
+                                        invocation->settings.allowlists, &profiles, err) &&
                           profiles_find(&profiles, name, err));
 }
 

@@ -137,10 +137,12 @@ static bool take_operand(struct invocation *invocation, const char *word, struct
 {
     if (!invocation->command)
         return take_command_word(invocation, word, err);
-    if (!invocation->command->operands || invocation->operand)
+    struct str usage = str_from(invocation->command->operands);
+    if (!usage.len || (invocation->operand && !str_contains(usage, "...")))
         return err_set(err, ERR_INVALID, "\"%s\" is one argument too many", word);
-    invocation->operand = word;
-    return true;
+    if (!invocation->operand)
+        invocation->operand = word;
+    return LIST_PUSH(invocation->arena, &invocation->operands, word, err);
 }
 
 static bool collect_setting_flags(struct invocation *invocation, struct err *err)
@@ -163,7 +165,7 @@ bool invocation_parse(struct invocation *invocation, char **argv, struct err *er
         bool is_option = !options_ended && (*argv)[0] == '-' && (*argv)[1];
         if (is_option && strcmp(*argv, "--") == 0)
             options_ended = true;
-        else if (!is_option && command && str_contains(str_from(command->operands), "..."))
+        else if (!is_option && command && str_starts(str_from(command->operands), "-- "))
             invocation->rest = argv;
         else if (!(is_option ? take_option(invocation, &argv, err) : take_operand(invocation, *argv, err)))
             return false;

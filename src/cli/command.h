@@ -19,8 +19,9 @@ struct invocation;
 /* A list of these ends at a null name. */
 struct command {
     const char *name; /* "serve", or "sandbox create" */
-    const char
-        *operands; /* as in the usage line: "ID" or "[ID]". With "...", all that follows is taken as it is */
+    /* As in the usage line: "ID", "[ID]", or "SPEC..." for several. After "-- ", the first operand and all
+     * that follows it are taken as they are. */
+    const char *operands;
     const char *summary, *details, *examples;
     const struct option_spec *options[3];
     bool ignores_settings;
@@ -42,7 +43,8 @@ struct invocation {
     const struct command *command; /* null if the words name none, or only a group */
     const char *group;
     LIST(struct given_option) options;
-    const char *operand;
+    LIST(const char *) operands;
+    const char *operand; /* the first, or null */
     char **rest;
 
     LIST(struct setting_flag) setting_flags;

@@ -24,7 +24,7 @@ const struct option_spec station_options[] = {
       .is_setting = true },
     { .name = "allowlists",
       .value = "DIR",
-      .help = "reserved; no rule reads allowlists yet",
+      .help = "allowlists that add to the shipped ones, or replace them",
       .is_setting = true },
     { .name = "offline", .help = "serve from the cache alone", .is_setting = true },
     { 0 },
@@ -72,7 +72,7 @@ bool station_prepare(struct station *station, struct invocation *invocation, con
         .max_connections = settings->max_connections,
         .redirect_after_ms = settings->redirect_after_ms,
     };
-    return profiles_load(invocation->arena, settings->rules, &config->profiles, err) &&
+    return profiles_load(invocation->arena, settings->rules, settings->allowlists, &config->profiles, err) &&
            (config->default_profile = profiles_find(&config->profiles, str_from(settings->profile), err)) &&
            settings_upstreams(invocation->arena, settings, &config->upstreams, err) &&
            listener_open(address, &station->listener, err) &&

@@ -4,6 +4,12 @@
 #include "model/dialect.h"
 #include "model/rule.h"
 
+#define ENTRY_LINE_MAX (8 * KIB)
+
+#define RULES_UNWAIVABLE                                                                                   \
+    (RULE_BIT(RULE_SANDBOX) | RULE_BIT(RULE_READ_ONLY) | RULE_BIT(RULE_QUOTA) | RULE_BIT(RULE_DENY_LIST) | \
+     RULE_BIT(RULE_NOT_FOUND) | RULE_BIT(RULE_INTEGRITY))
+
 enum verb {
     VERB_ALLOW,
     VERB_WAIVE,
@@ -36,5 +42,19 @@ static inline bool entry_covers(const struct entry *entry, struct str version)
     return !entry->range || entry->dialect->contains(entry->range, version);
 }
 
+const char *verb_word(enum verb); /* "allow" */
+
+/* These take a word in any case. ERR_INVALID names the nearest one. */
+MUST_CHECK bool verb_parse(struct str word, enum verb *out, struct err *);
+MUST_CHECK bool rule_parse(struct str id, enum rule *out, struct err *);
+/* An inclusive UTC date, as the first moment after it. */
+MUST_CHECK bool until_parse(struct str date, int64_t *expires_ms, struct err *);
+
+/* `out` is null for a line that is blank or only a comment. The entry may borrow from the line, and its place
+ * is left for the caller to fill in. */
+MUST_CHECK bool entry_parse(struct arena *, struct str line, struct entry **out, struct err *);
+
 /* The line in its usual spelling, which reads back as the same entry. */
 void buf_add_entry(struct buf *, const struct entry *);
+/* That line up to where it says for how long, by whom and why. Entries that agree in this are duplicates. */
+void buf_add_entry_subject(struct buf *, const struct entry *);

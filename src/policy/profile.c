@@ -3,7 +3,9 @@
 #include "base/conf_keys.h"
 #include "base/embedded.h"
 #include "base/fs.h"
+#include "base/map.h"
 #include "base/text.h"
+#include "policy/allowlist_folder.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +14,7 @@
 
 #define PROFILES_MAX 1024
 #define PROFILE_NAME_MAX 64
+#define POLICY_TEXT_MAX (256 * MIB)
 #define ALL_RULES (RULE_BIT(RULE_COUNT) - 1)
 
 DEFINE_AUTO(DIR *, closedir);
@@ -25,9 +28,10 @@ enum mode {
 
 /* A profile as its file has it. */
 struct draft {
-    int mode, unknown_age;
+    int mode, unknown_age, admit, url_dependencies;
     rule_set audit_rules;
-    int64_t min_version_age_ms, min_package_age_ms;
+    int64_t min_version_age_ms, min_package_age_ms, max_fallback_ms;
+    conf_items allowlists;
     union {
         int choice;
         int64_t duration_ms;
@@ -35,21 +39,12 @@ struct draft {
     } unenforced; /* checked, then dropped */
 };
 
-static bool read_rule(const struct conf_node *item, enum rule *out, struct err *err)
-{
-    const char *nearest = rule_id(0);
-    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
-        const char *id = rule_id(rule);
-        if (conf_is_keyword(item->text, id)) {
-            *out = rule;
-            return true;
-        }
-        if (text_distance(item->text, str_from(id)) < text_distance(item->text, str_from(nearest)))
-            nearest = id;
-    }
-    return conf_fail(item, err, "unknown rule \"" STR_FMT "\"; the nearest is \"%s\"",
-                     STR_ARG(conf_shown(item->text)), nearest);
-}
+struct loader {
+    struct arena *arena;
+    const char *allowlists_dir;
+    profile_list profiles;
+    struct map allowlists; /* by name, so that profiles share them */
+};
 
 static bool read_audit_rules(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                              void *field, struct err *err)
@@ -59,8 +54,8 @@ static bool read_audit_rules(struct arena *arena, const struct conf_key *key, co
         return false;
     for (size_t i = 0; i < items.count; i++) {
         enum rule rule = 0;
-        if (!read_rule(items.items[i], &rule, err))
-            return false;
+        if (!rule_parse(conf_shown(items.items[i]->text), &rule, err))
+            return conf_blame(items.items[i], err);
         if (RULE_BIT(rule) & RULES_ALWAYS_ENFORCED)
             return conf_fail(items.items[i], err, "%s is always enforced", rule_id(rule));
         *(rule_set *)field |= RULE_BIT(rule);
@@ -99,14 +94,14 @@ static const struct conf_key profile_keys[] = {
     { "min_version_age", conf_duration, AT(min_version_age_ms), "3d" },
     { "min_package_age", conf_duration, AT(min_package_age_ms), "30d" },
     { "unknown_age", conf_choice, AT(unknown_age), "deny", CONF_CHOICES("deny", "first-seen") },
+    { "admit", conf_choice, AT(admit), "any", CONF_CHOICES("any", "closure", "listed") },
+    { "allowlists", conf_list, AT(allowlists) },
+    { "max_fallback", conf_duration, AT(max_fallback_ms), "45d" },
+    { "url_dependencies", conf_choice, AT(url_dependencies), "deny", CONF_CHOICES("off", "flag", "deny") },
 
-    { "admit", read_unenforced_choice, AT(unenforced), "any", CONF_CHOICES("any", "closure", "listed") },
-    { "allowlists", read_unenforced_list, AT(unenforced) },
     { "suspect_age", conf_duration, AT(unenforced) },
-    { "max_fallback", conf_duration, AT(unenforced) },
     { "phantom", conf_choice, AT(unenforced), CONF_CHOICES("off", "flag", "deny") },
     { "lookalike", conf_choice, AT(unenforced), CONF_CHOICES("off", "flag", "deny") },
-    { "url_dependencies", conf_choice, AT(unenforced), CONF_CHOICES("off", "flag", "deny") },
     { "obscure", read_unenforced_choice, AT(unenforced), "flag", CONF_CHOICES("off", "flag", "deny") },
     { "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
       CONF_CHOICES("off", "verify", "no-downgrade", "require") },
@@ -126,9 +121,69 @@ static struct profile *lookup(const profile_list *profiles, struct str name)
     return NULL;
 }
 
-static bool add_profile(struct arena *arena, profile_list *profiles, const char *source, struct str name,
-                        struct str text, struct err *err)
+/* A list that cannot be found is the fault of the line that names it; one that is broken has its own line. */
+static const struct allowlist *load_allowlist(struct loader *loader, const struct conf_node *item,
+                                              struct err *err)
 {
+    struct allowlist_source source;
+    const struct allowlist *list = map_get(&loader->allowlists, allowlist_name(item->text));
+    if (list)
+        return list;
+    if (!allowlist_find(loader->arena, loader->allowlists_dir, item->text, &source, err)) {
+        conf_blame(item, err);
+        return NULL;
+    }
+    list = allowlist_parse(loader->arena, &source, err);
+    return list && map_put(&loader->allowlists, source.name, (void *)list, err) ? list : NULL;
+}
+
+static bool has_allowlist(const struct profile *profile, const struct allowlist *list)
+{
+    for (size_t i = 0; i < profile->allowlists.count; i++)
+        if (profile->allowlists.items[i] == list)
+            return true;
+    return false;
+}
+
+static bool add_allowlists(struct loader *loader, struct profile *profile, const conf_items *names,
+                           struct err *err)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const struct allowlist *list = load_allowlist(loader, names->items[i], err);
+        if (!list ||
+            (!has_allowlist(profile, list) && !LIST_PUSH(loader->arena, &profile->allowlists, list, err)))
+            return false;
+    }
+    return true;
+}
+
+static void add_part_body(struct buf *document, struct str text)
+{
+    buf_addf(document, " %zu\n", text.len);
+    buf_add(document, text);
+    buf_addc(document, '\n');
+}
+
+/* No YAML starts with "@", so a profile alone cannot pass for one with lists. */
+static bool join_texts(struct arena *arena, struct profile *profile, struct err *err)
+{
+    if (profile->allowlists.count == 0)
+        return true;
+    struct buf document = buf_start(arena, POLICY_TEXT_MAX);
+    buf_adds(&document, "@@ profile");
+    add_part_body(&document, profile->text);
+    for (size_t i = 0; i < profile->allowlists.count; i++) {
+        const struct allowlist_source *source = allowlist_source(profile->allowlists.items[i]);
+        buf_addf(&document, "@@ allowlist " STR_FMT, STR_ARG(source->name));
+        add_part_body(&document, source->text);
+    }
+    return buf_finish(&document, &profile->text, err);
+}
+
+static bool add_profile(struct loader *loader, const char *source, struct str name, struct str text,
+                        struct err *err)
+{
+    struct arena *arena = loader->arena;
     struct conf_node root;
     struct draft draft = { 0 };
     if (!conf_parse(arena, source, text, &root, err) ||
@@ -137,13 +192,20 @@ static bool add_profile(struct arena *arena, profile_list *profiles, const char 
         return false;
     struct profile profile = {
         .text = text,
-        .digest = sha256_of(text),
         .audited = draft.mode == MODE_AUDIT ? ALL_RULES & ~RULES_ALWAYS_ENFORCED : draft.audit_rules,
         .min_version_age_ms = draft.min_version_age_ms,
         .min_package_age_ms = draft.min_package_age_ms,
         .unknown_age = UNKNOWN_AGE_DENY + (enum unknown_age)draft.unknown_age,
+        .max_fallback_ms = draft.max_fallback_ms,
+        .admit = (enum admit)draft.admit,
+        .url_dependencies = (enum response)draft.url_dependencies,
     };
-    return arena_copy(arena, name, &profile.name, err) && LIST_PUSH(arena, profiles, profile, err);
+    if (!add_allowlists(loader, &profile, &draft.allowlists, err))
+        return false;
+    if (!join_texts(arena, &profile, err))
+        return err_wrap(err, "%s with its allowlists", source);
+    profile.digest = sha256_of(profile.text);
+    return arena_copy(arena, name, &profile.name, err) && LIST_PUSH(arena, &loader->profiles, profile, err);
 }
 
 /* False for a file that is no profile: hidden, of another type, or an editor's "NAME.yaml~". */
@@ -154,8 +216,7 @@ static bool profile_name(const char *file_name, struct str *name)
            (str_is_nocase(extension, "yaml") || str_is_nocase(extension, "yml"));
 }
 
-static bool add_file(struct arena *arena, profile_list *profiles, const char *path, struct str name,
-                     struct err *err)
+static bool add_file(struct loader *loader, const char *path, struct str name, struct err *err)
 {
     struct stat status;
     struct str text;
@@ -168,15 +229,15 @@ static bool add_file(struct arena *arena, profile_list *profiles, const char *pa
     if (name.len > PROFILE_NAME_MAX || !str_is_word(name, "._-"))
         return err_set(err, ERR_INVALID, "%s: a profile's name has up to %d letters, digits and ._-", path,
                        PROFILE_NAME_MAX);
-    if (lookup(profiles, name))
+    if (lookup(&loader->profiles, name))
         return err_set(err, ERR_INVALID, "%s: another file also defines the profile " STR_FMT, path,
                        STR_ARG(name));
-    if (profiles->count == PROFILES_MAX)
+    if (loader->profiles.count == PROFILES_MAX)
         return err_set(err, ERR_INVALID, "%s: the folder has over %d profiles", path, PROFILES_MAX);
-    return conf_file_text(arena, path, &text, err) && add_profile(arena, profiles, path, name, text, err);
+    return conf_file_text(loader->arena, path, &text, err) && add_profile(loader, path, name, text, err);
 }
 
-static bool add_folder(struct arena *arena, profile_list *profiles, const char *dir, struct err *err)
+static bool add_folder(struct loader *loader, const char *dir, struct err *err)
 {
     AUTO(closedir) DIR *folder = opendir(dir);
     if (!folder)
@@ -185,8 +246,8 @@ static bool add_folder(struct arena *arena, profile_list *profiles, const char *
         struct str name;
         if (!profile_name(entry->d_name, &name))
             continue;
-        const char *path = path_join(arena, dir, entry->d_name, err);
-        if (!path || !add_file(arena, profiles, path, name, err))
+        const char *path = path_join(loader->arena, dir, entry->d_name, err);
+        if (!path || !add_file(loader, path, name, err))
             return false;
     }
     return errno == 0 || err_errno(err, "rules folder %s", dir);
@@ -197,21 +258,74 @@ static int by_name(const void *a, const void *b)
     return str_compare(((const struct profile *)a)->name, ((const struct profile *)b)->name);
 }
 
-bool profiles_load(struct arena *arena, const char *rules_dir, profile_list *out, struct err *err)
+static bool add_shipped(struct loader *loader, struct err *err)
 {
-    profile_list profiles = { 0 };
-    if (rules_dir && !add_folder(arena, &profiles, rules_dir, err))
-        return err_as(err, ERR_INVALID);
     for (const struct embedded_file *file = shipped_profiles; file->name; file++) {
         struct str name;
-        if (profile_name(file->name, &name) && !lookup(&profiles, name) &&
-            !add_profile(arena, &profiles, file->name, name, file->text, err))
+        if (profile_name(file->name, &name) && !lookup(&loader->profiles, name) &&
+            !add_profile(loader, file->name, name, file->text, err))
             return false;
     }
-    if (profiles.count)
-        qsort(profiles.items, profiles.count, sizeof profiles.items[0], by_name);
-    *out = profiles;
     return true;
+}
+
+bool profiles_load(struct arena *arena, const char *rules_dir, const char *allowlists_dir, profile_list *out,
+                   struct err *err)
+{
+    struct loader loader = { .arena = arena, .allowlists_dir = allowlists_dir, .allowlists.arena = arena };
+    if ((rules_dir && !add_folder(&loader, rules_dir, err)) || !add_shipped(&loader, err))
+        return err_as(err, ERR_INVALID);
+    if (loader.profiles.count)
+        qsort(loader.profiles.items, loader.profiles.count, sizeof(struct profile), by_name);
+    *out = loader.profiles;
+    return true;
+}
+
+/* Adds by exclusive or, since a folder lists its files in no fixed order. */
+static void mix_in(struct sha256 *sum, const char *dir, const char *name, const int64_t facts[], size_t count)
+{
+    const struct str parts[] = {
+        str_from(dir), STR("/"), str_from(name), { (const char *)facts, count * sizeof *facts }
+    };
+    struct sha256 hash = sha256_of_parts(parts, COUNT(parts));
+    for (size_t i = 0; i < SHA256_SIZE; i++)
+        sum->bytes[i] ^= hash.bytes[i];
+}
+
+static void mix_in_file(struct sha256 *sum, const char *dir, int dir_fd, const char *name)
+{
+    struct stat status = { 0 };
+    int failure = fstatat(dir_fd, name, &status, 0) == 0 ? 0 : errno;
+    const int64_t facts[] = { failure,
+                              (int64_t)status.st_ino,
+                              status.st_size,
+                              status.st_mtim.tv_sec,
+                              status.st_mtim.tv_nsec,
+                              status.st_ctim.tv_sec,
+                              status.st_ctim.tv_nsec };
+    mix_in(sum, dir, name, facts, COUNT(facts));
+}
+
+static struct sha256 folder_fingerprint(const char *dir,
+                                        bool (*takes)(const char *file_name, struct str *name))
+{
+    struct sha256 sum = { 0 };
+    if (!dir)
+        return sum;
+    struct str name;
+    AUTO(closedir) DIR *folder = opendir(dir);
+    for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));)
+        if (takes(entry->d_name, &name))
+            mix_in_file(&sum, dir, dirfd(folder), entry->d_name);
+    mix_in(&sum, dir, "", &(int64_t){ errno }, 1);
+    return sum;
+}
+
+struct sha256 profiles_fingerprint(const char *rules_dir, const char *allowlists_dir)
+{
+    struct sha256 rules = folder_fingerprint(rules_dir, profile_name);
+    struct sha256 allowlists = folder_fingerprint(allowlists_dir, allowlist_file_name);
+    return sha256_of_parts((const struct str[]){ sha256_bytes(&rules), sha256_bytes(&allowlists) }, 2);
 }
 
 const struct profile *profiles_find(const profile_list *profiles, struct str name, struct err *err)

@@ -18,7 +18,9 @@ enum response {
 
 struct profile {
     struct str name;
-    struct str text;      /* the file, as UTF-8 with LF line ends */
+    /* The file, as UTF-8 with LF line ends. With allowlists, it is the first of several parts, each of which
+     * is a line "@@ profile LENGTH" or "@@ allowlist NAME LENGTH", that many bytes, and a newline. */
+    struct str text;
     struct sha256 digest; /* of `text`; log entries call it `policy` */
     rule_set audited;     /* reported but not enforced; never one of RULES_ALWAYS_ENFORCED */
     int64_t min_version_age_ms;
@@ -33,8 +35,13 @@ struct profile {
 typedef LIST(struct profile) profile_list;
 
 /* The shipped profiles, and every NAME.yaml or NAME.yml of `rules_dir` (which may be null), sorted by name.
- * A file replaces the shipped profile of its name. A fault in any is ERR_INVALID, with file and line. */
-MUST_CHECK bool profiles_load(struct arena *, const char *rules_dir, profile_list *out, struct err *);
+ * A file replaces the shipped profile of its name. A fault in any, or in an allowlist that one names, is
+ * ERR_INVALID, with file and line. `allowlists_dir` may be null too. */
+MUST_CHECK bool profiles_load(struct arena *, const char *rules_dir, const char *allowlists_dir,
+                              profile_list *out, struct err *);
+
+/* Changes whenever profiles_load could give another result. It reads no file, so it can be polled. */
+struct sha256 profiles_fingerprint(const char *rules_dir, const char *allowlists_dir);
 
 /* ERR_NOT_FOUND lists the names that exist. */
 MUST_CHECK const struct profile *profiles_find(const profile_list *, struct str name, struct err *);

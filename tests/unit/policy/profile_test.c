@@ -8,7 +8,7 @@ static profile_list profiles;
 
 static bool load(void)
 {
-    return profiles_load(test_arena, test_path("rules"), &profiles, &test_err);
+    return profiles_load(test_arena, test_path("rules"), test_path("lists"), &profiles, &test_err);
 }
 
 static const struct profile *find(const char *name)
@@ -20,7 +20,7 @@ static const struct profile *find(const char *name)
 
 TEST(the_shipped_profiles_differ_only_in_their_mode)
 {
-    assert_ok(profiles_load(test_arena, NULL, &profiles, &test_err));
+    assert_ok(profiles_load(test_arena, NULL, NULL, &profiles, &test_err));
     assert_int_equal(find("default")->audited, 0);
     assert_true(find("audit")->audited & RULE_BIT(RULE_VERSION_AGE));
     assert_false(find("audit")->audited & RULES_ALWAYS_ENFORCED);
@@ -33,6 +33,9 @@ TEST(the_shipped_profiles_differ_only_in_their_mode)
         assert_int_equal(profiles.items[i].min_version_age_ms, 3 * DAY_MS);
         assert_int_equal(profiles.items[i].min_package_age_ms, 30 * DAY_MS);
         assert_int_equal(profiles.items[i].unknown_age, UNKNOWN_AGE_DENY);
+        assert_int_equal(profiles.items[i].admit, ADMIT_ANY);
+        assert_int_equal(profiles.items[i].max_fallback_ms, 45 * DAY_MS);
+        assert_int_equal(profiles.items[i].url_dependencies, RESPONSE_DENY);
     }
 }
 
@@ -69,20 +72,15 @@ TEST(links_are_followed_and_other_files_ignored)
 
 TEST(unenforced_keys_are_accepted_up_to_their_defaults)
 {
-    host_file("rules/all.yaml", "admit: any\nallowlists: []\nsuspect_age: 30d\nmax_fallback: 45d\n"
-                                "phantom: deny\nlookalike: off\nobscure: flag\nurl_dependencies: flag\n"
+    host_file("rules/all.yaml", "suspect_age: 30d\n"
+                                "phantom: deny\nlookalike: off\nobscure: flag\n"
                                 "provenance: verify\ninstall_scripts: flag\ndeny_severity: none\n"
                                 "deny_licenses: []\n");
     assert_ok(load());
     assert_int_equal(find("all")->audited, 0);
 
-    static const char *const stricter[] = { "admit: closure",
-                                            "allowlists: [web]",
-                                            "obscure: deny",
-                                            "provenance: require",
-                                            "install_scripts: strip",
-                                            "deny_severity: critical",
-                                            "deny_licenses: GPL-3.0-only" };
+    static const char *const stricter[] = { "obscure: deny", "provenance: require", "install_scripts: strip",
+                                            "deny_severity: critical", "deny_licenses: GPL-3.0-only" };
     for (size_t i = 0; i < COUNT(stricter); i++) {
         host_file("rules/all.yaml", test_format("mode: enforce\n%s", stricter[i]));
         assert_fails(load(), ERR_INVALID, "not enforced by this version");
@@ -113,6 +111,62 @@ TEST(a_fault_in_any_profile_stops_the_load)
     assert_fails(load(), ERR_INVALID, "a profile's name");
 }
 
+TEST(lists_come_from_the_folder_or_the_binary_and_are_shared)
+{
+    host_file("lists/web.txt", "allow npm ours");
+    host_file("rules/a.yaml",
+              "admit: closure\nallowlists: [web, node-tooling, python-data, python-build, web]");
+    host_file("rules/b.yaml", "admit: listed\nallowlists: web.txt");
+    assert_ok(load());
+    const struct profile *a = find("a"), *b = find("b");
+    assert_int_equal(a->admit, ADMIT_CLOSURE);
+    assert_int_equal(a->allowlists.count, 4);
+    assert_ptr_equal(a->allowlists.items[0], b->allowlists.items[0]);
+    assert_true(allowlist_source(a->allowlists.items[1])->is_shipped);
+    assert_str(b->text,
+               "@@ profile 33\nadmit: listed\nallowlists: web.txt\n@@ allowlist web 14\nallow npm ours\n");
+    struct sha256 digest = sha256_of(b->text);
+    assert_true(sha256_eq(&b->digest, &digest));
+}
+
+TEST(a_list_that_is_missing_or_broken_stops_the_load)
+{
+    host_file("rules/a.yaml", "allowlists:\n- web\n- ours");
+    assert_fails(load(), ERR_INVALID, "a.yaml:2: allowlists: allowlists folder");
+    host_file("lists/other.txt", "named by no profile");
+    assert_fails(load(), ERR_INVALID, "a.yaml:3: allowlists: there is no ours.txt");
+    host_file("lists/ours.txt", "\nallow npm");
+    assert_fails(load(), ERR_INVALID, "ours.txt:2: ");
+    assert_int_equal(symlink("nowhere", test_path("lists/web.txt")), 0);
+    assert_fails(load(), ERR_INVALID, "web.txt: No such file");
+    host_file("rules/a.yaml", "allowlists: ../lists/ours");
+    assert_fails(load(), ERR_INVALID, "is no path");
+}
+
+static bool fingerprint_moved(struct sha256 *last)
+{
+    struct sha256 before = *last;
+    *last = profiles_fingerprint(test_path("rules"), test_path("lists"));
+    return !sha256_eq(&before, last);
+}
+
+TEST(the_fingerprint_moves_with_the_files_that_count)
+{
+    struct sha256 last = profiles_fingerprint(test_path("rules"), test_path("lists"));
+    host_file("rules/README", "");
+    assert_true(fingerprint_moved(&last));
+    host_file("rules/.a.yaml.swp", "");
+    assert_false(fingerprint_moved(&last));
+    host_file("rules/a.yaml", "");
+    assert_true(fingerprint_moved(&last));
+    host_file("lists/..data/ours.txt", "");
+    assert_int_equal(symlink("..data/ours.txt", test_path("lists/ours.txt")), 0);
+    assert_true(fingerprint_moved(&last));
+    host_file("lists/..data/ours.txt", "deny npm a");
+    assert_true(fingerprint_moved(&last));
+    assert_false(fingerprint_moved(&last));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +175,9 @@ int main(void)
         UNIT_TEST(links_are_followed_and_other_files_ignored),
         UNIT_TEST(unenforced_keys_are_accepted_up_to_their_defaults),
         UNIT_TEST(a_fault_in_any_profile_stops_the_load),
+        UNIT_TEST(lists_come_from_the_folder_or_the_binary_and_are_shared),
+        UNIT_TEST(a_list_that_is_missing_or_broken_stops_the_load),
+        UNIT_TEST(the_fingerprint_moves_with_the_files_that_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
