@@ -2,9 +2,13 @@
 
 #include "audit/log_txn.h"
 #include "base/emit.h"
+#include "base/text.h"
 #include "store/history.h"
 #include "store/meta.h"
+#include "store/order_rows.h"
 #include "store/records.h"
+
+#define LINE_SHOWN_MAX 80
 
 bool audit_policy(struct audit *audit, struct str profile, struct str text, struct err *err)
 {
@@ -39,6 +43,59 @@ bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, s
         !log_add(&txn, NULL, "baseline", buf_text(&fields), err) || !log_commit(&txn, err))
         return false;
     store_counters(audit_store(audit))->cache_generation++; /* listings in memory carry their dates */
+    return true;
+}
+
+static const char *const order_kinds[] = {
+    [ORDER_DENY] = "deny",
+    [ORDER_FREEZE] = "freeze",
+    [ORDER_GRANT] = "grant",
+    [ORDER_LIFT] = "lift",
+};
+
+bool order_event_kind_named(struct str name, enum order_event_kind *out)
+{
+    for (size_t i = 0; i < COUNT(order_kinds); i++) {
+        if (str_is(name, order_kinds[i])) {
+            *out = (enum order_event_kind)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_order_event(struct log_txn *txn, struct order_event *event, struct err *err)
+{
+    struct buf json = BUF_ON_STACK(ENTRY_MAX);
+    struct str fields;
+    emit_str(&json, "line", event->line);
+    emit_optional(&json, "package", event->package);
+    emit_optional(&json, "profile", event->profile);
+    emit_optional(&json, "by", event->by);
+    emit_optional(&json, "reason", event->reason);
+    if (event->kind == ORDER_LIFT)
+        emit_int(&json, "order", event->order);
+    if (!buf_finish(&json, &fields, err) || !log_add(txn, NULL, order_kinds[event->kind], fields, err))
+        return err_wrap(err, "log \"" STR_FMT "\"", STR_ARG(utf8_head(event->line, LINE_SHOWN_MAX)));
+    if (event->kind == ORDER_LIFT)
+        return order_rows_lift(txn->loan.db, event->order, log_last_index(txn), err);
+    event->order = log_last_index(txn);
+    return order_rows_insert(
+        txn->loan.db,
+        &(struct order_row){ .id = event->order, .profile = event->profile, .line = event->line }, err);
+}
+
+bool audit_orders(struct audit *audit, struct order_event events[], size_t count, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    if (!log_begin(audit, &txn, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!add_order_event(&txn, &events[i], err))
+            return false;
+    if (!log_commit(&txn, err))
+        return false;
+    store_counters(audit_store(audit))->policy_generation++;
     return true;
 }
 

@@ -9,5 +9,26 @@ MUST_CHECK bool audit_policy(struct audit *, struct str profile, struct str text
 /* Opens a baseline of this length in place of any open one; a length of 0 only ends it. */
 MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, int64_t *until_ms, struct err *);
 
+enum order_event_kind {
+    ORDER_DENY,
+    ORDER_FREEZE,
+    ORDER_GRANT,
+    ORDER_LIFT,
+};
+
+/* The giving or lifting of an order; see policy/orders.h. */
+struct order_event {
+    enum order_event_kind kind;
+    struct str line;
+    struct str package, profile, by, reason; /* any may be empty */
+    /* The index of the entry that gave it: set by the caller for a lift, else by audit_orders. */
+    int64_t order;
+};
+
+/* Logs and stores all of them, or none. */
+MUST_CHECK bool audit_orders(struct audit *, struct order_event events[], size_t count, struct err *);
+/* False for a kind of entry that is about no order. */
+bool order_event_kind_named(struct str name, enum order_event_kind *out);
+
 /* Commits a change that adds no entry, to learn whether the log could take one. */
 MUST_CHECK bool audit_check_writable(struct audit *, struct err *);

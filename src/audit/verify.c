@@ -1,9 +1,11 @@
 #include "audit/verify.h"
 
 #include "audit/entry.h"
+#include "audit/events.h"
 #include "audit/seal.h"
 #include "base/map.h"
 #include "base/scan.h"
+#include "store/order_rows.h"
 #include "store/records.h"
 
 #include <inttypes.h>
@@ -30,6 +32,7 @@ struct walk {
     LIST(struct milestone) milestones;
     struct map sequences;       /* by sandbox */
     struct map records_checked; /* by digest */
+    int64_t order_changes;
 };
 
 static struct sequence *start_sequence(struct walk *walk, const struct log_row *opening, struct err *err)
@@ -69,12 +72,37 @@ static bool check_record(struct walk *walk, struct str value, struct err *err)
            map_put(&walk->records_checked, digest, walk, err);
 }
 
+static bool is_text(struct arena *arena, struct str value, struct str expected)
+{
+    struct err err;
+    return scan_text(arena, value, &value, &err) && str_eq(value, expected);
+}
+
+static bool check_order(struct walk *walk, const struct log_row *row, struct err *err)
+{
+    enum order_event_kind kind;
+    if (row->sandbox.len || !order_event_kind_named(row->kind, &kind))
+        return true;
+    walk->order_changes++;
+    int64_t id = row->index;
+    if (kind == ORDER_LIFT && !scan_int(scan_get(row->entry, "order"), &id))
+        return err_set(err, ERR_MISMATCH, "it names no order");
+    AUTO(rows_close) struct rows rows = order_rows_select(walk->db, id);
+    struct order_row order;
+    if (!order_rows_next(&rows, &order))
+        return rows_ok(&rows, err) && err_set(err, ERR_MISMATCH, "its order is missing from the database");
+    return (is_text(walk->arena, scan_get(row->entry, "line"), order.line) &&
+            is_text(walk->arena, scan_get(row->entry, "profile"), order.profile) &&
+            (kind != ORDER_LIFT || order.lifted == row->index)) ||
+           err_set(err, ERR_MISMATCH, "its order is not stored as it says");
+}
+
 static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
     struct str record, policy;
     const struct scan_field fields[] = { { "record", &record }, { "policy", &policy } };
     scan_fields(row->entry, fields, COUNT(fields));
-    return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) &&
+    return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) && check_order(walk, row, err) &&
            check_record(walk, record, err) && check_record(walk, policy, err);
 }
 
@@ -124,12 +152,6 @@ static bool check_end(const struct walk *walk, const struct log_head *stored, co
     return true;
 }
 
-static bool is_text(struct arena *arena, struct str value, struct str expected)
-{
-    struct err err;
-    return scan_text(arena, value, &value, &err) && str_eq(value, expected);
-}
-
 static bool is_as_logged(struct arena *arena, const struct sandbox *sandbox, const struct sequence *logged)
 {
     struct str state = logged->state;
@@ -166,6 +188,15 @@ static bool check_sandboxes(struct walk *walk, struct err *err)
            err_set(err, ERR_MISMATCH, "a sandbox of the log is missing from the database");
 }
 
+/* Each logged change was found stored, so any more are not logged. */
+static bool check_no_other_orders(const struct walk *walk, struct err *err)
+{
+    int64_t stored;
+    return order_rows_count_changes(walk->db, &stored, err) &&
+           (stored == walk->order_changes ||
+            err_set(err, ERR_MISMATCH, "an order was given or lifted without an entry"));
+}
+
 static bool expect(struct walk *walk, const char *name, const struct checkpoint *checkpoint, struct err *err)
 {
     struct milestone milestone = { name, *checkpoint };
@@ -198,5 +229,6 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     return expect(&walk, "its own checkpoint", head, err) &&
            expect(&walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
                   err) &&
-           walk_entries(&walk, err) && check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err);
+           walk_entries(&walk, err) && check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err) &&
+           check_no_other_orders(&walk, err);
 }

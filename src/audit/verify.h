@@ -12,7 +12,7 @@ struct verification {
 };
 
 /* Rebuilds the tree from the entries and holds it to the signed head, the anchor and the saved checkpoints;
- * holds the stored columns, sandboxes, named records and sealed SBOMs to the entries. Any fault of the log is
- * ERR_MISMATCH. */
+ * holds the stored columns, sandboxes, orders, named records and sealed SBOMs to the entries. Any fault of
+ * the log is ERR_MISMATCH. */
 MUST_CHECK bool log_verify(struct store *, const struct verification *, struct checkpoint *head,
                            struct err *);

@@ -17,17 +17,18 @@
 
 static enum tone tone_of(struct str kind)
 {
-    return str_is(kind, "deliver")  ? TONE_GOOD
-           : str_is(kind, "refuse") ? TONE_BAD
-           : str_is(kind, "hold")   ? TONE_WARNING
-                                    : TONE_PLAIN;
+    if (str_is(kind, "deliver"))
+        return TONE_GOOD;
+    if (str_is(kind, "refuse") || str_is(kind, "deny"))
+        return TONE_BAD;
+    return str_is(kind, "hold") || str_is(kind, "freeze") ? TONE_WARNING : TONE_PLAIN;
 }
 
 static void add_entry_line(struct buf *out, const struct log_row *row)
 {
     static const char *const shown[] = {
-        "package", "rule",  "offered", "flags",      "would_refuse",
-        "profile", "owner", "until",   "components", "reason",
+        "package", "rule",       "offered", "flags", "would_refuse", "profile", "owner",
+        "until",   "components", "reason",  "line",  "by",           "order",
     };
     struct str time = scan_get(row->entry, "time");
     buf_addf(out, "%6" PRId64 "  ", row->index);

@@ -5,10 +5,24 @@
 #include "policy/allowlist.h"
 #include "store/store.h"
 
+struct order {
+    const struct entry *entry;
+    struct str profile; /* empty for all */
+};
+
+typedef LIST(struct order) order_list;
+
+static inline bool order_holds_in(const struct order *order, struct str profile)
+{
+    return order->profile.len == 0 || str_eq(order->profile, profile);
+}
+
+/* Adds those of every profile that were not lifted, expired ones too, oldest first. */
+MUST_CHECK bool orders_in_force(struct arena *, struct store *, order_list *out, struct err *);
+
 /* Those in force for a profile. One that cannot be read fails them all. */
 MUST_CHECK const struct allowlist *orders_load(struct arena *, struct store *, struct str profile,
                                                struct err *);
 
-/* A number that moves whenever an order is given or lifted. It is cheap, and no hint: it is in the database.
- */
+/* Moves whenever an order is given or lifted. Cheap, and unlike the counter never lost in a crash. */
 MUST_CHECK bool orders_revision(struct store *, int64_t *out, struct err *);

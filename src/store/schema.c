@@ -34,6 +34,13 @@ static const char *const migrations[] = {
     "  origin TEXT NOT NULL, package TEXT NOT NULL, file TEXT NOT NULL, listed TEXT NOT NULL,"
     "  seen BIGINT NOT NULL, PRIMARY KEY (origin, package, file, listed));"
     "CREATE TABLE baselines (starts BIGINT NOT NULL, ends BIGINT NOT NULL);",
+
+    /* `id` and `lifted` are indexes in the log; `lifted` is 0 while the order is in force. */
+    "CREATE TABLE orders ("
+    "  id INTEGER NOT NULL PRIMARY KEY, profile TEXT NOT NULL, line TEXT NOT NULL, lifted BIGINT NOT NULL);"
+    "CREATE INDEX orders_by_lift ON orders (lifted);"
+    "CREATE TABLE scope_uses ("
+    "  origin TEXT NOT NULL, package TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (origin, package));",
 };
 
 static bool read_version(struct db *db, size_t *version, struct err *err)
