@@ -4,6 +4,8 @@
 #include "model/dialect.h"
 #include "model/need.h"
 
+#define SPEC_TEXT_MAX (4 * KIB)
+
 struct spec {
     const struct dialect *dialect;
     struct need need;
@@ -12,5 +14,6 @@ struct spec {
 
 typedef LIST(struct spec) spec_list;
 
-/* ERR_INVALID says how to write one. The need may be FROM_URL or FROM_FOLDER, but never FROM_NOWHERE. */
+/* ERR_INVALID says how to write one. The need may be FROM_URL or FROM_FOLDER, but never FROM_NOWHERE. It
+ * may borrow from the text. */
 MUST_CHECK bool spec_parse(struct arena *, struct str text, struct spec *out, struct err *);

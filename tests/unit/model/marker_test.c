@@ -1,7 +1,7 @@
 #include "model/marker.h"
 
 #include "model/names.h"
-#include "support/unit.h"
+#include "support/rows.h"
 
 static const struct marker *parsed(struct str text)
 {
@@ -98,13 +98,10 @@ TEST(nesting_is_bounded)
 
 TEST(syntax_vectors)
 {
-    json_t *cases = vectors_json("pep508/marker-syntax.json"), *row;
-    size_t i;
-    json_array_foreach(cases, i, row)
-    {
+    const json_t *row;
+    for (struct rows rows = rows_of(vectors_json("pep508/marker-syntax.json")); rows_next(&rows, &row);) {
         bool valid = marker_parse(test_arena, vector_str(row, "marker"), &test_err) != NULL;
-        if (valid != json_is_true(json_object_get(row, "valid")))
-            fail_msg("%s", test_cstr(vector_str(row, "marker")));
+        assert_row(row, valid == vector_bool(row, "valid"));
     }
 }
 
@@ -126,10 +123,8 @@ static void bind_all(binding_list *bindings, json_t *environment)
 TEST(evaluation_vectors)
 {
     json_t *base = vectors_json("pep508/base-environment.json");
-    json_t *cases = vectors_json("pep508/marker-eval.json"), *row;
-    size_t i;
-    json_array_foreach(cases, i, row)
-    {
+    const json_t *row;
+    for (struct rows rows = rows_of(vectors_json("pep508/marker-eval.json")); rows_next(&rows, &row);) {
         binding_list bindings = { 0 };
         bind_all(&bindings, json_object_get(row, "env"));
         bind_all(&bindings, base);
@@ -137,8 +132,8 @@ TEST(evaluation_vectors)
         enum truth expected = json_is_string(result) ? TRUTH_MAYBE
                               : json_is_true(result) ? TRUTH_YES
                                                      : TRUTH_NO;
-        if (marker_evaluate(parsed(vector_str(row, "marker")), bindings.items, bindings.count) != expected)
-            fail_msg("%s", test_cstr(vector_str(row, "marker")));
+        enum truth truth = marker_evaluate(parsed(vector_str(row, "marker")), bindings.items, bindings.count);
+        assert_row(row, truth == expected);
     }
 }
 

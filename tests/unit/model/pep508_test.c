@@ -1,6 +1,6 @@
 #include "model/pep508.h"
 
-#include "support/unit.h"
+#include "support/rows.h"
 
 static struct need need_of(const char *text)
 {
@@ -83,14 +83,11 @@ static void assert_has_all(const struct pep508 *parts, bool (*has)(const struct 
 
 TEST(requirement_vectors)
 {
-    json_t *cases = vectors_json("pep508/requirements.json"), *row;
-    size_t i;
-    json_array_foreach(cases, i, row)
-    {
+    const json_t *row;
+    for (struct rows rows = rows_of(vectors_json("pep508/requirements.json")); rows_next(&rows, &row);) {
         struct pep508 parts;
         bool valid = pep508_parse(test_arena, vector_str(row, "requirement"), &parts, &test_err);
-        if (valid != json_is_true(json_object_get(row, "valid")))
-            fail_msg("%s", test_cstr(vector_str(row, "requirement")));
+        assert_row(row, valid == vector_bool(row, "valid"));
         if (!valid)
             continue;
         struct buf marker = BUF_ON_STACK(KIB);
