@@ -15,3 +15,15 @@ int confined_main(int argc, char **argv);
  * out of time. */
 MUST_CHECK bool confined_extract_zip(struct arena *, int archive_fd, const char *glob, size_t limit,
                                      struct str *out, struct err *);
+
+struct archive_file {
+    struct str path, content; /* both are outside text */
+};
+
+typedef LIST(struct archive_file) archive_file_list;
+
+/* The files of a ZIP or a tar (plain, gzip, bzip2 or xz) whose paths fit one of the globs, which have spaces
+ * between them. They come in the archive's order, duplicates too, under the paths that unpacking would give
+ * them: "./a//b" is "a/b". `limit` is for all together. Errors are as above, but no file at all is none. */
+MUST_CHECK bool confined_gather(struct arena *, int archive_fd, const char *globs, size_t limit,
+                                archive_file_list *out, struct err *);

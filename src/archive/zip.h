@@ -3,8 +3,6 @@
 
 #include "archive/child.h"
 
-/* libarchive adds a limit of its own: it finds no directory behind an archive comment of over 16 KiB. */
-#define ZIP_ENTRIES_MAX 1000000
-
-/* The child's half of confined_extract_zip; its argument is the glob. */
+/* The child's half of confined_extract_zip; its argument is the glob. libarchive adds a limit of its own:
+ * it finds no directory behind an archive comment of over 16 KiB. */
 extern const struct child_task zip_extract_task;
