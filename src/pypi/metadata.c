@@ -7,18 +7,65 @@
 
 struct field {
     struct str name, value;
+    bool has_colon;
 };
 
 /* A value goes on over indented lines. False at the empty line before the description. */
 static bool next_field(struct str *rest, struct field *field)
 {
     struct str line, continuation;
-    if (!str_next(rest, '\n', &line) || !str_cut(line, ':', &field->name, &field->value))
+    if (!str_next(rest, '\n', &line) || line.len == 0 || str_is(line, "\r"))
         return false;
+    *field = (struct field){ .value = line };
+    field->has_colon = str_cut(line, ':', &field->name, &field->value);
     while (rest->len && ascii_is_one_of(*rest->ptr, " \t") && str_next(rest, '\n', &continuation))
         field->value.len += 1 + continuation.len;
     field->value = str_trim(field->value);
     return true;
+}
+
+static bool add_values(struct arena *arena, struct str text, const char *name, str_list *values,
+                       struct err *err)
+{
+    for (struct field field; next_field(&text, &field);)
+        if (str_is_nocase(str_trim(field.name), name) && !LIST_PUSH(arena, values, field.value, err))
+            return false;
+    return true;
+}
+
+static bool is_lone_return(struct str text, size_t at)
+{
+    return text.ptr[at] == '\r' && !str_starts(str_skip(text, at), "\r\n");
+}
+
+static bool headers_have_lone_return(struct str text)
+{
+    struct str rest = text;
+    for (struct field field; next_field(&rest, &field);)
+        continue;
+    for (size_t i = 0; i < text.len - rest.len; i++)
+        if (is_lone_return(text, i))
+            return true;
+    return false;
+}
+
+static bool end_lines_at_returns(struct arena *arena, struct str *text, struct err *err)
+{
+    struct buf lines = buf_start(arena, text->len);
+    for (size_t i = 0; i < text->len; i++)
+        buf_addc(&lines, (char)(is_lone_return(*text, i) ? '\n' : text->ptr[i]));
+    return buf_finish(&lines, text, err);
+}
+
+/* A carriage return on its own ends a line for Python's parser, and is a space for some others. */
+bool metadata_values(struct arena *arena, struct str text, const char *name, str_list *out, struct err *err)
+{
+    str_eat(&text, "\xef\xbb\xbf");
+    *out = (str_list){ 0 };
+    if (!add_values(arena, text, name, out, err))
+        return false;
+    return !headers_have_lone_return(text) ||
+           (end_lines_at_returns(arena, &text, err) && add_values(arena, text, name, out, err));
 }
 
 static bool in_name(char c)
@@ -43,7 +90,7 @@ bool metadata_declare(struct arena *arena, struct str text, struct declared *out
     struct str expression = STR_NONE, license = STR_NONE, classifier = STR_NONE;
     size_t classifiers = 0;
     *out = (struct declared){ .dependencies_known = true };
-    for (struct field field; next_field(&text, &field);) {
+    for (struct field field; next_field(&text, &field) && field.has_colon;) {
         if (str_is_nocase(field.name, "Requires-Dist") && !add_requirement(arena, field.value, out, err))
             return false;
         if (str_is_nocase(field.name, "License-Expression"))

@@ -4,3 +4,8 @@
 #include "model/facts.h"
 
 MUST_CHECK bool metadata_declare(struct arena *, struct str text, struct declared *out, struct err *);
+
+/* Every value that some installer may read for a field, so one can come twice. Only an empty line ends the
+ * headers. The values are trimmed, but still folded. */
+MUST_CHECK bool metadata_values(struct arena *, struct str text, const char *name, str_list *out,
+                                struct err *);

@@ -7,6 +7,8 @@
  * cannot be read says nothing; only ERR_SYSTEM fails. The descriptor's position is neither used nor moved. */
 MUST_CHECK bool sdist_summarize(struct arena *, int fd, struct str *out, struct err *);
 
-/* `text` is a wheel's METADATA, or an sdist's summary. The needs may borrow from it. */
+/* `text` is a wheel's METADATA, or an sdist's summary. The needs may borrow from it, and none comes twice.
+ * A requirement that cannot be understood is kept as far as it can be (published.h), and leaves them
+ * incomplete. Only a limit, or a lack of memory, fails. */
 MUST_CHECK bool pypi_read_needs(struct arena *, struct str text, bool is_sdist, struct needs *out,
                                 struct err *);

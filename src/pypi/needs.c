@@ -1,0 +1,127 @@
+#include "pypi/needs.h"
+
+#include "base/map.h"
+#include "pypi/metadata.h"
+#include "pypi/published.h"
+#include "pypi/sdist.h"
+
+#include <stdlib.h>
+
+struct reading {
+    struct arena *arena;
+    struct str text;
+    need_list needs;
+    struct map seen;
+    bool has_guesses;
+    struct err *err;
+};
+
+static int compare_clauses(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+/* Build tools reorder the clauses when they copy a requirement from one file into another. */
+static bool add_sorted_clauses(struct buf *key, struct str range, struct err *err)
+{
+    str_list clauses = { 0 };
+    for (struct str clause; str_next(&range, ',', &clause);)
+        if (!LIST_PUSH(key->arena, &clauses, str_trim(clause), err))
+            return false;
+    if (clauses.count > 1)
+        qsort(clauses.items, clauses.count, sizeof *clauses.items, compare_clauses);
+    for (size_t i = 0; i < clauses.count; i++) {
+        buf_add(key, clauses.items[i]);
+        buf_addc(key, ',');
+    }
+    return true;
+}
+
+/* Equal for needs that ask for the same, however firmly. No part holds a line break. */
+static bool make_key(struct arena *arena, const struct need *need, struct str *out, struct err *err)
+{
+    struct buf key = buf_start(arena, SDIST_SUMMARY_MAX);
+    buf_addf(&key, "%d %d " STR_FMT "\n", need->kind == NEED_BUILD, need->source, STR_ARG(need->name));
+    for (size_t i = 0; i < need->extras.count; i++)
+        buf_addf(&key, STR_FMT ",", STR_ARG(need->extras.items[i]));
+    buf_addc(&key, '\n');
+    if (need->marker)
+        buf_add_marker(&key, need->marker);
+    buf_addc(&key, '\n');
+    return add_sorted_clauses(&key, need->range, err) && buf_finish(&key, out, err);
+}
+
+static bool add_need(struct reading *reading, struct need need)
+{
+    struct str key;
+    if (!make_key(reading->arena, &need, &key, reading->err))
+        return false;
+    const size_t *known_at = map_get(&reading->seen, key);
+    if (known_at) {
+        if (need.kind == NEED_REQUIRED)
+            reading->needs.items[*known_at].kind = NEED_REQUIRED;
+        return true;
+    }
+    if (reading->needs.count == NEEDS_MAX)
+        return err_set(reading->err, ERR_TOO_BIG, "there are over %d requirements", NEEDS_MAX);
+    size_t *index = ARENA_NEW(reading->arena, size_t, 1, reading->err);
+    if (!index)
+        return false;
+    *index = reading->needs.count;
+    return map_put(&reading->seen, key, index, reading->err) &&
+           LIST_PUSH(reading->arena, &reading->needs, need, reading->err);
+}
+
+/* Under NEED_REQUIRED, a marker still makes a need conditional. An empty field asks for nothing. */
+static bool add_needs(struct reading *reading, const char *field, enum need_kind kind)
+{
+    str_list values;
+    if (!metadata_values(reading->arena, reading->text, field, &values, reading->err))
+        return false;
+    for (size_t i = 0; i < values.count; i++) {
+        struct published line;
+        if (values.items[i].len == 0)
+            continue;
+        if (!published_read(reading->arena, values.items[i], &line, reading->err))
+            return false;
+        if (kind != NEED_REQUIRED)
+            line.need.kind = kind;
+        reading->has_guesses |= !line.understood;
+        if (!add_need(reading, line.need))
+            return false;
+    }
+    return true;
+}
+
+/* Sets `found` if the field is there, and otherwise leaves it. */
+static bool look_for(struct reading *reading, const char *field, bool *found)
+{
+    str_list values;
+    if (!metadata_values(reading->arena, reading->text, field, &values, reading->err))
+        return false;
+    *found |= values.count > 0;
+    return true;
+}
+
+static bool read_metadata(struct reading *reading, bool *complete)
+{
+    return add_needs(reading, "Requires-Dist", NEED_REQUIRED) &&
+           look_for(reading, "Metadata-Version", complete) && look_for(reading, "Name", complete);
+}
+
+static bool read_summary(struct reading *reading, bool *complete)
+{
+    return add_needs(reading, SUMMARY_REQUIRES, NEED_REQUIRED) &&
+           add_needs(reading, SUMMARY_MENTIONS, NEED_CONDITIONAL) &&
+           add_needs(reading, SUMMARY_BUILD, NEED_BUILD) && look_for(reading, SUMMARY_STATIC, complete);
+}
+
+bool pypi_read_needs(struct arena *arena, struct str text, bool is_sdist, struct needs *out, struct err *err)
+{
+    struct reading reading = { .arena = arena, .text = text, .seen = { .arena = arena }, .err = err };
+    bool complete = false;
+    if (!(is_sdist ? read_summary : read_metadata)(&reading, &complete))
+        return false;
+    *out = (struct needs){ reading.needs, complete && !reading.has_guesses };
+    return true;
+}

@@ -1,0 +1,13 @@
+/* An sdist's summary is a list of headers, like core metadata, but every line of it is written by sdist.c. */
+#pragma once
+
+#include "base/macros.h"
+
+#define SDIST_FILES_MAX (16 * MIB) /* of the files that are read, together */
+#define SDIST_SUMMARY_MAX (4 * MIB)
+
+/* Summaries are cached, so these keep their meaning. */
+#define SUMMARY_STATIC "Static"          /* present if the requirements are all that there are */
+#define SUMMARY_REQUIRES "Requires-Dist" /* promised */
+#define SUMMARY_MENTIONS "Mentions-Dist" /* found where the sdist was made; a build may differ */
+#define SUMMARY_BUILD "Build-Requires"
