@@ -165,6 +165,15 @@ bool scan_document(struct str text, struct str *root, struct err *err)
     return true;
 }
 
+size_t scan_fault_offset(struct str text)
+{
+    struct str rest = text;
+    str_eat(&rest, "\xef\xbb\xbf");
+    if (eat_value(&rest) == VALUE_WHOLE)
+        eat_blanks(&rest);
+    return text.len - rest.len;
+}
+
 bool scan_is_object(struct str value)
 {
     return value.len && *value.ptr == '{';

@@ -10,6 +10,8 @@
 /* Checks a whole document and gives its root. The other functions expect values from a checked document,
  * and treat the empty slice as a value that is absent. */
 MUST_CHECK bool scan_document(struct str text, struct str *root, struct err *);
+/* How many bytes of a text that scan_document refused come before the fault. */
+size_t scan_fault_offset(struct str text);
 
 bool scan_is_object(struct str value);
 bool scan_is_array(struct str value);
