@@ -21,12 +21,22 @@ static int compare_clauses(const void *a, const void *b)
     return str_compare(*(const struct str *)a, *(const struct str *)b);
 }
 
-/* Build tools reorder the clauses when they copy a requirement from one file into another. */
+static bool drop_spaces(struct arena *arena, struct str *text, struct err *err)
+{
+    struct buf joined = buf_start(arena, text->len);
+    for (struct str rest = *text, word; str_next(&rest, ' ', &word);)
+        buf_add(&joined, word);
+    return buf_finish(&joined, text, err);
+}
+
+/* Build tools respace and reorder the clauses when they copy a requirement from one file into another. */
 static bool add_sorted_clauses(struct buf *key, struct str range, struct err *err)
 {
+    if (!drop_spaces(key->arena, &range, err))
+        return false;
     str_list clauses = { 0 };
     for (struct str clause; str_next(&range, ',', &clause);)
-        if (!LIST_PUSH(key->arena, &clauses, str_trim(clause), err))
+        if (!LIST_PUSH(key->arena, &clauses, clause, err))
             return false;
     if (clauses.count > 1)
         qsort(clauses.items, clauses.count, sizeof *clauses.items, compare_clauses);

@@ -8,12 +8,13 @@
 #include "pypi/metadata.h"
 #include "pypi/needs.h"
 #include "pypi/published.h"
+#include "pypi/setuptools.h"
 
 #define SCRATCH_BUDGET (128 * MIB)
 #define DEFAULT_BUILD_REQUIREMENT "setuptools>=40.8.0"
 
-#define GLOBS                                              \
-    "PKG-INFO */PKG-INFO pyproject.toml */pyproject.toml " \
+#define GLOBS                                                                                        \
+    "PKG-INFO */PKG-INFO pyproject.toml */pyproject.toml setup.cfg */setup.cfg setup.py */setup.py " \
     "*.egg-info/requires.txt */*.egg-info/requires.txt */*/*.egg-info/requires.txt"
 
 struct summary {
@@ -21,11 +22,6 @@ struct summary {
     struct buf text;
     bool is_static;
     struct err *err;
-};
-
-/* When a requirement applies, beyond its own marker. Either part may be empty. */
-struct condition {
-    struct str extra, marker;
 };
 
 /* No outside text can start a line. */
@@ -46,28 +42,33 @@ static void add_term(struct buf *buf, const char **joint, const char *opening, s
     *joint = " and ";
 }
 
-static void add_conditional(struct summary *summary, const char *field, struct str requirement,
-                            struct condition condition)
+/* A full text takes no more, or a long section head would be gone through again for each of its lines. */
+static void add_mention(struct summary *summary, const char *field, struct mention mention)
 {
-    struct str own_marker = published_cut_marker(&requirement);
+    if (summary->text.failure)
+        return;
+    struct str own_marker = published_cut_marker(&mention.requirement);
     const char *joint = " ; ";
     buf_addf(&summary->text, "%s: ", field);
-    add_in_line(&summary->text, requirement);
+    add_in_line(&summary->text, mention.requirement);
     add_term(&summary->text, &joint, "(", own_marker, ")");
-    add_term(&summary->text, &joint, "(", condition.marker, ")");
-    add_term(&summary->text, &joint, "extra == \"", condition.extra, "\"");
+    add_term(&summary->text, &joint, "(", mention.marker, ")");
+    add_term(&summary->text, &joint, "extra == \"", mention.extra, "\"");
     buf_addc(&summary->text, '\n');
 }
 
 static void add(struct summary *summary, const char *field, struct str requirement)
 {
-    add_conditional(summary, field, requirement, (struct condition){ 0 });
+    add_mention(summary, field, (struct mention){ .requirement = requirement });
 }
 
+/* An item that is no string is kept too, as a line that nobody understands. */
 static void add_array(struct summary *summary, const char *field, const struct toml *array, struct str extra)
 {
-    for (const struct toml *item = toml_first(array); item; item = item->next)
-        add_conditional(summary, field, toml_string(item), (struct condition){ .extra = extra });
+    for (const struct toml *item = toml_first(array); item; item = item->next) {
+        struct str text = toml_is(item, TOML_STRING) ? item->text : STR("(not a string)");
+        add_mention(summary, field, (struct mention){ .requirement = text, .extra = extra });
+    }
 }
 
 static bool is_dynamic(const struct toml *project, const char *key)
@@ -136,34 +137,32 @@ static bool add_pkg_info(struct summary *summary, struct str text)
     return true;
 }
 
-/* setuptools' own list, in sections that are headed [EXTRA], [:MARKER] or [EXTRA:MARKER]. */
-static void add_requires_txt(struct summary *summary, struct str text)
+static bool add_mentions(struct summary *summary, mention_reader *read_file, struct str bytes)
 {
-    struct condition section = { 0 };
-    for (struct str line; str_next(&text, '\n', &line);) {
-        line = str_trim(line);
-        if (str_eat(&line, "[")) {
-            str_eat_suffix(&line, "]");
-            section = (struct condition){ .extra = line };
-            str_cut(line, ':', &section.extra, &section.marker);
-        } else if (line.len > 0 && !str_starts(line, "#") && !summary->text.failure) {
-            add_conditional(summary, SUMMARY_MENTIONS, line, section);
-        }
-    }
+    struct str text;
+    mention_list mentions = { 0 };
+    if (!text_from_file(summary->arena, bytes, &text, summary->err) ||
+        !read_file(summary->arena, text, &mentions, summary->err))
+        return false;
+    for (size_t i = 0; i < mentions.count; i++)
+        add_mention(summary, mentions.items[i].is_for_build ? SUMMARY_BUILD : SUMMARY_MENTIONS,
+                    mentions.items[i]);
+    return true;
 }
 
-/* The folder of PKG-INFO and pyproject.toml, with its slash. In a flat archive it is empty. */
+/* The folder of the project's own files, with its slash. In a flat archive it is empty. */
 static bool find_top(const archive_file_list *files, struct str *out, struct err *err)
 {
     *out = STR_NONE;
     bool several = false;
     for (size_t i = 0; i < files->count; i++) {
-        struct str path = files->items[i].path;
-        if (!str_eat_suffix(&path, "PKG-INFO") && !str_eat_suffix(&path, "pyproject.toml"))
+        struct str path = files->items[i].path, name = str_after_last(path, '/');
+        if (str_is(name, "requires.txt"))
             continue;
-        several |= out->len > 0 && !str_eq(*out, path);
-        *out = path;
-        if (path.len == 0)
+        struct str folder = str_head(path, path.len - name.len);
+        several |= out->len > 0 && !str_eq(*out, folder);
+        *out = folder;
+        if (folder.len == 0)
             return true;
     }
     return !several || err_set(err, ERR_INVALID, "the sdist has several top folders");
@@ -201,10 +200,8 @@ static bool add_egg_info(struct summary *summary, const archive_file_list *files
     for (size_t i = files->count; i-- > 0;) {
         struct str path = files->items[i].path;
         if (is_under(path, top) && str_eat_suffix(&path, ".egg-info/requires.txt") &&
-            (names.count == 0 || is_same_project(str_after_last(path, '/'), names.items[0]))) {
-            add_requires_txt(summary, files->items[i].content);
-            break;
-        }
+            (names.count == 0 || is_same_project(str_after_last(path, '/'), names.items[0])))
+            return add_mentions(summary, setuptools_read_egg_info, files->items[i].content);
     }
     return true;
 }
@@ -235,7 +232,9 @@ static bool summarize_files(struct arena *arena, const archive_file_list *files,
     struct str pkg_info = content_of(files, top, "PKG-INFO");
     if (!add_pkg_info(&summary, pkg_info) ||
         !add_pyproject(&summary, content_of(files, top, "pyproject.toml")) ||
-        !add_egg_info(&summary, files, top, pkg_info))
+        !add_egg_info(&summary, files, top, pkg_info) ||
+        !add_mentions(&summary, setuptools_read_config, content_of(files, top, "setup.cfg")) ||
+        !add_mentions(&summary, setuptools_read_script, content_of(files, top, "setup.py")))
         return false;
     if (summary.is_static)
         buf_adds(&summary.text, SUMMARY_STATIC ": yes\n");

@@ -100,7 +100,7 @@ TEST(a_text_that_is_no_metadata_promises_nothing)
 
 TEST(no_need_comes_twice)
 {
-    assert_metadata(HEAD "Requires-Dist: a>1,<3\nRequires-Dist: A <3, >1\nRequires-Dist: a>2\n",
+    assert_metadata(HEAD "Requires-Dist: a>1,<3\nRequires-Dist: A < 3, >1\nRequires-Dist: a>2\n",
                     "a >1,<3\na >2\n");
 }
 
