@@ -33,6 +33,35 @@ def test_pip_installs_its_wheels_and_sdists(registry, machine, style):
     assert pip.install("acme-ui").versions == {"acme-ui": "1.0.0", "tiny-pad": "1.0.0"}
 
 
+def test_pip_follows_the_extras_and_markers_of_its_wheels(registry, machine):
+    requires = ["fast-pad; extra == 'fast'", "slow-pad; extra == 'slow'", "old-pad; python_version < '3'"]
+    registry.pypi("acme-ui", requires=requires)
+    registry.pypi("fast-pad")
+    pip = Pip(machine, lambda: registry.pypi_url)
+    assert pip.install("acme-ui").versions.keys() == {"acme-ui"}
+    assert pip.install("acme-ui[fast]").versions.keys() == {"acme-ui", "fast-pad"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"requires": ["tiny-pad"], "static": True},
+        {"requires": ["tiny-pad"]},
+        {"hidden_requires": ["tiny-pad"]},
+    ],
+    ids=["promised", "mentioned", "hidden"],
+)
+def test_pip_builds_its_sdists_with_their_requirements(registry, machine, options):
+    registry.pypi("tiny-pad")
+    builder = registry.pypi("tiny-builder")["1.0.0"]
+    registry.pypi("acme-ui", {}).add_sdist(
+        "1.0.0", days_ago(400), build_requires=["tiny-builder>=1"], **options
+    )
+    pip = Pip(machine, lambda: registry.pypi_url)
+    assert pip.install("acme-ui").versions.keys() == {"acme-ui", "tiny-pad"}
+    assert registry.requests_for(builder.path)
+
+
 def test_it_keeps_hundreds_of_connections_waiting(registry, caller):
     release = registry.npm("tiny-pad")["1.0.0"]
     hold = registry.hold(release.path)
