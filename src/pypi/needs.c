@@ -11,7 +11,7 @@ struct reading {
     struct arena *arena;
     struct str text;
     need_list needs;
-    struct map seen;
+    struct map seen; /* only its keys count */
     bool has_guesses;
     struct err *err;
 };
@@ -47,11 +47,13 @@ static bool add_sorted_clauses(struct buf *key, struct str range, struct err *er
     return true;
 }
 
-/* Equal for needs that ask for the same, however firmly. No part holds a line break. */
-static bool make_key(struct arena *arena, const struct need *need, struct str *out, struct err *err)
+/* Equal for lines that ask for the same. A hint equals the promise that was read before it. */
+static bool make_key(struct arena *arena, const struct published *line, struct str *out, struct err *err)
 {
+    const struct need *need = &line->need;
+    enum need_kind kind = need->kind == NEED_CONDITIONAL && line->understood ? NEED_REQUIRED : need->kind;
     struct buf key = buf_start(arena, SDIST_SUMMARY_MAX);
-    buf_addf(&key, "%d %d " STR_FMT "\n", need->kind == NEED_BUILD, need->source, STR_ARG(need->name));
+    buf_addf(&key, "%d %d " STR_FMT "\n", kind, need->source, STR_ARG(need->name));
     for (size_t i = 0; i < need->extras.count; i++)
         buf_addf(&key, STR_FMT ",", STR_ARG(need->extras.items[i]));
     buf_addc(&key, '\n');
@@ -61,25 +63,18 @@ static bool make_key(struct arena *arena, const struct need *need, struct str *o
     return add_sorted_clauses(&key, need->range, err) && buf_finish(&key, out, err);
 }
 
-static bool add_need(struct reading *reading, struct need need)
+static bool add_need(struct reading *reading, const struct published *line)
 {
     struct str key;
-    if (!make_key(reading->arena, &need, &key, reading->err))
+    if (!make_key(reading->arena, line, &key, reading->err))
         return false;
-    const size_t *known_at = map_get(&reading->seen, key);
-    if (known_at) {
-        if (need.kind == NEED_REQUIRED)
-            reading->needs.items[*known_at].kind = NEED_REQUIRED;
+    reading->has_guesses |= !line->understood;
+    if (map_get(&reading->seen, key))
         return true;
-    }
     if (reading->needs.count == NEEDS_MAX)
         return err_set(reading->err, ERR_TOO_BIG, "there are over %d requirements", NEEDS_MAX);
-    size_t *index = ARENA_NEW(reading->arena, size_t, 1, reading->err);
-    if (!index)
-        return false;
-    *index = reading->needs.count;
-    return map_put(&reading->seen, key, index, reading->err) &&
-           LIST_PUSH(reading->arena, &reading->needs, need, reading->err);
+    return map_put(&reading->seen, key, reading, reading->err) &&
+           LIST_PUSH(reading->arena, &reading->needs, line->need, reading->err);
 }
 
 /* Under NEED_REQUIRED, a marker still makes a need conditional. An empty field asks for nothing. */
@@ -96,8 +91,7 @@ static bool add_needs(struct reading *reading, const char *field, enum need_kind
             return false;
         if (kind != NEED_REQUIRED)
             line.need.kind = kind;
-        reading->has_guesses |= !line.understood;
-        if (!add_need(reading, line.need))
+        if (!add_need(reading, &line))
             return false;
     }
     return true;

@@ -56,6 +56,7 @@ TEST(what_is_not_understood_stays_and_leaves_the_needs_incomplete)
         { "six and more", "six\n..." },
         { "six[unclosed", "six\n..." },
         { "six>=1; on mondays", "maybe six >=1\n..." },
+        { "six; on mondays\nRequires-Dist: six", "maybe six\nsix\n..." },
         { ">=1.0", "nowhere: >=1.0\n..." },
         { "six\n  idna", "six\n..." },
     };
