@@ -90,7 +90,7 @@ bool project_file_read(struct arena *arena, const char *path, struct project_fil
             return err_wrap(err, "%s", source.path);
     } else if (!fs_read(arena, path, PROJECT_FILE_MAX, &bytes, err)) {
         /* To name a folder, or a file that is not ours to read, is the caller's mistake. */
-        return err->kind == ERR_SYSTEM && err_as(err, ERR_INVALID);
+        return err_as(err, err->kind == ERR_SYSTEM ? ERR_INVALID : err->kind);
     }
     return read_bytes(arena, source, bytes, out, err);
 }

@@ -50,6 +50,12 @@ bool intake_add(struct intake *intake, struct need need)
         return true;
     if (intake->out->specs.count >= PROJECT_SPECS_MAX)
         return err_set(intake->err, ERR_TOO_BIG, "there are more than %d packages", PROJECT_SPECS_MAX);
+    /* A lockfile lists what its folders depend on. */
+    if (need.source == FROM_FOLDER && !intake->locked &&
+        !intake_note(intake,
+                     "What the folder " STR_FMT " depends on was not read; check its own project file.",
+                     STR_ARG(need.name.len ? need.name : need.range)))
+        return false;
     struct spec spec = { .dialect = &dialect_pypi, .need = need, .locked = intake->locked };
     return map_put(&intake->said, key, intake, intake->err) &&
            LIST_PUSH(intake->arena, &intake->out->specs, spec, intake->err);

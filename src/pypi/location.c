@@ -1,7 +1,9 @@
 #include "pypi/location.h"
 
-static const char *const archive_extensions[] = {
-    "whl", "zip", "tar", "gz", "tgz", "bz2", "tbz", "xz", "txz", "lz", "tlz", "lzma",
+/* pip's own, and no more: backports.lzma is a project's name. */
+static const char *const archive_endings[] = {
+    ".whl", ".zip",    ".tar", ".tar.gz", ".tgz", ".tar.bz2",
+    ".tbz", ".tar.xz", ".txz", ".tar.lz", ".tlz", ".tar.lzma",
 };
 
 static bool is_scheme_character(char c)
@@ -17,7 +19,9 @@ static bool is_authority_character(char c)
 bool location_has_scheme(struct str location)
 {
     struct str scheme = str_eat_while(&location, is_scheme_character);
-    return scheme.len > 1 && str_starts(location, ":"); /* one letter is a drive */
+    /* One letter is a drive. */
+    return scheme.len > 1 && ascii_is_alpha(scheme.ptr[0]) && str_eat(&location, ":") && location.len &&
+           !ascii_is_space(location.ptr[0]);
 }
 
 bool location_is_web(struct str location)
@@ -33,19 +37,41 @@ struct str location_file_name(struct str location)
 
 static bool is_archive(struct str location)
 {
-    struct str stem, extension;
-    if (str_cut_last(location_file_name(location), '.', &stem, &extension))
-        for (size_t i = 0; i < COUNT(archive_extensions); i++)
-            if (str_is_nocase(extension, archive_extensions[i]))
-                return true;
+    struct str name = location_file_name(location);
+    for (size_t i = 0; i < COUNT(archive_endings); i++) {
+        size_t len = strlen(archive_endings[i]);
+        if (name.len > len && str_is_nocase(str_skip(name, name.len - len), archive_endings[i]))
+            return true;
+    }
     return false;
+}
+
+static bool is_on_drive(struct str location)
+{
+    return location.len > 2 && ascii_is_alpha(location.ptr[0]) && location.ptr[1] == ':';
+}
+
+static bool is_path_character(char c)
+{
+    return !ascii_is_control(c) && !ascii_is_one_of(c, "<>\"|*");
+}
+
+/* A slash alone makes no path, or a line of prose or markup would pass for a folder that needs no check. */
+static bool is_path(struct str text)
+{
+    struct str rest = text, first = str_before(str_before(text, '/'), '\\');
+    str_eat_while(&rest, is_path_character);
+    if (!text.len || rest.len)
+        return false;
+    if (!first.len || str_is(first, ".") || str_is(first, "..") || is_on_drive(text))
+        return true;
+    return !str_contains(text, " ") && str_is_word(first, "-_.+!~${}") &&
+           (first.len < text.len || is_archive(text));
 }
 
 bool location_is_one(struct str text)
 {
-    struct str before_url = str_before(text, '@');
-    return location_has_scheme(text) || str_starts(text, ".") || str_contains(before_url, "/") ||
-           str_contains(before_url, "\\") || (before_url.len == text.len && is_archive(text));
+    return location_has_scheme(text) || is_path(text);
 }
 
 static bool is_local(struct str location)
@@ -54,8 +80,8 @@ static bool is_local(struct str location)
         return true;
     if (str_eat(&location, "file:"))
         return !str_eat(&location, "//") || str_starts(location, "/") || str_starts(location, "localhost/");
-    bool on_drive = str_starts(str_skip(location, 1), ":");
-    return !str_starts(location, "${") && (on_drive || !str_contains(str_before(location, '/'), ":"));
+    return !str_starts(location, "${") &&
+           (is_on_drive(location) || !str_contains(str_before(location, '/'), ":"));
 }
 
 enum need_source location_source(struct str location)

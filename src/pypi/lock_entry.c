@@ -60,7 +60,7 @@ static bool is_of_release(struct lock_entry *entry, struct str file_name)
     return pep440_compare(&file.version, &claimed) == 0;
 }
 
-bool lock_entry_check_file(struct intake *intake, struct lock_entry *entry, struct str file)
+static bool check_file_name(struct intake *intake, struct lock_entry *entry, struct str file)
 {
     struct str name = location_file_name(file);
     if (str_contains(name, "%") && !percent_decode(intake->arena, name, &name, intake->err))
@@ -81,8 +81,9 @@ static bool check_file_table(struct intake *intake, struct lock_entry *entry, co
     /* A file on disk may be anything, whatever it is called. */
     if (!entry->stray.len && (path.len || !location_is_web(url)))
         entry->stray = path.len ? path : url;
-    return lock_entry_check_file(intake, entry, url) &&
-           (!name.len || lock_entry_check_file(intake, entry, name));
+    if (location_is_web(url) && !intake_note_index(intake, "A locked file's URL", url))
+        return false;
+    return check_file_name(intake, entry, url) && (!name.len || check_file_name(intake, entry, name));
 }
 
 bool lock_entry_check_files(struct intake *intake, struct lock_entry *entry, const struct toml *package)

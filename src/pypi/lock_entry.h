@@ -1,4 +1,4 @@
-/* One package of a Python lockfile. Installers fetch the files that an entry lists, whatever name and
+/* One package of a Python lockfile. Installers fetch the URLs that an entry lists, whatever name and
  * version it claims, so the claim counts only if every file bears it out. */
 #pragma once
 
@@ -19,8 +19,6 @@ MUST_CHECK bool lock_check_version(struct intake *, const struct toml *root, con
 MUST_CHECK bool lock_read_entries(struct intake *, const struct toml *root, const char *path,
                                   lock_entry_reader *read);
 
-/* A file's name, or its URL. */
-MUST_CHECK bool lock_entry_check_file(struct intake *, struct lock_entry *, struct str file);
 /* The "sdist" and "wheels" of uv.lock and pylock.toml. */
 MUST_CHECK bool lock_entry_check_files(struct intake *, struct lock_entry *, const struct toml *package);
 

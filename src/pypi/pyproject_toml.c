@@ -106,12 +106,22 @@ static bool read_build_requirement(struct pyproject *project, const struct toml 
     return add_from_sources(project, need);
 }
 
+static bool read_group_requirement(struct pyproject *project, const struct toml *item)
+{
+    struct need need;
+    if (!parse_requirement(project->intake, item, &need) || !add_from_sources(project, need))
+        return false;
+    return !str_eq(need.name, project->own_name) ||
+           intake_note(project->intake, "A group names the project itself, which was left out; pip would "
+                                        "take it from the registry if it installed only the group.");
+}
+
 /* Every group is read in its turn, so one that is included need only exist. */
 static bool read_group_item(struct pyproject *project, const struct toml *item)
 {
     struct intake *intake = project->intake;
     if (item->type != TOML_TABLE)
-        return read_requirement(project, item);
+        return read_group_requirement(project, item);
     struct str group;
     if (!intake_text(intake, item, "include-group", &group) || !normalize(intake, group, &group))
         return false;
@@ -225,6 +235,8 @@ static const struct section {
     { "tool.uv.constraint-dependencies", WHOLE, note_unfollowed },
     { "tool.uv.override-dependencies", WHOLE, note_unfollowed },
     { "tool.uv.extra-build-dependencies", WHOLE, note_unfollowed },
+    { "tool.uv.dependency-metadata", WHOLE, note_unfollowed },
+    { "tool.uv.pip", WHOLE, note_unfollowed },
     { "tool.uv.workspace", WHOLE, note_unfollowed },
     { "tool.poetry.dependencies", EACH_MEMBER, read_poetry_dependency },
     { "tool.poetry.dev-dependencies", EACH_MEMBER, read_poetry_dependency },
@@ -236,6 +248,7 @@ static const struct section {
     { "tool.pdm.resolution.overrides", WHOLE, note_unfollowed },
     { "tool.rye.dev-dependencies", EACH_ITEM, read_pdm_requirement },
     { "tool.hatch.envs", WHOLE, note_unfollowed },
+    { "tool.pixi", WHOLE, note_unfollowed },
 };
 
 struct found_section {
@@ -312,9 +325,8 @@ static bool report_gap(struct pyproject *project, size_t first)
     const char *gap = find_gap(project);
     if (!gap)
         return true;
-    for (size_t i = first; i < intake->out->specs.count; i++)
-        if (intake->out->specs.items[i].need.kind != NEED_BUILD)
-            return intake_note(intake, "Some dependencies are unknown: %s.", gap);
+    if (intake->out->specs.count > first)
+        return intake_note(intake, "Some dependencies are unknown: %s.", gap);
     return err_set(intake->err, ERR_INVALID,
                    "the dependencies are unknown: %s; check a lockfile or a requirements file instead", gap);
 }

@@ -291,6 +291,16 @@ static void add_line(struct buf *joined, struct str *rest)
     }
 }
 
+/* From both ends of a line that is continued, as pip does: what is left may be a name, and not a path. */
+static void strip_backslashes(struct buf *joined, size_t start, size_t end)
+{
+    struct str line = { joined->ptr + start, end - start };
+    while (str_eat(&line, "\\") || str_eat_suffix(&line, "\\"))
+        continue;
+    memmove(joined->ptr + start, line.ptr, line.len);
+    joined->len = start + line.len;
+}
+
 /* Takes off a line with its continuations, less their comments, and counts the lines. */
 static bool eat_joined_line(struct intake *intake, struct str *rest, int *number, struct str *out)
 {
@@ -300,17 +310,66 @@ static bool eat_joined_line(struct intake *intake, struct str *rest, int *number
         add_line(&joined, rest);
         *number += rest->ptr[-1] == '\n';
         struct str part = str_trim(str_skip(buf_text(&joined), start));
-        continues = str_eat_suffix(&part, "\\");
+        continues = str_ends(part, "\\");
         if (continues)
-            joined.len = (size_t)(part.ptr + part.len - joined.ptr);
+            strip_backslashes(&joined, start, (size_t)(part.ptr + part.len - joined.ptr));
     }
     *out = STR_NONE;
     return (!joined.len && !joined.failure) || buf_finish(&joined, out, intake->err);
 }
 
+/* The encoding that a comment declares, as in "# -*- coding: utf-8 -*-". */
+static struct str declared_encoding(struct str line)
+{
+    if (!str_starts(line, "#"))
+        return STR_NONE;
+    for (; line.len; line = str_skip(line, 1)) {
+        struct str rest = line;
+        if (!str_eat(&rest, "coding:") && !str_eat(&rest, "coding="))
+            continue;
+        str_eat_while(&rest, ascii_is_space);
+        struct str name = str_eat_while(&rest, is_option_character);
+        if (name.len)
+            return name;
+    }
+    return STR_NONE;
+}
+
+static bool starts_nocase(struct str text, const char *prefix)
+{
+    return str_is_nocase(str_head(text, strlen(prefix)), prefix);
+}
+
+/* Whether the text has the same lines and words in that encoding as it has for us. */
+static bool reads_alike(struct str encoding, struct str text)
+{
+    static const char *const safe[] = {
+        "utf-8", "utf8", "utf_8", "ascii", "us-ascii", "cp125", "windows-125"
+    };
+    for (size_t i = 0; i < COUNT(safe); i++)
+        if (starts_nocase(encoding, safe[i]))
+            return true;
+    return (starts_nocase(encoding, "latin") || starts_nocase(encoding, "iso-8859")) &&
+           !str_contains(text, "\x85");
+}
+
+/* pip obeys a declaration in the first two lines, and with UTF-7 a requirement could hide in a comment. */
+static bool check_encoding(struct intake *intake, struct str text)
+{
+    struct str rest = text, line;
+    for (intake->line = 1; intake->line <= 2 && str_next(&rest, '\n', &line); intake->line++) {
+        struct str encoding = declared_encoding(line);
+        if (encoding.len && !reads_alike(encoding, text))
+            return err_set(intake->err, ERR_INVALID,
+                           "the encoding \"" STR_FMT "\" is not read; save the file as UTF-8",
+                           STR_ARG(encoding));
+    }
+    return true;
+}
+
 static bool read_lines(struct reader *reader, struct str text)
 {
-    if (!intake_check_merged(reader->intake, text))
+    if (!check_encoding(reader->intake, text) || !intake_check_merged(reader->intake, text))
         return false;
     for (int number = 1; text.len;) {
         struct str line;
@@ -333,12 +392,23 @@ bool requirements_txt_include(struct intake *intake, struct str target)
     return include(&reader, target, false) && constraints_apply(&reader.constraints, intake, first);
 }
 
+/* Any text of comments would do for an empty list, so only a file that is named like one may be empty. */
+static bool report_empty(struct intake *intake)
+{
+    intake->line = 1;
+    struct str path = str_from(intake->path);
+    if (str_contains(path, "requirements") || str_contains(path, "Requirements"))
+        return intake_note(intake, "No requirement is listed.");
+    return err_set(intake->err, ERR_INVALID, "no requirement is listed; is this a requirements file?");
+}
+
 bool requirements_txt_read(struct arena *arena, const struct project_source *source, struct project_file *out,
                            struct err *err)
 {
     struct intake intake = intake_start(arena, source, out, err);
     struct reader reader = reader_start(&intake);
     size_t first = out->specs.count;
-    return (read_lines(&reader, source->text) && constraints_apply(&reader.constraints, &intake, first)) ||
+    return (read_lines(&reader, source->text) && constraints_apply(&reader.constraints, &intake, first) &&
+            (out->specs.count > first || report_empty(&intake))) ||
            intake_locate(&intake);
 }
