@@ -5,20 +5,29 @@
 #include "pypi/location.h"
 #include "pypi/poetry_range.h"
 
+/* An entry is searched again for each requirement that names it, so it has to be small. */
+static bool add_alternative(struct intake *intake, const struct toml *entry, struct alternatives *out)
+{
+    size_t key_count = 0;
+    for (const struct toml *member = toml_first(entry); member; member = member->next)
+        if (++key_count > ENTRY_KEYS_MAX)
+            return err_set(intake->err, ERR_INVALID, "a dependency has more than %d keys", ENTRY_KEYS_MAX);
+    if (out->count == ENTRY_ALTERNATIVES_MAX)
+        return err_set(intake->err, ERR_INVALID, "a dependency has more than %d alternatives",
+                       ENTRY_ALTERNATIVES_MAX);
+    out->items[out->count++] = entry;
+    return true;
+}
+
 bool entry_alternatives(struct intake *intake, const struct toml *value, struct alternatives *out)
 {
     intake->line = value->line;
     out->count = 0;
-    if (value->type != TOML_ARRAY) {
-        out->items[out->count++] = value;
-        return true;
-    }
-    for (const struct toml *item = value->first; item; item = item->next) {
-        if (out->count == ENTRY_ALTERNATIVES_MAX)
-            return err_set(intake->err, ERR_INVALID, "a dependency has more than %d alternatives",
-                           ENTRY_ALTERNATIVES_MAX);
-        out->items[out->count++] = item;
-    }
+    if (value->type != TOML_ARRAY)
+        return add_alternative(intake, value, out);
+    for (const struct toml *item = value->first; item; item = item->next)
+        if (!add_alternative(intake, item, out))
+            return false;
     return out->count || err_set(intake->err, ERR_INVALID, "a dependency is an empty list");
 }
 

@@ -4,6 +4,7 @@
 #include "pypi/intake.h"
 
 #define ENTRY_ALTERNATIVES_MAX 64
+#define ENTRY_KEYS_MAX 20
 
 /* Both tools take one entry, or a list of them for different machines. */
 struct alternatives {

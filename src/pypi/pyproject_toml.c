@@ -323,9 +323,10 @@ static bool report_gap(struct pyproject *project, size_t first)
     if (!intake_get(intake, project->root, "project.dynamic", TOML_ARRAY, &dynamic))
         return false;
     const char *gap = find_gap(project);
+    bool found_some = intake->out->specs.count > first;
     if (!gap)
-        return true;
-    if (intake->out->specs.count > first)
+        return found_some || intake_note(intake, "No dependency is listed.");
+    if (found_some)
         return intake_note(intake, "Some dependencies are unknown: %s.", gap);
     return err_set(intake->err, ERR_INVALID,
                    "the dependencies are unknown: %s; check a lockfile or a requirements file instead", gap);

@@ -22,6 +22,7 @@ struct reader {
     int depth;
     LIST(struct visit) visits;
     struct map constraints;
+    struct buf joined; /* used again for each line */
 };
 
 enum option_role {
@@ -302,20 +303,23 @@ static void strip_backslashes(struct buf *joined, size_t start, size_t end)
 }
 
 /* Takes off a line with its continuations, less their comments, and counts the lines. */
-static bool eat_joined_line(struct intake *intake, struct str *rest, int *number, struct str *out)
+static bool eat_joined_line(struct reader *reader, struct str *rest, int *number, struct str *out)
 {
-    struct buf joined = buf_start(intake->arena, JOINED_LINE_MAX);
+    struct buf *joined = &reader->joined;
+    joined->len = 0;
     for (bool continues = true; continues && rest->len;) {
-        size_t start = joined.len;
-        add_line(&joined, rest);
+        size_t start = joined->len;
+        add_line(joined, rest);
         *number += rest->ptr[-1] == '\n';
-        struct str part = str_trim(str_skip(buf_text(&joined), start));
+        struct str part = str_trim(str_skip(buf_text(joined), start));
         continues = str_ends(part, "\\");
         if (continues)
-            strip_backslashes(&joined, start, (size_t)(part.ptr + part.len - joined.ptr));
+            strip_backslashes(joined, start, (size_t)(part.ptr + part.len - joined->ptr));
     }
-    *out = STR_NONE;
-    return (!joined.len && !joined.failure) || buf_finish(&joined, out, intake->err);
+    if (!buf_finish(joined, out, reader->intake->err))
+        return false;
+    *out = str_trim(*out);
+    return !out->len || arena_copy(reader->intake->arena, *out, out, reader->intake->err);
 }
 
 /* The encoding that a comment declares, as in "# -*- coding: utf-8 -*-". */
@@ -374,7 +378,7 @@ static bool read_lines(struct reader *reader, struct str text)
     for (int number = 1; text.len;) {
         struct str line;
         reader->intake->line = number;
-        if (!eat_joined_line(reader->intake, &text, &number, &line) || !read_line(reader, line))
+        if (!eat_joined_line(reader, &text, &number, &line) || !read_line(reader, line))
             return false;
     }
     return true;
@@ -382,7 +386,11 @@ static bool read_lines(struct reader *reader, struct str text)
 
 static struct reader reader_start(struct intake *intake)
 {
-    return (struct reader){ .intake = intake, .constraints.arena = intake->arena };
+    return (struct reader){
+        .intake = intake,
+        .constraints.arena = intake->arena,
+        .joined = buf_start(intake->arena, JOINED_LINE_MAX),
+    };
 }
 
 bool requirements_txt_include(struct intake *intake, struct str target)

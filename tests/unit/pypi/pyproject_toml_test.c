@@ -1,5 +1,6 @@
 #include "pypi/poetry_range.h"
 #include "pypi/project_formats.h"
+#include "pypi/pyproject_entry.h"
 #include "support/host.h"
 #include "support/project_cases.h"
 
@@ -100,6 +101,7 @@ TEST(what_is_not_followed_gets_a_note)
         { PROJECT "dynamic = ['dependencies']\n" BUILD,
           "pyproject.toml:3: Some dependencies are unknown: they are dynamic" },
         { PROJECT "dependencies = ['a']\ndynamic = ['optional-dependencies']", "they are dynamic" },
+        { PROJECT "dependancies = ['a']", "No dependency is listed." },
         { BUILD, "there is no [project] table" },
         { BUILD PROJECT "[tool.setuptools.dynamic]\ndependencies = { file = 'r.txt' }",
           "listed in another file" },
@@ -135,6 +137,21 @@ TEST(anything_else_is_an_error_with_its_line)
     assert_projects(EXPECT_ERROR, cases);
 }
 
+TEST(an_entry_has_limits)
+{
+    struct buf keys = BUF_ON_STACK(KIB), items = BUF_ON_STACK(KIB);
+    for (int i = 0; i <= ENTRY_KEYS_MAX; i++)
+        buf_addf(&keys, "A_B.k%d = 1\n", i);
+    for (int i = 0; i <= ENTRY_ALTERNATIVES_MAX; i++)
+        buf_adds(&items, "{},");
+    const struct project_case cases[] = {
+        { test_format(PROJECT "dependencies = ['a-b']\n[tool.uv.sources]\n%s", keys.ptr),
+          "more than 20 keys" },
+        { test_format(POETRY "a = [%s]", items.ptr), "more than 64 alternatives" },
+    };
+    assert_projects(EXPECT_ERROR, cases);
+}
+
 TEST(on_disk_the_files_that_setuptools_reads_are_followed)
 {
     host_file("r.txt", "a==1\n");
@@ -159,6 +176,7 @@ int main(void)
         UNIT_TEST(a_poetry_constraint_becomes_specifiers),
         UNIT_TEST(what_is_not_followed_gets_a_note),
         UNIT_TEST(anything_else_is_an_error_with_its_line),
+        UNIT_TEST(an_entry_has_limits),
         UNIT_TEST(on_disk_the_files_that_setuptools_reads_are_followed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
