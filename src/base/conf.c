@@ -9,6 +9,7 @@
 #include <yaml.h>
 
 #define TAB_WIDTH_MAX ((size_t)8)
+#define PIECE_BUDGET (64 * MIB)
 
 struct reader {
     struct arena *arena;
@@ -17,6 +18,7 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */
     struct map anchors;
+    const struct conf_visitor *visitor; /* null unless streaming */
 };
 
 bool conf_blame(const struct conf_node *node, struct err *err)
@@ -103,6 +105,8 @@ static bool read_scalar(struct reader *reader, struct conf_node *node, struct er
 /* An alias shares its anchor's children, so that it cannot make the tree grow. */
 static bool read_alias(struct reader *reader, struct conf_node *node, struct err *err)
 {
+    if (reader->visitor)
+        return fail_at(reader, node->line, "aliases are not supported", err);
     const char *name = (const char *)reader->event.data.alias.anchor;
     const struct conf_node *anchored = map_get(&reader->anchors, str_from(name));
     if (!anchored)
@@ -125,6 +129,8 @@ static bool read_key(struct reader *reader, struct conf_node *member, struct err
         return fail_at(reader, member->line, "a key must be a word", err);
     if (!read_scalar(reader, &key, err))
         return false;
+    if (reader->visitor && str_is(key.text, "<<"))
+        return fail_at(reader, member->line, "merge keys are not supported", err);
     member->key = key.text;
     return advance(reader, err);
 }
@@ -302,4 +308,84 @@ bool conf_value(struct arena *arena, const char *source, const char *value, stru
 {
     *out = (struct conf_node){ .source = source };
     return set_text(arena, out, str_from(value), err);
+}
+
+static bool visit_members(struct reader *, struct conf_piece, struct err *);
+
+/* NOLINTNEXTLINE(misc-no-recursion): sections do not nest */
+static bool visit_member(struct reader *reader, struct conf_piece piece, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(PIECE_BUDGET, err);
+    struct conf_node member = { 0 };
+    reader->arena = arena;
+    reader->anchors = (struct map){ .arena = arena };
+    if (!arena || !read_key(reader, &member, err))
+        return false;
+    if (reader->visitor->split_sections && !piece.section.len && member.key.len &&
+        reader->event.type == YAML_MAPPING_START_EVENT) {
+        piece.section = member.key;
+        return visit_members(reader, piece, err);
+    }
+    piece.node = &member;
+    return read_node(reader, 0, &member, err) &&
+           reader->visitor->visit(reader->visitor->context, &piece, err);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): sections do not nest */
+static bool visit_members(struct reader *reader, struct conf_piece piece, struct err *err)
+{
+    while (advance(reader, err)) {
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (!visit_member(reader, piece, err))
+            return false;
+    }
+    return false;
+}
+
+static bool visit_documents(struct reader *reader, struct err *err)
+{
+    const yaml_event_t *event = &reader->event;
+    for (size_t documents = 0; advance(reader, err);) {
+        if (event->type == YAML_STREAM_END_EVENT)
+            return true;
+        if (event->type == YAML_SEQUENCE_START_EVENT || event->type == YAML_ALIAS_EVENT ||
+            (event->type == YAML_SCALAR_EVENT && event->data.scalar.length > 0))
+            return fail_at(reader, event->start_mark.line + 1, "expected lines of the form KEY: VALUE", err);
+        if (event->type == YAML_MAPPING_START_EVENT &&
+            !visit_members(reader, (struct conf_piece){ .document = ++documents }, err))
+            return false;
+    }
+    return false;
+}
+
+bool conf_stream(struct arena *arena, const char *source, struct str text, const struct conf_visitor *visitor,
+                 struct err *err)
+{
+    /* A program indents evenly, so the widest tab keeps the levels in order whatever an editor made of them.
+     */
+    if (has_tab_indent(text) && !expand_tabs(arena, text, TAB_WIDTH_MAX, &text, err))
+        return false;
+    struct reader reader = { .source = source, .text = text, .visitor = visitor };
+    if (!yaml_parser_initialize(&reader.parser))
+        return err_no_memory(err);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.len ? text.ptr : ""), text.len);
+    bool ok = visit_documents(&reader, err);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return ok;
+}
+
+const struct conf_node *conf_last(const struct conf_node *map, const char *key)
+{
+    for (size_t i = map && map->kind == CONF_MAP ? map->children.count : 0; i > 0; i--)
+        if (str_is(map->children.items[i - 1].key, key))
+            return &map->children.items[i - 1];
+    return NULL;
+}
+
+struct str conf_last_text(const struct conf_node *map, const char *key)
+{
+    const struct conf_node *member = conf_last(map, key);
+    return member ? member->text : STR_NONE;
 }

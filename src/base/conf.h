@@ -37,3 +37,25 @@ MUST_CHECK bool conf_value(struct arena *, const char *source, const char *value
 /* Both put the node's place and key in front of the cause, and return false. */
 bool conf_fail(const struct conf_node *, struct err *, const char *format, ...) PRINTF(3, 4);
 bool conf_blame(const struct conf_node *, struct err *);
+
+/* For files that programs write, which may be large and hold several documents, each a map. */
+struct conf_piece {
+    size_t document;              /* counted from 1 */
+    struct str section;           /* the key of the map that it was split from, if any */
+    const struct conf_node *node; /* it and its texts last only for the visit */
+};
+
+struct conf_visitor {
+    bool split_sections; /* a top-level member that is a map comes member by member */
+    bool (*visit)(void *context, const struct conf_piece *, struct err *);
+    void *context;
+};
+
+/* Hands over one top-level member at a time. Aliases and "<<" are refused. */
+MUST_CHECK bool conf_stream(struct arena *, const char *source, struct str text, const struct conf_visitor *,
+                            struct err *);
+
+/* A map's last member with exactly that key. For a missing one, and for a null map, it is null. */
+const struct conf_node *conf_last(const struct conf_node *map, const char *key);
+/* Empty if the member is missing or no text. */
+struct str conf_last_text(const struct conf_node *map, const char *key);

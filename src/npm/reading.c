@@ -59,10 +59,8 @@ bool reading_run(struct arena *arena, const struct project_source *source, readi
     AUTO(arena_free) struct arena *scratch = arena_new(READING_SCRATCH_BUDGET, err);
     if (!scratch)
         return false;
-    struct reading reading = {
-        source,   out, arena, scratch, .positions = { .arena = scratch }, .hosts = { .arena = scratch },
-        .line = 1
-    };
+    struct reading reading = { .source = source, .out = out, .arena = arena, .scratch = scratch, .line = 1 };
+    reading.positions.arena = scratch;
     if (str_trim(source->text).len == 0)
         return reading_fail(&reading, 1, err, "the file is empty");
     return check_merged(&reading, err) && read(&reading, err);

@@ -12,9 +12,7 @@ struct reading {
     struct arena *arena;   /* of the results */
     struct arena *scratch; /* of all else */
     struct map positions;  /* of the specs in `out`, by what they ask for */
-    struct map hosts;      /* that registry tarballs come from */
-    str_list host_order;
-    size_t counted, line; /* a place in the text and its line, to count on from */
+    size_t counted, line;  /* a place in the text and its line, to count on from */
 };
 
 typedef bool reading_step(struct reading *, struct err *);
