@@ -364,13 +364,16 @@ bool conf_stream(struct arena *arena, const char *source, struct str text, const
 {
     /* A program indents evenly, so the widest tab keeps the levels in order whatever an editor made of them.
      */
-    if (has_tab_indent(text) && !expand_tabs(arena, text, TAB_WIDTH_MAX, &text, err))
+    bool has_tabs = has_tab_indent(text);
+    if (has_tabs && !expand_tabs(arena, text, TAB_WIDTH_MAX, &text, err))
         return false;
     struct reader reader = { .source = source, .text = text, .visitor = visitor };
     if (!yaml_parser_initialize(&reader.parser))
         return err_no_memory(err);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.len ? text.ptr : ""), text.len);
     bool ok = visit_documents(&reader, err);
+    if (has_tabs && reader.parser.error == YAML_PARSER_ERROR)
+        fail_at(&reader, reader.parser.problem_mark.line + 1, "not valid YAML; indent with spaces only", err);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return ok;

@@ -114,7 +114,8 @@ static bool note_hosts(const struct lockfile *lock, struct err *err)
 
 bool lockfile_finish(struct lockfile *lock, struct err *err)
 {
-    return add_unlocked(lock, err) && note_hosts(lock, err);
+    return add_unlocked(lock, err) && note_hosts(lock, err) &&
+           (lock->reading->positions.count > 0 || reading_note(lock->reading, err, "it locks no packages."));
 }
 
 bool lockfile_fail_version(const struct lockfile *lock, size_t line, struct str version, const char *known,

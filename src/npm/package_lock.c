@@ -258,9 +258,17 @@ static bool check_section(struct reading *reading, struct str section, struct er
            reading_fail(reading, reading_line(reading, section.ptr), err, "expected an object");
 }
 
-static bool read_lock(struct reading *reading, struct err *err)
+static bool is_known_version(struct str value)
 {
     static const char *const versions[] = { "1", "2", "3" };
+    if (str_eat(&value, "\""))
+        str_eat_suffix(&value, "\"");
+    str_eat_suffix(&value, ".0");
+    return str_is_any(value, versions, COUNT(versions));
+}
+
+static bool read_lock(struct reading *reading, struct err *err)
+{
     struct package_lock lock = { .file.reading = reading, .by_path.arena = reading->scratch };
     struct str root, version, packages, tree;
     if (!reading_json(reading, &root, err))
@@ -269,7 +277,7 @@ static bool read_lock(struct reading *reading, struct err *err)
                                          { "packages", &packages },
                                          { "dependencies", &tree } };
     scan_fields(root, fields, COUNT(fields));
-    if (version.len > 0 && !str_is_any(version, versions, COUNT(versions)))
+    if (version.len > 0 && !is_known_version(version))
         return lockfile_fail_version(&lock.file, reading_line(reading, version.ptr), version, "1, 2 and 3",
                                      err);
     if (version.len + packages.len + tree.len == 0)

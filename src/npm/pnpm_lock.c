@@ -105,7 +105,7 @@ static enum need_source source_of(const struct conf_node *resolution, struct str
 
 static bool is_optional(const struct conf_node *node)
 {
-    return str_is(conf_last_text(node, "optional"), "true");
+    return str_is_nocase(conf_last_text(node, "optional"), "true");
 }
 
 static bool read_package(struct pnpm_lock *lock, const struct conf_node *node, struct err *err)

@@ -10,7 +10,7 @@
 
 struct berry_lock {
     struct lockfile file;
-    bool has_patches, has_link_types;
+    bool has_patches;
 };
 
 bool yarn_berry_fits(struct str text)
@@ -113,9 +113,8 @@ static bool visit(void *context, const struct conf_piece *piece, struct err *err
     bool is_whole = conf_last_text(node, "linkType").len > 0;
     struct lock_entry entry = { .line = node->line, .optional = conf_last(node, "conditions") != NULL };
     entry.name = lockfile_split(conf_last_text(node, "resolution"), &entry.version);
-    if (entry.version.len == 0 || (lock->has_link_types && !is_whole))
+    if (entry.version.len == 0 || !is_whole)
         return conf_fail(node, err, "the entry is not complete; is the file cut short?");
-    lock->has_link_types = is_whole;
     if (!unwrap_patches(lock, &entry, err))
         return conf_blame(node, err);
     return add_resolution(lock, entry, err) && read_names(lock, node, err) &&

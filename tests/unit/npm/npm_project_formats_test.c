@@ -142,6 +142,7 @@ TEST(package_lock_gives_each_download_once)
         { "{'lockfileVersion': 2, 'packages': {'node_modules/a': {'version': '1.0.0'}},"
           " 'dependencies': {'a': {'version': '1.0.0'}, 'only-for-npm-6': {'version': '1.0.0'}}}",
           "a=1.0.0, only-for-npm-6=1.0.0" },
+        { "{'lockfileVersion': '3.0'}", " | it locks no packages." },
         { "{\n'lockfileVersion': 4}", "f:2: lockfile version '4' is not supported" },
         { "{'name': 'app'}", "f:1: there is no lockfileVersion" },
         { "{'lockfileVersion': 3,\n'packages': []}", "f:2: expected an object" },
@@ -178,7 +179,7 @@ TEST(pnpm_lock_reads_in_each_version)
           "  t@https://x.example/t.tgz: {version: 1.0.0, resolution: {tarball: 'https://x.example/t.tgz'}}\n"
           "  node@runtime:22.0.0: {resolution: {type: variations, variants: []}}\n"
           "snapshots:\n  a@1.0.0(b@1.0.0): {}\n  a@1.0.0: {optional: true, dependencies: {old: b@1.0.0}}\n  "
-          "b@1.0.0: {optional: true}\n",
+          "b@1.0.0: {optional: True}\n",
           "a=1.0.0, b=1.0.0 optional, t@https://x.example/t.tgz url, node@runtime:22.0.0 url | patches are "
           "not followed." },
         { "---\n" PNPM_9 "packages: {a@1.0.0: {" HASHED "}}\n---\n" PNPM_9 "packages: {b@1.0.0: {" HASHED
@@ -186,6 +187,8 @@ TEST(pnpm_lock_reads_in_each_version)
           "a=1.0.0, b=1.0.0" },
         { PNPM_9 "packages: {a@1.0.0: {resolution: {tarball: b/-/b-1.0.0.tgz}}}", "a@b/-/b-1.0.0.tgz url" },
         { PNPM_9 "packages: {a@1.0.0: {resolution: {tarball: [x]}}}", "a@1.0.0 url" },
+        { PNPM_9 "packages:\n\ta@1.0.0:\n\t\t" HASHED, "a=1.0.0" },
+        { PNPM_9 "settings:\n\ta: 1\n  b: 2\n", "f:4: not valid YAML; indent with spaces only" },
         { "lockfileVersion: '10.0'\n", "f:1: lockfile version '10.0' is not supported" },
         { "packages: {}\n", "f:1: there is no lockfileVersion" },
         { PNPM_9 "packages:\n", "f:2: packages: expected a map" },
@@ -208,7 +211,7 @@ TEST(pnpm_lock_reads_in_each_version)
 TEST(yarn_classic_reads_each_pattern)
 {
     static const struct example examples[] = {
-        { "# yarn lockfile v1\n\n", "" },
+        { "# yarn lockfile v1\n\n", " | it locks no packages." },
         { "a@^1, 'old@npm:a@1':\n" PINNED(
               "a") "  integrity sha512-A/A==\n  dependencies:\n    c '^1'\n"
                    "  optionalDependencies:\n    b '>= 1'\n    c '^1'\n\n'b@>= 1':\n" PINNED(
@@ -240,26 +243,32 @@ TEST(yarn_classic_reads_each_pattern)
 TEST(yarn_berry_goes_by_resolutions)
 {
     static const struct example examples[] = {
-        { BERRY "'app@workspace:.': {resolution: 'app@workspace:.', dependencies: {old: 'npm:a@1', w: '*'}}\n"
-                "'a@npm:1, old@npm:a@1': {resolution: 'a@npm:1.0.0'}\n"
-                "'@s/b@npm:1': {resolution: '@s/b@npm:1.0.0', conditions: os=darwin}\n"
-                "'w@workspace:w': {resolution: 'w@workspace:w'}\n",
+        { BERRY "'app@workspace:.': {linkType: hard, resolution: 'app@workspace:.', dependencies: {old: "
+                "'npm:a@1', w: '*'}}\n"
+                "'a@npm:1, old@npm:a@1': {linkType: hard, resolution: 'a@npm:1.0.0'}\n"
+                "'@s/b@npm:1': {linkType: hard, resolution: '@s/b@npm:1.0.0', conditions: os=darwin}\n"
+                "'w@workspace:w': {linkType: hard, resolution: 'w@workspace:w'}\n",
           "a=1.0.0, @s/b=1.0.0 optional, w@workspace:w folder" },
-        { BERRY "'a@npm:1': {resolution: 'other@npm:2.0.0'}\n", "other=2.0.0" },
-        { BERRY "a: {resolution: 'a@patch:a@npm%3A1.0.0#optional!builtin<compat/a>::hash=1f'}\n", "a=1.0.0" },
-        { BERRY "a: {resolution: 'a@patch:b@patch%3Ac@npm%253A1.0.0%23p#q'}\n",
+        { BERRY "'a@npm:1': {linkType: hard, resolution: 'other@npm:2.0.0'}\n", "other=2.0.0" },
+        { BERRY
+          "a: {linkType: hard, resolution: 'a@patch:a@npm%3A1.0.0#optional!builtin<compat/a>::hash=1f'}\n",
+          "a=1.0.0" },
+        { BERRY "a: {linkType: hard, resolution: 'a@patch:b@patch%3Ac@npm%253A1.0.0%23p#q'}\n",
           "c=1.0.0 | patches are not followed." },
-        { BERRY "a: {resolution: 'a@file:a#a::hash=1f'}\nb: {resolution: 'b@file:b.tgz::locator=app'}\n"
-                "c: {resolution: 'c@https://x.example/c.git#commit=1f'}\nd: {resolution: 'd@exec:d.js'}\n",
+        { BERRY "a: {linkType: hard, resolution: 'a@file:a#a::hash=1f'}\nb: {linkType: hard, resolution: "
+                "'b@file:b.tgz::locator=app'}\n"
+                "c: {linkType: hard, resolution: 'c@https://x.example/c.git#commit=1f'}\nd: {linkType: hard, "
+                "resolution: 'd@exec:d.js'}\n",
           "a@a folder, b@file:b.tgz url, c@https://x.example/c.git#commit=1f url, d@exec:d.js url" },
-        { BERRY "a: {resolution: 'a@npm:1.0.0::x=1&__archiveUrl=y'}\n",
+        { BERRY "a: {linkType: hard, resolution: 'a@npm:1.0.0::x=1&__archiveUrl=y'}\n",
           "a@npm:1.0.0::x=1&__archiveUrl=y url" },
         { "__metadata:\n  version: 11\n", "f:2: lockfile version '11' is not supported" },
         { BERRY, "f:2: not even the project has an entry" },
         { BERRY "a:\n  version: 1.0.0\n", "f:3: a: the entry is not complete" },
-        { BERRY "a: {resolution: 'a@npm:1.0.0', linkType: hard}\nb: {resolution: 'b@npm:1.0.0'}\n",
+        { BERRY "a: {linkType: hard, resolution: 'a@npm:1.0.0'}\nb: {resolution: 'b@npm:1.0.0'}\n",
           "f:4: b: the entry is not complete" },
-        { BERRY "a: {resolution: 'a@npm:1.0.0', dependencies: {b: 'npm:1'}}\n", "f:3: 'b' has no entry" },
+        { BERRY "a: {linkType: hard, resolution: 'a@npm:1.0.0', dependencies: {b: 'npm:1'}}\n",
+          "f:3: 'b' has no entry" },
     };
     assert_examples("yarn.lock", examples, COUNT(examples));
 }
@@ -305,7 +314,7 @@ TEST(only_its_own_tarball_passes_for_a_release_in_any_lockfile)
             test_format(PNPM_9 "packages: {'%s@1.0.0': {resolution: {tarball: '%s'}}}", name, url);
         const char *classic = test_format("'%s@1':\n  version '1.0.0'\n  resolved '%s'", name, url);
         struct buf berry = BUF_ON_STACK(KIB);
-        buf_addf(&berry, BERRY "a:\n  resolution: '%s@npm:1.0.0::__archiveUrl=", name);
+        buf_addf(&berry, BERRY "a:\n  linkType: hard\n  resolution: '%s@npm:1.0.0::__archiveUrl=", name);
         buf_add_percent(&berry, str_from(url), "");
         buf_addc(&berry, '\'');
         assert_string_equal(describe("package-lock.json", npm), expected);
