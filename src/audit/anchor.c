@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #define DRAFT_FILE ANCHOR_FILE ".new"
@@ -74,10 +73,8 @@ bool anchor_advance(const char *dir, const struct verifier *key, const struct si
                     struct err *err)
 {
     /* Under the lock, no process replaces a later anchor with its own earlier one. */
-    AUTO(fd_close) int lock = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock < 0 || flock(lock, LOCK_EX) != 0)
-        return err_errno(err, "lock %s", dir);
+    AUTO(fd_close) int lock = -1;
     struct signed_head anchor;
-    return anchor_read(dir, key, 1, &anchor, err) &&
+    return fs_lock(dir, &lock, err) && anchor_read(dir, key, 1, &anchor, err) &&
            (anchor.tree.size >= head->tree.size || write_anchor(lock, head, err));
 }

@@ -7,6 +7,7 @@
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,6 +137,18 @@ bool fs_remove_tree(const char *path, struct err *err)
     return true;
 }
 
+bool fs_lock(const char *path, int *fd, struct err *err)
+{
+    AUTO(fd_close) int lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return err_errno(err, "lock %s", path);
+    while (flock(lock, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return err_errno(err, "lock %s", path);
+    *fd = fd_take(&lock);
+    return true;
+}
+
 static bool sync_parent(const char *path, struct err *err)
 {
     struct buf parent = BUF_ON_STACK(PATH_MAX);
@@ -145,9 +158,17 @@ static bool sync_parent(const char *path, struct err *err)
     return fd < 0 || fsync(fd) == 0 || errno == EINVAL || err_errno(err, "sync %s", parent.ptr);
 }
 
-/* Writes a file beside `path`, then gives it that name with rename() or link(). */
-static bool publish(const char *path, struct str bytes, mode_t mode, int (*name)(const char *, const char *),
-                    bool *named, struct err *err)
+/* Only root may give a file away, and some file systems have neither owners nor modes. */
+static void copy_permissions(int fd, const struct stat *model)
+{
+    if (fchown(fd, model->st_uid, model->st_gid) != 0)
+        (void)!fchown(fd, (uid_t)-1, model->st_gid);
+    (void)fchmod(fd, model->st_mode & 0777);
+}
+
+/* Writes a file beside `path`, then gives it that name with rename() or link(). `model` may be null. */
+static bool publish(const char *path, struct str bytes, mode_t mode, const struct stat *model,
+                    int (*name)(const char *, const char *), bool *named, struct err *err)
 {
     struct buf draft = BUF_ON_STACK(PATH_MAX);
     buf_addf(&draft, STR_FMT "/.sandgate-", STR_ARG(parent_of(path)));
@@ -157,6 +178,8 @@ static bool publish(const char *path, struct str bytes, mode_t mode, int (*name)
     AUTO(fd_close) int fd = open(draft.ptr, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (fd < 0)
         return err_errno(err, "write %s", path);
+    if (model)
+        copy_permissions(fd, model);
 
     bool ok = fd_write(fd, bytes, err) && (fsync(fd) == 0 || err_errno(err, "sync"));
     *named = ok && name(draft.ptr, path) == 0;
@@ -169,12 +192,21 @@ static bool publish(const char *path, struct str bytes, mode_t mode, int (*name)
 bool fs_replace(const char *path, struct str bytes, mode_t mode, struct err *err)
 {
     bool named;
-    return publish(path, bytes, mode, rename, &named, err);
+    return publish(path, bytes, mode, NULL, rename, &named, err);
 }
 
 bool fs_create(const char *path, struct str bytes, mode_t mode, bool *created, struct err *err)
 {
-    return publish(path, bytes, mode, link, created, err);
+    return publish(path, bytes, mode, NULL, link, created, err);
+}
+
+bool fs_rewrite(const char *path, struct str bytes, struct err *err)
+{
+    struct stat status;
+    bool named;
+    if (stat(path, &status) != 0)
+        return err_errno(err, "%s", path);
+    return publish(path, bytes, status.st_mode & 0700, &status, rename, &named, err);
 }
 
 bool fs_write_output(const char *path, struct str bytes, struct err *err)
@@ -182,13 +214,8 @@ bool fs_write_output(const char *path, struct str bytes, struct err *err)
     struct stat status;
     if (lstat(path, &status) != 0)
         return fs_replace(path, bytes, 0666, err);
-    if (S_ISREG(status.st_mode)) {
-        mode_t mode = status.st_mode & 0777;
-        if (!fs_replace(path, bytes, mode, err))
-            return false;
-        (void)chmod(path, mode); /* gives back what the umask took, where the file system has modes */
-        return true;
-    }
+    if (S_ISREG(status.st_mode))
+        return fs_rewrite(path, bytes, err);
     AUTO(fd_close) int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return err_errno(err, "write %s", path);

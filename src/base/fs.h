@@ -28,9 +28,14 @@ MUST_CHECK bool fs_make_dirs(const char *path, mode_t, struct err *);
 /* Follows no links. A path that is not there is fine. */
 MUST_CHECK bool fs_remove_tree(const char *path, struct err *);
 
+/* Waits until no other process has the file or folder locked. Closing `fd` unlocks it. */
+MUST_CHECK bool fs_lock(const char *path, int *fd, struct err *);
+
 /* Both write durably and all at once: a reader sees the whole new file or none of it. fs_create leaves a
  * file that is already there alone, and says in `created` which happened. */
 MUST_CHECK bool fs_replace(const char *path, struct str bytes, mode_t, struct err *);
 MUST_CHECK bool fs_create(const char *path, struct str bytes, mode_t, bool *created, struct err *);
+/* Replaces a regular file, and keeps its mode and, as far as we may give them, its owner and group. */
+MUST_CHECK bool fs_rewrite(const char *path, struct str bytes, struct err *);
 /* For a path that a user named: replaces a regular file, and writes through a link, pipe or device. */
 MUST_CHECK bool fs_write_output(const char *path, struct str bytes, struct err *);

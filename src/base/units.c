@@ -92,6 +92,41 @@ bool duration_parse(struct str text, int64_t *ms, struct err *err)
     return true;
 }
 
+/* Fills in the seconds and drops the space before a zone, which is all that time_parse would miss. */
+static bool typed_time_parse(struct str text, int64_t *ms)
+{
+    const size_t up_to_minutes = sizeof "2026-01-02T03:04" - 1;
+    if (str_eat_suffix(&text, "UTC") || str_eat_suffix(&text, "utc"))
+        text = str_trim(text);
+    struct buf whole = BUF_ON_STACK(64);
+    struct str rest = str_skip(text, up_to_minutes);
+    buf_add(&whole, str_head(text, up_to_minutes));
+    if (text.len >= up_to_minutes && !str_starts(rest, ":"))
+        buf_adds(&whole, ":00");
+    for (struct str part; str_next(&rest, ' ', &part);)
+        buf_add(&whole, part);
+    return !whole.failure && time_parse(buf_text(&whole), ms);
+}
+
+bool moment_parse(struct str text, int64_t now_ms, int64_t *ms, struct err *err)
+{
+    struct str typed = str_trim(text), length = typed;
+    int64_t back_ms = 0;
+    if (typed_time_parse(typed, ms))
+        return true;
+    str_eat_suffix(&length, "ago");
+    if (str_is_nocase(typed, "today"))
+        back_ms = now_ms % DAY_MS;
+    else if (str_is_nocase(typed, "yesterday"))
+        back_ms = now_ms % DAY_MS + DAY_MS;
+    else if (!str_is_nocase(typed, "now") && !duration_parse(length, &back_ms, err))
+        return err_set(err, ERR_INVALID,
+                       "\"" STR_FMT "\" is not a time such as 2026-01-02T03:04:05Z, 2026-01-02, now or 6h",
+                       STR_ARG(str_head(text, 64)));
+    *ms = now_ms - back_ms;
+    return true;
+}
+
 bool size_parse(struct str text, int64_t *bytes, struct err *err)
 {
     struct str rest = str_trim(text);

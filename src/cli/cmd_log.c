@@ -27,9 +27,11 @@ static enum tone tone_of(struct str kind)
 static void add_entry_line(struct buf *out, const struct log_row *row)
 {
     static const char *const shown[] = {
-        "package", "rule",       "offered", "flags", "would_refuse", "profile", "owner",
-        "until",   "components", "reason",  "line",  "by",           "order",
+        "package", "rule",  "offered", "flags",      "would_refuse",
+        "profile", "owner", "until",   "components", "reason",
     };
+    static const char *const shown_of_order[] = { "line", "profile", "by", "order", "reason" };
+    bool is_order = scan_get(row->entry, "line").len > 0;
     struct str time = scan_get(row->entry, "time");
     buf_addf(out, "%6" PRId64 "  ", row->index);
     buf_add_printable(out, str_before(str_skip(time, 1), '"'));
@@ -38,7 +40,8 @@ static void add_entry_line(struct buf *out, const struct log_row *row)
     buf_add_printable(out, row->sandbox.len ? row->sandbox : STR("-"));
     struct scan_member member;
     for (struct scan scan = scan_object(row->entry); scan_member(&scan, &member);) {
-        if (str_is_any(member.name, shown, COUNT(shown))) {
+        if (is_order ? str_is_any(member.name, shown_of_order, COUNT(shown_of_order))
+                     : str_is_any(member.name, shown, COUNT(shown))) {
             buf_addf(out, "  " STR_FMT "=", STR_ARG(member.name));
             if (!str_contains(member.value, " ") && str_eat(&member.value, "\""))
                 str_eat_suffix(&member.value, "\"");

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,6 +39,16 @@ void terminal_say(enum tone tone, const char *label, const char *text)
     buf_adds(&line, ": ");
     buf_add_printable(&line, str_from(text));
     (void)fprintf(stderr, "%s\n", line.ptr);
+}
+
+void terminal_sayf(enum tone tone, const char *label, const char *format, ...)
+{
+    char text[KIB];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    terminal_say(tone, label, text);
 }
 
 void buf_add_count(struct buf *out, int64_t count, const char *noun)

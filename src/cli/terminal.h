@@ -16,6 +16,7 @@ void terminal_add(struct buf *, int fd, enum tone, struct str text, size_t width
 
 /* One line on standard error: "sandgate: error: TEXT". */
 void terminal_say(enum tone, const char *label, const char *text);
+void terminal_sayf(enum tone, const char *label, const char *format, ...) PRINTF(3, 4);
 
 /* "1 file", "2 files" */
 void buf_add_count(struct buf *, int64_t count, const char *noun);

@@ -4,11 +4,15 @@
 #include "base/fs.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #define LIST_NAME_MAX 64
 #define EXTENSION ".txt"
+
+DEFINE_AUTO(DIR *, closedir);
 
 extern const struct embedded_file shipped_allowlists[];
 
@@ -37,6 +41,26 @@ const char *allowlist_path(struct arena *arena, const char *dir, struct str writ
     if (!check_name(name, err) || !arena_printf(arena, &file_name, err, STR_FMT EXTENSION, STR_ARG(name)))
         return NULL;
     return path_join(arena, dir, file_name.ptr, err);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+bool allowlist_names(struct arena *arena, const char *dir, str_list *out, struct err *err)
+{
+    AUTO(closedir) DIR *folder = opendir(dir);
+    struct str name;
+    for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));)
+        if (allowlist_file_name(entry->d_name, &name) &&
+            !(arena_copy(arena, name, &name, err) && LIST_PUSH(arena, out, name, err)))
+            return false;
+    if (errno)
+        return err_errno(err, "allowlists folder %s", dir);
+    if (out->count)
+        qsort(out->items, out->count, sizeof(struct str), by_text);
+    return true;
 }
 
 bool allowlist_read(struct arena *arena, const char *path, struct allowlist_source *out, struct err *err)

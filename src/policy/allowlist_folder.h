@@ -12,6 +12,9 @@ bool allowlist_file_name(const char *file_name, struct str *name);
 /* Checks the name. The file need not exist. */
 MUST_CHECK const char *allowlist_path(struct arena *, const char *dir, struct str written, struct err *);
 
+/* Adds the names of the folder's lists, sorted. */
+MUST_CHECK bool allowlist_names(struct arena *, const char *dir, str_list *out, struct err *);
+
 /* Any file, named after its last segment. */
 MUST_CHECK bool allowlist_read(struct arena *, const char *path, struct allowlist_source *out, struct err *);
 /* `dir` may be null. ERR_NOT_FOUND means that there is no such list; a folder or a file that cannot be read

@@ -1,8 +1,9 @@
 #include "policy/entry.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "policy/words.h"
+
+#include <inttypes.h>
 
 #define SHOWN(text) STR_ARG(utf8_head((text), 80))
 #define DATE_LENGTH (sizeof "2027-06-30" - 1)
@@ -13,6 +14,21 @@ static const char *const verbs[] = {
     [VERB_DENY] = "deny",
     [VERB_FREEZE] = "freeze",
 };
+
+struct str entry_only_version(const struct entry *entry)
+{
+    struct str version = entry->range_text;
+    bool is_one = str_eat(&version, entry->dialect->exact_operator) && version.len &&
+                  ascii_is_digit(version.ptr[0]) && entry_covers(entry, version);
+    return is_one ? version : STR_NONE;
+}
+
+bool entry_includes(const struct entry *outer, const struct entry *inner)
+{
+    struct str version = entry_only_version(inner);
+    return !outer->range || str_eq(outer->range_text, inner->range_text) ||
+           (version.len && entry_covers(outer, version));
+}
 
 const char *verb_word(enum verb verb)
 {
@@ -48,6 +64,13 @@ bool until_parse(struct str date, int64_t *expires_ms, struct err *err)
         return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a date of the form 2027-06-30", SHOWN(date));
     *expires_ms = midnight_ms + DAY_MS;
     return true;
+}
+
+struct time_text until_text(int64_t expires_ms)
+{
+    struct time_text date = time_text(expires_ms - 1);
+    date.text[DATE_LENGTH] = '\0';
+    return date;
 }
 
 static bool read_rules(struct entry *entry, struct str value, struct err *err)
@@ -136,6 +159,7 @@ static bool read_keys(struct arena *arena, struct entry *entry, struct str rest,
         if (!words_value(arena, &rest, &value, err) || !read_value(entry, (enum key)key, value, err))
             return err_wrap(err, "%s=", keys[key]);
     }
+    entry->comment = str_trim(rest);
     if (entry->verb == VERB_WAIVE && !entry->rules)
         return err_set(err, ERR_INVALID, "waive needs the rules that it lifts, such as rule=version-age");
     return entry->verb != VERB_FREEZE || seen[KEY_SINCE] || err_set(err, ERR_INVALID, "freeze needs since=");
@@ -300,7 +324,15 @@ void buf_add_entry(struct buf *buf, const struct entry *entry)
 {
     buf_add_entry_subject(buf, entry);
     if (entry->expires_ms != TIME_NEVER)
-        buf_addf(buf, " until=%.*s", (int)DATE_LENGTH, time_text(entry->expires_ms - 1).text);
+        buf_addf(buf, " until=%s", until_text(entry->expires_ms).text);
     add_text(buf, KEY_BY, entry->by);
     add_text(buf, KEY_REASON, entry->reason);
+}
+
+void buf_add_entry_place(struct buf *buf, const struct entry *entry)
+{
+    if (entry->list.len)
+        buf_addf(buf, STR_FMT ".txt:%" PRId64, STR_ARG(entry->list), entry->line);
+    else
+        buf_addf(buf, "order %" PRId64, entry->line);
 }

@@ -12,6 +12,12 @@ struct order {
 
 typedef LIST(struct order) order_list;
 
+/* The order that is given with this entry for a profile. */
+static inline struct order order_of(const struct entry *entry, struct str profile)
+{
+    return (struct order){ entry, entry_is_grant(entry) ? profile : STR_NONE };
+}
+
 static inline bool order_holds_in(const struct order *order, struct str profile)
 {
     return order->profile.len == 0 || str_eq(order->profile, profile);

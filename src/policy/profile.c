@@ -137,10 +137,18 @@ static const struct allowlist *load_allowlist(struct loader *loader, const struc
     return list && map_put(&loader->allowlists, source.name, (void *)list, err) ? list : NULL;
 }
 
-static bool has_allowlist(const struct profile *profile, const struct allowlist *list)
+bool profile_names_list(const struct profile *profile, struct str name)
 {
     for (size_t i = 0; i < profile->allowlists.count; i++)
-        if (profile->allowlists.items[i] == list)
+        if (str_eq(allowlist_source(profile->allowlists.items[i])->name, name))
+            return true;
+    return false;
+}
+
+bool profiles_name_list(const profile_list *profiles, struct str name)
+{
+    for (size_t i = 0; i < profiles->count; i++)
+        if (profile_names_list(&profiles->items[i], name))
             return true;
     return false;
 }
@@ -150,8 +158,8 @@ static bool add_allowlists(struct loader *loader, struct profile *profile, const
 {
     for (size_t i = 0; i < names->count; i++) {
         const struct allowlist *list = load_allowlist(loader, names->items[i], err);
-        if (!list ||
-            (!has_allowlist(profile, list) && !LIST_PUSH(loader->arena, &profile->allowlists, list, err)))
+        if (!list || (!profile_names_list(profile, allowlist_source(list)->name) &&
+                      !LIST_PUSH(loader->arena, &profile->allowlists, list, err)))
             return false;
     }
     return true;

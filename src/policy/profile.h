@@ -45,3 +45,7 @@ struct sha256 profiles_fingerprint(const char *rules_dir, const char *allowlists
 
 /* ERR_NOT_FOUND lists the names that exist. */
 MUST_CHECK const struct profile *profiles_find(const profile_list *, struct str name, struct err *);
+
+/* Whether it, or any of them, has the allowlist of this name. */
+bool profile_names_list(const struct profile *, struct str name);
+bool profiles_name_list(const profile_list *, struct str name);

@@ -215,13 +215,8 @@ static bool evict(struct cache *cache, int64_t limit, struct cache_tally *remove
 /* One eviction at a time, across threads and processes; closing the descriptor unlocks. */
 static int lock_cache(struct cache *cache, struct err *err)
 {
-    if (!fs_make_dirs(cache->dir, 0700, err))
-        return -1;
-    AUTO(fd_close) int fd = open(cache->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
-        return fd_take(&fd);
-    err_errno(err, "lock %s", cache->dir);
-    return -1;
+    int fd = -1;
+    return fs_make_dirs(cache->dir, 0700, err) && fs_lock(cache->dir, &fd, err) ? fd : -1;
 }
 
 static bool keep_under_cap(struct cache *cache, struct err *err)

@@ -17,8 +17,10 @@ GROUPS = {
     "sandbox": ["create", "update", "list", "show", "close"],
     "log": ["show", "key", "checkpoint", "verify"],
     "cache": ["stats", "prune", "verify", "baseline"],
+    "allowlist": ["add", "remove", "import", "list", "lint", "stale"],
+    "policy": ["list", "show"],
 }
-TOP_LEVEL = ["serve", "run", "sbom", "init", *GROUPS]
+TOP_LEVEL = ["serve", "run", "sbom", "init", "deny", "freeze", *GROUPS]
 COMMANDS = TOP_LEVEL + [f"{group} {verb}" for group, verbs in GROUPS.items() for verb in verbs]
 ESCAPE = "\x1b["
 

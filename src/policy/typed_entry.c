@@ -1,0 +1,150 @@
+#include "policy/typed_entry.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "policy/words.h"
+
+#define SHOWN(text) STR_ARG(utf8_head((text), 80))
+#define PURL_SCHEME "pkg:"
+
+bool typed_is_line(struct str text)
+{
+    enum verb verb;
+    struct err ignored;
+    return verb_parse(words_next(&text, ""), &verb, &ignored) && !words_ended(text);
+}
+
+static bool is_purl(struct str text)
+{
+    return str_is_nocase(str_head(text, strlen(PURL_SCHEME)), PURL_SCHEME);
+}
+
+static bool names_ecosystem(struct str text)
+{
+    return dialect_named(words_next(&text, ":")) && !words_ended(text);
+}
+
+static void add_need(struct buf *line, const struct spec *spec)
+{
+    const struct need *need = &spec->need;
+    buf_addf(line, "%s " STR_FMT, spec->dialect->id, STR_ARG(need->name));
+    for (size_t i = 0; i < need->extras.count; i++)
+        buf_addf(line, "%c" STR_FMT, i ? ',' : '[', STR_ARG(need->extras.items[i]));
+    buf_addf(line, "%s " STR_FMT, need->extras.count ? "]" : "", STR_ARG(need->range));
+}
+
+/* Adds all of a line but its verb. */
+static bool add_package(struct arena *arena, struct buf *line, struct str text, const struct dialect *assumed,
+                        struct err *err)
+{
+    if (is_purl(text)) {
+        struct str purl = str_before(text, ' ');
+        struct spec spec;
+        if (!spec_parse(arena, purl, &spec, err))
+            return false;
+        if (spec.need.source != FROM_REGISTRY)
+            return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not from a registry", SHOWN(purl));
+        add_need(line, &spec);
+        text = str_skip(text, purl.len);
+    } else if (!names_ecosystem(text)) {
+        if (!assumed)
+            return err_set(err, ERR_INVALID,
+                           "\"" STR_FMT "\" names no ecosystem; write npm:NAME[@RANGE], pypi:REQUIREMENT, a "
+                           "purl or a whole allowlist line, or give --ecosystem",
+                           SHOWN(text));
+        buf_addf(line, "%s ", assumed->id);
+    }
+    buf_add(line, text);
+    return true;
+}
+
+static bool parse_buffer(struct arena *arena, struct buf *line, struct entry **out, struct err *err)
+{
+    struct str text;
+    if (!buf_finish(line, &text, err))
+        return err_set(err, err->kind, "the line is longer than %zu bytes", ENTRY_LINE_MAX);
+    return entry_parse(arena, text, out, err);
+}
+
+/* Reading the result back holds the defaults to the grammar too. */
+static bool fill_in(struct arena *arena, struct entry *entry, const struct entry_defaults *defaults,
+                    const struct entry **out, struct err *err)
+{
+    if (defaults->rules.len && entry->verb == VERB_ALLOW) {
+        entry->verb = VERB_WAIVE;
+        entry->extras.count = 0;
+    }
+    entry->covers_pinned |= defaults->covers_pinned;
+    entry->expires_ms = entry->expires_ms == TIME_NEVER ? defaults->expires_ms : entry->expires_ms;
+    entry->by = entry->by.len ? entry->by : defaults->by;
+    entry->reason = entry->reason.len ? entry->reason : defaults->reason;
+
+    struct buf line = buf_start(arena, ENTRY_LINE_MAX);
+    buf_add_entry(&line, entry);
+    if (defaults->rules.len) {
+        buf_adds(&line, " rule=");
+        buf_add_value(&line, defaults->rules);
+    }
+    buf_addf(&line, " " STR_FMT, STR_ARG(entry->comment));
+    if (!parse_buffer(arena, &line, &entry, err))
+        return false;
+    *out = entry;
+    return true;
+}
+
+bool typed_entry(struct arena *arena, struct str text, const struct entry_defaults *defaults,
+                 const struct entry **out, struct err *err)
+{
+    if (!words_tidy(arena, str_trim(text), &text, err))
+        return false;
+    if (str_has_control(text))
+        return err_set(err, ERR_INVALID, "an entry is one line, without control characters");
+    if (words_ended(text)) {
+        *out = NULL;
+        return true;
+    }
+    struct buf line = buf_start(arena, ENTRY_LINE_MAX);
+    struct entry *entry;
+    if (typed_is_line(text)) {
+        buf_add(&line, text);
+    } else {
+        buf_addf(&line, "%s ", verb_word(defaults->verb));
+        if (!add_package(arena, &line, str_trim(text), defaults->dialect, err))
+            return false;
+    }
+    if (!parse_buffer(arena, &line, &entry, err))
+        return false;
+    if (entry->verb == VERB_FREEZE)
+        return err_set(err, ERR_INVALID, "a freeze is given with `sandgate freeze`");
+    return fill_in(arena, entry, defaults, out, err);
+}
+
+static bool is_tag(struct arena *arena, const struct spec *spec)
+{
+    struct str range = spec->need.range;
+    struct err ignored;
+    return range.len && ascii_is_alpha(range.ptr[0]) && str_is_word(range, "-_.") &&
+           !spec->dialect->parse_range(arena, range, RANGE_AS_INSTALLERS_DO, &ignored);
+}
+
+bool typed_entry_of_spec(struct arena *arena, const struct spec *spec, const struct entry_defaults *defaults,
+                         const struct entry **out, struct err *err)
+{
+    struct spec plain = *spec;
+    if (spec->need.source != FROM_REGISTRY)
+        return err_set(err, ERR_INVALID, "it does not come from a registry");
+    if (str_contains(spec->need.name, "*"))
+        return err_set(err, ERR_INVALID, "its name would be read as a glob");
+    if (is_tag(arena, spec) || str_is(spec->need.range, "*"))
+        plain.need.range = STR_NONE;
+
+    struct buf line = buf_start(arena, ENTRY_LINE_MAX);
+    struct entry *entry;
+    buf_addf(&line, "%s ", verb_word(defaults->verb));
+    add_need(&line, &plain);
+    if (!parse_buffer(arena, &line, &entry, err))
+        return false;
+    if (entry->by.len || entry->reason.len || entry->comment.len || entry->expires_ms != TIME_NEVER)
+        return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is more than a range", SHOWN(spec->need.range));
+    return fill_in(arena, entry, defaults, out, err);
+}
