@@ -19,9 +19,21 @@ static bool is_purl(struct str text)
     return str_is_nocase(str_head(text, strlen(PURL_SCHEME)), PURL_SCHEME);
 }
 
-static bool names_ecosystem(struct str text)
+static bool is_range(struct arena *arena, const struct dialect *dialect, struct str text)
 {
-    return dialect_named(words_next(&text, ":")) && !words_ended(text);
+    struct err ignored;
+    return dialect->parse_range(arena, text, RANGE_AS_INSTALLERS_DO, &ignored);
+}
+
+/* Among bare names, "npm 11.0.0" is a release of the package npm. */
+static bool names_ecosystem(struct arena *arena, struct str text, const struct dialect *assumed)
+{
+    if (!dialect_named(words_next(&text, ":")) || words_ended(text))
+        return false;
+    if (!assumed || str_starts(text, ":"))
+        return true;
+    struct str next = words_until_key(&text);
+    return !str_contains(next, ".") || !is_range(arena, assumed, next);
 }
 
 static void add_need(struct buf *line, const struct spec *spec)
@@ -46,7 +58,7 @@ static bool add_package(struct arena *arena, struct buf *line, struct str text, 
             return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not from a registry", SHOWN(purl));
         add_need(line, &spec);
         text = str_skip(text, purl.len);
-    } else if (!names_ecosystem(text)) {
+    } else if (!names_ecosystem(arena, text, assumed)) {
         if (!assumed)
             return err_set(err, ERR_INVALID,
                            "\"" STR_FMT "\" names no ecosystem; write npm:NAME[@RANGE], pypi:REQUIREMENT, a "
@@ -58,12 +70,15 @@ static bool add_package(struct arena *arena, struct buf *line, struct str text, 
     return true;
 }
 
-static bool parse_buffer(struct arena *arena, struct buf *line, struct entry **out, struct err *err)
+/* For a line that is known not to be blank. */
+static struct entry *parse_buffer(struct arena *arena, struct buf *line, struct err *err)
 {
+    struct entry *entry = NULL;
     struct str text;
-    if (!buf_finish(line, &text, err))
-        return err_set(err, err->kind, "the line is longer than %zu bytes", ENTRY_LINE_MAX);
-    return entry_parse(arena, text, out, err);
+    if (buf_finish(line, &text, err))
+        return entry_parse(arena, text, &entry, err) ? entry : NULL;
+    err_set(err, err->kind, "the line is longer than %zu bytes", ENTRY_LINE_MAX);
+    return NULL;
 }
 
 /* Reading the result back holds the defaults to the grammar too. */
@@ -86,10 +101,7 @@ static bool fill_in(struct arena *arena, struct entry *entry, const struct entry
         buf_add_value(&line, defaults->rules);
     }
     buf_addf(&line, " " STR_FMT, STR_ARG(entry->comment));
-    if (!parse_buffer(arena, &line, &entry, err))
-        return false;
-    *out = entry;
-    return true;
+    return (*out = parse_buffer(arena, &line, err));
 }
 
 bool typed_entry(struct arena *arena, struct str text, const struct entry_defaults *defaults,
@@ -104,7 +116,6 @@ bool typed_entry(struct arena *arena, struct str text, const struct entry_defaul
         return true;
     }
     struct buf line = buf_start(arena, ENTRY_LINE_MAX);
-    struct entry *entry;
     if (typed_is_line(text)) {
         buf_add(&line, text);
     } else {
@@ -112,7 +123,8 @@ bool typed_entry(struct arena *arena, struct str text, const struct entry_defaul
         if (!add_package(arena, &line, str_trim(text), defaults->dialect, err))
             return false;
     }
-    if (!parse_buffer(arena, &line, &entry, err))
+    struct entry *entry = parse_buffer(arena, &line, err);
+    if (!entry)
         return false;
     if (entry->verb == VERB_FREEZE)
         return err_set(err, ERR_INVALID, "a freeze is given with `sandgate freeze`");
@@ -122,9 +134,8 @@ bool typed_entry(struct arena *arena, struct str text, const struct entry_defaul
 static bool is_tag(struct arena *arena, const struct spec *spec)
 {
     struct str range = spec->need.range;
-    struct err ignored;
     return range.len && ascii_is_alpha(range.ptr[0]) && str_is_word(range, "-_.") &&
-           !spec->dialect->parse_range(arena, range, RANGE_AS_INSTALLERS_DO, &ignored);
+           !is_range(arena, spec->dialect, range);
 }
 
 bool typed_entry_of_spec(struct arena *arena, const struct spec *spec, const struct entry_defaults *defaults,
@@ -139,10 +150,10 @@ bool typed_entry_of_spec(struct arena *arena, const struct spec *spec, const str
         plain.need.range = STR_NONE;
 
     struct buf line = buf_start(arena, ENTRY_LINE_MAX);
-    struct entry *entry;
     buf_addf(&line, "%s ", verb_word(defaults->verb));
     add_need(&line, &plain);
-    if (!parse_buffer(arena, &line, &entry, err))
+    struct entry *entry = parse_buffer(arena, &line, err);
+    if (!entry)
         return false;
     if (entry->by.len || entry->reason.len || entry->comment.len || entry->expires_ms != TIME_NEVER)
         return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is more than a range", SHOWN(spec->need.range));

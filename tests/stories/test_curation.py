@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import os
 import stat
 import subprocess
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 import pytest
 
@@ -40,7 +40,7 @@ def entries(gate, *words):
 def findings(gate, *words, expect=0):
     report = gate.json("allowlist", "lint", *words, expect=expect)
     assert report["ok"] == (expect == 0)
-    return [(os.path.basename(row["file"]), row.get("line"), row["kind"]) for row in report["findings"]]
+    return [(Path(row["file"]).name, row.get("line"), row["kind"]) for row in report["findings"]]
 
 
 def in_days(days):

@@ -65,11 +65,20 @@ def test_an_incident_list_is_read_however_it_was_saved(gate, machine, saving):
 
 
 def test_bare_names_need_their_ecosystem(gate, machine):
-    path = machine.write("names.txt", "chalk@5.6.1\nnpm@11.0.0\n@acme/ui 1.0.0\npypi:ms\n")
+    path = machine.write(
+        "names.txt", "chalk@5.6.1\nnpm@11.0.0\n@acme/ui 1.0.0\npypi:ms\nnpm 11.0.1\nnpm 7zip\n"
+    )
     assert "--ecosystem" in deny(gate, "-f", path, expect=2).stderr
     with path.open() as names:
         deny(gate, "-f", "-", "--ecosystem", "npm", stdin=names)
-    subjects = ["npm chalk 5.6.1", "npm npm 11.0.0", "npm @acme/ui 1.0.0", "pypi ms"]
+    subjects = [
+        "npm chalk 5.6.1",
+        "npm npm 11.0.0",
+        "npm @acme/ui 1.0.0",
+        "pypi ms",
+        "npm npm 11.0.1",
+        "npm 7zip",
+    ]
     assert in_force(gate) == [f"deny {subject} reason=worm" for subject in subjects]
 
 

@@ -29,6 +29,33 @@ TEST(durations)
     }
 }
 
+TEST(moments)
+{
+    static const char *const cases[][2] = {
+        { "2026-01-02T03:04:05.678Z", "2026-01-02T03:04:05.678Z" },
+        { "2026-01-02", "2026-01-02T00:00:00.000Z" },
+        { " 2026-01-02 03:04 UTC", "2026-01-02T03:04:00.000Z" },
+        { "2026-01-02T03:04+02:00", "2026-01-02T01:04:00.000Z" },
+        { "2026-01-02 03:04:05 -0100", "2026-01-02T04:04:05.000Z" },
+        { "Now", "2026-03-10T12:30:00.000Z" },
+        { "today", "2026-03-10T00:00:00.000Z" },
+        { "yesterday", "2026-03-09T00:00:00.000Z" },
+        { "6h", "2026-03-10T06:30:00.000Z" },
+        { "2 days ago", "2026-03-08T12:30:00.000Z" },
+    };
+    static const char *const unclear[] = {
+        "", "ago", "6", "01/02/2026", "2026-02-30", "2026-01-02 03:04 PST", "2026-01-02 03:04 pm", "18:00",
+    };
+    int64_t now_ms, ms;
+    assert_true(time_parse(STR("2026-03-10T12:30:00Z"), &now_ms));
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        assert_ok(moment_parse(str_from(cases[i][0]), now_ms, &ms, &test_err));
+        assert_string_equal(time_text(ms).text, cases[i][1]);
+    }
+    for (size_t i = 0; i < COUNT(unclear); i++)
+        assert_fails(moment_parse(str_from(unclear[i]), now_ms, &ms, &test_err), ERR_INVALID, "not a time");
+}
+
 TEST(bad_durations)
 {
     static const char *const cases[] = {
@@ -91,10 +118,8 @@ TEST(texts)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(durations),
-        UNIT_TEST(bad_durations),
-        UNIT_TEST(sizes),
-        UNIT_TEST(texts),
+        UNIT_TEST(durations), UNIT_TEST(bad_durations), UNIT_TEST(moments),
+        UNIT_TEST(sizes),     UNIT_TEST(texts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
