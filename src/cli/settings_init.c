@@ -19,7 +19,7 @@ static const struct explanation {
     { "anonymous", "Requests without a token: true, false, or auto for loopback until the first sandbox.",
       NULL },
     { "rules", "A folder of profiles, which add to the shipped ones or replace them.", "rules" },
-    { "allowlists", "Accepted, but not read by this version.", "allowlists" },
+    { "allowlists", "A folder of allowlists, which add to the shipped ones or replace them.", "allowlists" },
     { "profile", "The profile of a sandbox that is given none.", NULL },
     { "offline", "Serve only what is cached.", NULL },
     { "log_key", "The key that signs the log; by default in the data folder.", "/etc/sandgate/log.key" },
