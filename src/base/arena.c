@@ -169,3 +169,12 @@ bool arena_printf(struct arena *arena, struct str *out, struct err *err, const c
     free(text);
     return copied;
 }
+
+bool str_list_copy(struct arena *arena, const str_list *texts, str_list *out, struct err *err)
+{
+    struct str copy;
+    for (size_t i = 0; i < texts->count; i++)
+        if (!arena_copy(arena, texts->items[i], &copy, err) || !LIST_PUSH(arena, out, copy, err))
+            return false;
+    return true;
+}

@@ -43,3 +43,6 @@ MUST_CHECK bool arena_make_room(struct arena *, void *items_pointer, size_t coun
                                 size_t item_size, struct err *);
 
 typedef LIST(struct str) str_list;
+
+/* Adds a copy of each text. */
+MUST_CHECK bool str_list_copy(struct arena *, const str_list *, str_list *out, struct err *);

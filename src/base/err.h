@@ -13,6 +13,7 @@ enum err_kind {
     ERR_UPSTREAM,    /* an upstream is down, or its answer is unusable */
     ERR_UNAVAILABLE, /* the gate is offline or stopping */
     ERR_PENDING,     /* the wait is over but the work goes on; ask again */
+    ERR_OUTDATED,    /* what the work rested on has changed; start over */
     ERR_SYSTEM,
 };
 

@@ -9,6 +9,21 @@
 #define JOB_MEMORY_MAX (512 * MIB)
 #define UNFINISHED_JOBS_MAX 16384
 
+struct letter {
+    struct inbox *inbox;
+    void *tag;
+    struct job *job; /* once it has finished */
+    STAILQ_ENTRY(letter) link;
+};
+STAILQ_HEAD(letters, letter);
+
+struct inbox {
+    refcount owners; /* its reader, and each letter that is still to come */
+    pthread_mutex_t mutex;
+    pthread_cond_t has_mail;
+    struct letters letters;
+};
+
 struct job {
     refcount owners;
     struct arena *arena;
@@ -18,6 +33,7 @@ struct job {
 
     /* Under the pool's mutex. */
     STAILQ_ENTRY(job) queue;
+    struct letters to_post;
     pthread_cond_t finished;
     bool done, ok;
     struct err err;
@@ -46,6 +62,7 @@ struct job *job_new(const struct job_kind *kind, struct str key, struct err *err
         .kind = kind,
         .key = key,
         .data = data,
+        .to_post = STAILQ_HEAD_INITIALIZER(job->to_post),
         .finished = PTHREAD_COND_INITIALIZER,
     };
     return job;
@@ -67,6 +84,70 @@ void job_release(struct job *job)
         return;
     job->kind->release(job->data);
     arena_free(job->arena);
+}
+
+bool job_outcome(const struct job *job, struct err *err)
+{
+    if (!job->ok)
+        *err = job->err;
+    return job->ok;
+}
+
+struct inbox *inbox_new(struct err *err)
+{
+    struct inbox *inbox = malloc(sizeof *inbox);
+    if (!inbox) {
+        err_no_memory(err);
+        return NULL;
+    }
+    *inbox = (struct inbox){
+        .owners = 1,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .has_mail = PTHREAD_COND_INITIALIZER,
+        .letters = STAILQ_HEAD_INITIALIZER(inbox->letters),
+    };
+    return inbox;
+}
+
+static struct letter *next_letter(struct letters *letters)
+{
+    struct letter *letter = STAILQ_FIRST(letters);
+    if (letter)
+        STAILQ_REMOVE_HEAD(letters, link);
+    return letter;
+}
+
+void inbox_release(struct inbox *inbox)
+{
+    if (!inbox || !refcount_drop(&inbox->owners))
+        return;
+    for (struct letter *letter; (letter = next_letter(&inbox->letters)); free(letter))
+        job_release(letter->job);
+    free(inbox);
+}
+
+struct job *inbox_take(struct inbox *inbox, int64_t deadline_ms, void **tag)
+{
+    LOCK(&inbox->mutex);
+    while (STAILQ_EMPTY(&inbox->letters) && cond_wait_until(&inbox->has_mail, &inbox->mutex, deadline_ms))
+        continue;
+    struct letter *letter = next_letter(&inbox->letters);
+    if (!letter)
+        return NULL;
+    struct job *job = letter->job;
+    *tag = letter->tag;
+    free(letter);
+    return job;
+}
+
+static void post(struct letter *letter, struct job *job)
+{
+    AUTO(inbox_release) struct inbox *inbox = letter->inbox;
+    refcount_hold(&job->owners);
+    letter->job = job;
+    LOCK(&inbox->mutex);
+    STAILQ_INSERT_TAIL(&inbox->letters, letter, link);
+    pthread_cond_signal(&inbox->has_mail);
 }
 
 static struct job *next_job(struct jobs *jobs)
@@ -92,8 +173,11 @@ static void finish(struct jobs *jobs, struct job *job, bool ok)
 static void *work(void *argument)
 {
     struct jobs *jobs = argument;
-    for (struct job *job; (job = next_job(jobs)); job_release(job))
+    for (struct job *job; (job = next_job(jobs)); job_release(job)) {
         finish(jobs, job, job->kind->run(job->data, job->arena, &job->err));
+        for (struct letter *letter; (letter = next_letter(&job->to_post));) /* no one can find it any more */
+            post(letter, job);
+    }
     return NULL;
 }
 
@@ -159,7 +243,22 @@ bool jobs_await(struct jobs *jobs, struct job **job, int64_t deadline_ms, struct
     while (!(*job)->done)
         if (!cond_wait_until(&(*job)->finished, &jobs->mutex, deadline_ms) && !(*job)->done)
             return err_set(err, ERR_PENDING, "it is still being fetched");
-    if (!(*job)->ok)
-        *err = (*job)->err;
-    return (*job)->ok;
+    return job_outcome(*job, err);
+}
+
+bool jobs_start(struct jobs *jobs, struct job *job, struct inbox *inbox, void *tag, struct err *err)
+{
+    LOCK(&jobs->mutex);
+    struct job *running = map_get(&jobs->unfinished, job->key);
+    if (!running && !start(jobs, job, err))
+        return false;
+    if (!inbox)
+        return true;
+    struct letter *letter = malloc(sizeof *letter);
+    if (!letter)
+        return err_no_memory(err);
+    *letter = (struct letter){ .inbox = inbox, .tag = tag };
+    refcount_hold(&inbox->owners);
+    STAILQ_INSERT_TAIL(&(running ? running : job)->to_post, letter, link);
+    return true;
 }

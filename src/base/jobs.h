@@ -1,5 +1,6 @@
 /* Shared work on a bounded pool of threads. Jobs with one key run once, however many wait for them, and a
- * job goes on when its waiters give up. A job must never wait for another. */
+ * job goes on when its waiters give up. A job must never wait for its own pool, nor for one whose jobs
+ * wait for its own. */
 #pragma once
 
 #include "base/arena.h"
@@ -20,6 +21,18 @@ struct arena *job_arena(struct job *);
 void job_release(struct job *);
 DEFINE_AUTO(struct job *, job_release);
 
+/* How a finished job went. */
+MUST_CHECK bool job_outcome(const struct job *, struct err *);
+
+/* Where finished jobs arrive, for one who waits for many at once. It may be released while some still run. */
+struct inbox;
+
+MUST_CHECK struct inbox *inbox_new(struct err *);
+void inbox_release(struct inbox *);
+DEFINE_AUTO(struct inbox *, inbox_release);
+/* Gives the caller a reference, or null once monotonic_ms() reaches the deadline. */
+struct job *inbox_take(struct inbox *, int64_t deadline_ms, void **tag);
+
 struct jobs;
 
 MUST_CHECK struct jobs *jobs_new(size_t thread_limit, struct err *);
@@ -29,3 +42,5 @@ void jobs_free(struct jobs *);
 /* Starts `*job`, or replaces it by the unfinished job with the same key, and waits for the outcome. The
  * results are shared, so they are read-only. ERR_PENDING once monotonic_ms() reaches the deadline. */
 MUST_CHECK bool jobs_await(struct jobs *, struct job **job, int64_t deadline_ms, struct err *);
+/* The same without waiting: the job that runs goes to the inbox, if there is one, with the tag. */
+MUST_CHECK bool jobs_start(struct jobs *, struct job *, struct inbox *, void *tag, struct err *);

@@ -17,6 +17,9 @@ struct map {
     size_t count, capacity;
 };
 
+/* A key for an object by its address. It borrows the variable that holds the pointer. */
+#define ADDRESS_KEY(pointer) ((struct str){ (const char *)&(pointer), sizeof(void *) })
+
 void *map_get(const struct map *, struct str key);
 /* Replaces any entry with that key. The value is not null. */
 MUST_CHECK bool map_put(struct map *, struct str key, void *value, struct err *);

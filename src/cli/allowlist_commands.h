@@ -8,3 +8,4 @@ MUST_CHECK bool allowlist_remove_command(struct invocation *, struct err *);
 MUST_CHECK bool allowlist_import_command(struct invocation *, struct err *);
 MUST_CHECK bool allowlist_lint_command(struct invocation *, struct err *);
 MUST_CHECK bool allowlist_stale_command(struct invocation *, struct err *);
+MUST_CHECK bool allowlist_why_command(struct invocation *, struct err *);

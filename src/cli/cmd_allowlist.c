@@ -2,6 +2,7 @@
 #include "cli/curation.h"
 #include "cli/entry_input.h"
 #include "cli/entry_output.h"
+#include "cli/station.h"
 
 #define TARGET_OPTION                                                          \
     {                                                                          \
@@ -119,6 +120,17 @@ const struct command allowlist_commands[] = {
                            .help = "ending within this many days (default 14)" }),
                      curation_options },
         .run = allowlist_stale_command,
+    },
+    {
+        .name = "allowlist why",
+        .operands = "SPEC",
+        .summary = "say why a profile admits a package, or does not",
+        .details =
+            "It prints the entries that bear on it and, for a dependency, a path from an allowed package.\n"
+            "The exit code is 1 if it is not admitted. `check` applies the other rules too.",
+        .examples = "sandgate allowlist why npm:ms",
+        .options = { OPTIONS(ECOSYSTEM_OPTION), station_options },
+        .run = allowlist_why_command,
     },
     { 0 },
 };

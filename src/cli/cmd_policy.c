@@ -3,6 +3,8 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "cli/curation.h"
+#include "cli/policy_preview.h"
+#include "cli/station.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "store/records.h"
@@ -190,6 +192,21 @@ const struct command policy_commands[] = {
             "sandgate policy show default\ndiff <(sandgate policy show 3f9a1c) <(sandgate policy show)",
         .options = { curation_options },
         .run = show,
+    },
+    {
+        .name = "policy preview",
+        .operands = "[PROFILE|FILE]",
+        .summary = "replay the logged requests under a candidate profile, and list what would change",
+        .details = "Each is judged as of its own time, by today's listings, allowlists and orders. A client "
+                   "would often\n"
+                   "fall back from a refused release rather than fail. It changes nothing.",
+        .examples = "sandgate policy preview drafts/strict.yaml --allowlists lists --since 30d",
+        .options = { OPTIONS({ .name = "since",
+                               .value = "TIME",
+                               .help = "only from then on: a date, or a duration such as 7d" },
+                             { .name = "sandbox", .value = "ID", .help = "only that sandbox's requests" }),
+                     station_options },
+        .run = policy_preview_command,
     },
     { 0 },
 };

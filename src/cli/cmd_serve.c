@@ -53,7 +53,8 @@ static bool announce(struct station *station, struct invocation *invocation, con
     DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) },
          { "admin_url", str_from(admin_url) }, { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
          { "pypi", describe_upstreams(&pypi, &config->upstreams, "pypi") },
-         { "profile", config->default_profile->name }, { "anonymous", str_from(anonymous_texts[anonymous]) },
+         { "profile", config->rulebook_source.default_profile },
+         { "anonymous", str_from(anonymous_texts[anonymous]) },
          { "offline", config->fetcher.offline ? STR("true") : STR_NONE },
          { "data", str_from(invocation->settings.data) });
     return true;
@@ -63,8 +64,7 @@ static void wait_and_drain(struct station *station, const struct settings *setti
 {
     int number;
     while (sigwait(awaited, &number) == 0 && number == SIGHUP)
-        DIAG(DIAG_WARNING, "signal-ignored",
-             { "hint", STR("restart the gate to load changed settings or profiles") });
+        gate_reload(station->gate);
     DIAG(DIAG_INFO, "draining", { "signal", number == SIGINT ? STR("SIGINT") : STR("SIGTERM") });
     bool finished = server_drain(station->server, monotonic_ms() + settings->drain_timeout_ms);
     DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
@@ -111,7 +111,8 @@ const struct command serve_commands[] = {
         .details =
             "The npm registry is at /npm/ and the Python index at /pypi/simple/. On a loopback address, "
             "requests\n"
-            "without a token are served until `sandbox create` is first used. SIGTERM lets requests finish.",
+            "without a token are served until `sandbox create` is first used. SIGTERM lets requests finish.\n"
+            "Profiles and allowlists are read again when they change, and on SIGHUP.",
         .examples = "sandgate serve\n"
                     "sandgate serve --listen 0.0.0.0:4880 --npm-upstream https://registry.example/npm/\n"
                     "npm install express --registry http://127.0.0.1:4880/npm/",

@@ -25,8 +25,8 @@ const struct option_spec common_options[] = {
 const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
-        run_commands,   serve_commands,     init_commands, sandbox_commands, sbom_commands,   log_commands,
-        cache_commands, allowlist_commands, deny_commands, freeze_commands,  policy_commands,
+        run_commands, check_commands, serve_commands,     init_commands, sandbox_commands, sbom_commands,
+        log_commands, cache_commands, allowlist_commands, deny_commands, freeze_commands,  policy_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)

@@ -4,6 +4,12 @@
 #include "base/buf.h"
 #include "cli/settings.h"
 
+enum exit_code {
+    EXIT_REFUSED = 1,
+    EXIT_USAGE = 2,
+    EXIT_FAULT = 3,
+};
+
 /* A list of these ends at a null name. */
 struct option_spec {
     const char *name;
@@ -31,8 +37,8 @@ struct command {
 
 extern const struct option_spec common_options[];
 extern const struct command serve_commands[], run_commands[], sandbox_commands[], sbom_commands[],
-    log_commands[], cache_commands[], init_commands[];
-extern const struct command allowlist_commands[], deny_commands[], freeze_commands[], policy_commands[];
+    log_commands[], cache_commands[], init_commands[], check_commands[], allowlist_commands[],
+    deny_commands[], freeze_commands[], policy_commands[];
 
 struct given_option {
     const struct option_spec *spec;

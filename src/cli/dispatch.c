@@ -7,12 +7,6 @@
 #define COMMAND_MEMORY_MAX (SIZE_MAX / 2)
 #define OUTPUT_MAX (1024 * MIB)
 
-enum exit_code {
-    EXIT_REFUSED = 1,
-    EXIT_USAGE = 2,
-    EXIT_FAULT = 3,
-};
-
 static int exit_code_of(const struct invocation *invocation, enum err_kind kind)
 {
     if (invocation->command && invocation->command->failure_code)

@@ -74,6 +74,8 @@ const struct conf_key setting_keys[] = {
     { "max_sandbox_connections", conf_count, AT(max_sandbox_connections), "2048", .min = 1,
       .max = CONNECTIONS_MAX },
     { "max_logged_refusals", conf_count, AT(max_logged_refusals), "10000" },
+    { "max_walk_packages", conf_count, AT(max_walk_packages), "25000" },
+    { "walk_timeout", conf_duration, AT(walk_timeout_ms), "5m" },
     { "npm_upstream", read_npm_upstream, AT(upstream_settings) },
     { "pypi_upstream", read_pypi_upstream, AT(upstream_settings) },
     { "upstreams", read_upstream_entries, AT(upstream_settings) },

@@ -1,5 +1,7 @@
 #include "cli/station.h"
 
+#include "base/diag.h"
+
 #include <malloc.h>
 #include <sys/resource.h>
 
@@ -53,12 +55,11 @@ static bool check_no_loop(const struct station *station, const char *public_url,
     return true;
 }
 
-bool station_prepare(struct station *station, struct invocation *invocation, const char *address,
-                     struct err *err)
+static bool configure_gate(struct gate_config *config, struct invocation *invocation, struct err *err)
 {
     const struct settings *settings = &invocation->settings;
-    struct gate_config *config = &station->gate_config;
     *config = (struct gate_config){
+        .rulebook_source = { settings->rules, settings->allowlists, str_from(settings->profile) },
         .fetcher = { .silence_ms = settings->upstream_timeout_ms, .offline = settings->offline },
         .revalidate_after_ms = settings->revalidate_after_ms,
         .cache_max_size = settings->cache_max_size,
@@ -67,31 +68,57 @@ bool station_prepare(struct station *station, struct invocation *invocation, con
         .max_file_size = settings->max_file_size,
         .max_sandbox_requests = settings->max_sandbox_connections,
         .max_logged_refusals = settings->max_logged_refusals,
+        .max_walk_packages = settings->max_walk_packages,
+        .walk_timeout_ms = settings->walk_timeout_ms,
     };
+    return (config->rulebook = rulebook_load(&config->rulebook_source, err)) &&
+           settings_upstreams(invocation->arena, settings, &config->upstreams, err);
+}
+
+bool station_prepare(struct station *station, struct invocation *invocation, const char *address,
+                     struct err *err)
+{
+    const struct settings *settings = &invocation->settings;
     station->server_config = (struct server_config){
         .max_connections = settings->max_connections,
         .redirect_after_ms = settings->redirect_after_ms,
     };
-    return profiles_load(invocation->arena, settings->rules, settings->allowlists, &config->profiles, err) &&
-           (config->default_profile = profiles_find(&config->profiles, str_from(settings->profile), err)) &&
-           settings_upstreams(invocation->arena, settings, &config->upstreams, err) &&
+    return configure_gate(&station->gate_config, invocation, err) &&
            listener_open(address, &station->listener, err) &&
            check_no_loop(station, settings->public_url, err) &&
            folder_open(&station->folder, settings, STORE_CREATE, err) &&
            folder_open_log(&station->folder, err);
 }
 
-bool station_start(struct station *station, const sigset_t *awaited, struct err *err)
+static bool open_gate(struct station *station, struct err *err)
 {
+    struct gate_config *config = &station->gate_config;
     (void)signal(SIGPIPE, SIG_IGN);
-    pthread_sigmask(SIG_BLOCK, awaited, NULL);
     /* Left to adapt, glibc would come to keep the memory of large listings after they are freed. */
     mallopt(M_MMAP_THRESHOLD, MAPPED_ALLOCATION_MIN);
+    config->store = station->folder.store;
+    config->audit = station->folder.audit;
+    station->gate = gate_open(config, err);
+    rulebook_release(TAKE(config->rulebook));
+    return station->gate;
+}
 
-    station->gate_config.audit = station->folder.audit;
-    station->server_config.gate = station->gate = gate_open(&station->gate_config, err);
-    return station->gate &&
-           (station->server = server_start(&station->server_config, &station->listener, err));
+bool station_open_to_check(struct station *station, struct invocation *invocation, struct err *err)
+{
+    diag_configure(invocation->settings.log_format == LOG_FORMAT_JSON, DIAG_WARNING);
+    raise_descriptor_limit();
+    return configure_gate(&station->gate_config, invocation, err) &&
+           folder_open(&station->folder, &invocation->settings, STORE_CREATE, err) && open_gate(station, err);
+}
+
+bool station_start(struct station *station, const sigset_t *awaited, struct err *err)
+{
+    pthread_sigmask(SIG_BLOCK, awaited, NULL);
+    if (!open_gate(station, err))
+        return false;
+    station->server_config.gate = station->gate;
+    station->server = server_start(&station->server_config, &station->listener, err);
+    return station->server;
 }
 
 void station_stop(struct station *station)
@@ -106,6 +133,7 @@ void station_stop(struct station *station)
 void station_close_p(struct station *station)
 {
     station_stop(station);
+    rulebook_release(station->gate_config.rulebook);
     folder_close_p(&station->folder);
 }
 

@@ -24,6 +24,8 @@ struct station {
 MUST_CHECK bool station_prepare(struct station *, struct invocation *, const char *address, struct err *);
 /* Blocks `awaited` first, so that those signals reach no thread but the caller's sigwait. */
 MUST_CHECK bool station_start(struct station *, const sigset_t *awaited, struct err *);
+/* In place of those two: a gate with no listener and no log, for commands that only ask what it would say. */
+MUST_CHECK bool station_open_to_check(struct station *, struct invocation *, struct err *);
 /* Cuts what is still in progress. The data folder stays open. */
 void station_stop(struct station *);
 void station_close_p(struct station *);

@@ -3,11 +3,13 @@
 #include "audit/events.h"
 #include "audit/seal.h"
 #include "base/diag.h"
+#include "gate/regime.h"
 #include "gate/roster.h"
 
 #include <stdlib.h>
 
-#define INTERVAL_MS SECOND_MS
+#define POLL_MS 100
+#define POLLS_A_ROUND 10
 
 struct chores {
     struct gate *gate;
@@ -26,13 +28,23 @@ static void report(const char *event, bool ok, const struct err *err, bool *was_
 }
 
 /* False when it is time to stop. */
-static bool rest(struct chores *chores)
+static bool nap(struct chores *chores)
 {
-    int64_t deadline = monotonic_ms() + INTERVAL_MS;
+    int64_t deadline = monotonic_ms() + POLL_MS;
     LOCK(&chores->mutex);
     while (!chores->stopping && cond_wait_until(&chores->woken, &chores->mutex, deadline))
         continue;
     return !chores->stopping;
+}
+
+static bool rest(struct chores *chores)
+{
+    for (int i = 0; i < POLLS_A_ROUND; i++) {
+        if (!nap(chores))
+            return false;
+        regime_poll(chores->gate->regime);
+    }
+    return true;
 }
 
 static void *run(void *argument)

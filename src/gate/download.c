@@ -107,7 +107,7 @@ static bool await_download(struct gate *gate, struct package *package, const str
                                                                    .file = file,
                                                                    .may_fetch = may_fetch,
                                                                    .download = DOWNLOAD_NONE };
-    struct jobs *pool = may_fetch ? gate_upstream_jobs(gate, package->subject.upstream) : gate->local_jobs;
+    struct jobs *pool = may_fetch ? gate_pools(gate, package->subject.upstream)->fetches : gate->local_jobs;
     if (!jobs_await(pool, &job, deadline_ms, err))
         return false;
 

@@ -1,45 +1,73 @@
 #include "gate/parts.h"
 
-#include "audit/events.h"
 #include "base/diag.h"
 #include "base/emit.h"
 #include "base/fs.h"
 #include "gate/catalog.h"
 #include "gate/chores.h"
+#include "gate/regime.h"
 #include "gate/roster.h"
 
 #include <stdlib.h>
 
 #define LOCAL_JOB_THREADS_MAX 16
 #define UPSTREAM_JOB_THREADS_MAX 128
+#define ERRAND_THREADS_MAX 96 /* fewer, so that walks leave some fetches to requests */
+#define CLOSURE_THREADS_MAX 8
 #define BODIES_IN_FLIGHT_MAX GIB /* beyond cache_memory: those that slow readers keep alive */
 #define HEAVY_WORK_MAX 4
+#define CHECKS_MAX 8
 #define WHY_ENTRIES_MAX 100
 #define FIELDS_MAX (4 * KIB)
+#define REFUSAL_FIELDS_MAX (FIELDS_MAX - 512) /* the rest is for what every entry has */
 
 static bool start_pools(struct gate *gate, struct err *err)
 {
     size_t count = gate->config.upstreams.count;
-    if (!(gate->upstream_jobs = calloc(count + 1, sizeof(void *))))
+    if (!(gate->pools = calloc(count + 1, sizeof *gate->pools)))
         return err_no_memory(err);
-    for (size_t i = 0; i < count; i++)
-        if (!(gate->upstream_jobs[i] = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)))
+    for (struct upstream_pools *pools = gate->pools; pools < gate->pools + count; pools++)
+        if (!(pools->walks = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)) ||
+            !(pools->errands = jobs_new(ERRAND_THREADS_MAX, err)) ||
+            !(pools->fetches = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)))
+            return false;
+    for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
+        if (!(gate->closure_jobs[kind] = jobs_new(CLOSURE_THREADS_MAX, err)))
             return false;
     gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err);
     return gate->local_jobs;
 }
 
+/* From the top down, since a job that is left may still start others. */
+static void free_pools(struct gate *gate)
+{
+    size_t count = gate->pools ? gate->config.upstreams.count : 0;
+    for (size_t i = 0; i < count; i++)
+        jobs_free(gate->pools[i].walks);
+    jobs_free(gate->closure_jobs[CLOSURE_OF_ALLOWED]);
+    jobs_free(gate->closure_jobs[CLOSURE_OF_PINS]);
+    for (size_t i = 0; i < count; i++) {
+        jobs_free(gate->pools[i].errands);
+        jobs_free(gate->pools[i].fetches);
+    }
+    free(gate->pools);
+    jobs_free(gate->local_jobs);
+}
+
+static bool start_serving(struct gate *gate, struct err *err)
+{
+    return (gate->writer = log_writer_start(gate->config.audit, gate->config.max_logged_refusals, err)) &&
+           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err));
+}
+
 static bool start_parts(struct gate *gate, struct err *err)
 {
     const struct gate_config *config = &gate->config;
-    for (size_t i = 0; i < config->profiles.count; i++)
-        if (!audit_policy(config->audit, config->profiles.items[i].name, config->profiles.items[i].text, err))
-            return false;
-    return (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
-           (gate->fetcher = fetcher_new(&config->fetcher, err)) &&
-           (gate->writer = log_writer_start(config->audit, config->max_logged_refusals, err)) &&
-           start_pools(gate, err) && (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
-           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err));
+    return (gate->regime = regime_new(gate, err)) &&
+           (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
+           (gate->fetcher = fetcher_new(&config->fetcher, err)) && start_pools(gate, err) &&
+           (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
+           (!config->audit || start_serving(gate, err));
 }
 
 struct gate *gate_open(const struct gate_config *config, struct err *err)
@@ -51,15 +79,17 @@ struct gate *gate_open(const struct gate_config *config, struct err *err)
     }
     *gate = (struct gate){
         .config = *config,
-        .store = audit_store(config->audit),
+        .store = config->store,
         .bodies.limit = config->cache_memory + BODIES_IN_FLIGHT_MAX,
     };
     sem_init(&gate->heavy_work, 0, HEAVY_WORK_MAX);
+    sem_init(&gate->checks, 0, CHECKS_MAX);
     return start_parts(gate, err) ? TAKE(gate) : NULL;
 }
 
 void gate_stop(struct gate *gate)
 {
+    gate->stopping = true;
     if (gate->fetcher)
         fetcher_stop(gate->fetcher);
 }
@@ -70,17 +100,26 @@ void gate_free(struct gate *gate)
         return;
     gate_stop(gate);
     chores_stop(gate->chores);
-    for (struct jobs **pool = gate->upstream_jobs; pool && *pool; pool++)
-        jobs_free(*pool);
-    free(gate->upstream_jobs);
-    jobs_free(gate->local_jobs);
+    free_pools(gate);
+    regime_free(gate->regime);
     roster_free(gate->roster);
     catalog_free(gate->catalog);
     log_writer_free(gate->writer);
     fetcher_free(gate->fetcher);
     cache_free(gate->cache);
     sem_destroy(&gate->heavy_work);
+    sem_destroy(&gate->checks);
     free(gate);
+}
+
+void gate_reload(struct gate *gate)
+{
+    regime_reload(gate->regime);
+}
+
+bool gate_is_behind(const struct gate *gate)
+{
+    return regime_is_behind(gate->regime);
 }
 
 bool gate_is_own_mark(const struct gate *gate, struct str mark)
@@ -104,7 +143,7 @@ bool gate_log(struct gate *gate, const struct caller *caller, const char *kind, 
               int64_t *index, struct err *err)
 {
     struct str text;
-    emit_cstr(fields, "policy", sha256_hex(&caller->profile->digest).text);
+    emit_cstr(fields, "policy", sha256_hex(&caller->mandate->policy.profile->digest).text);
     if (!buf_finish(fields, &text, err))
         return err_as(err, ERR_SYSTEM);
     bool logged = log_writer_append(gate->writer, caller->id, kind, text, index, err);
@@ -118,7 +157,7 @@ bool gate_log_refusal(struct gate *gate, const struct caller *caller, struct ref
 {
     struct buf fields = BUF_ON_STACK(FIELDS_MAX);
     refusal->log_index = NOT_LOGGED;
-    refusal_emit(&fields, refusal);
+    refusal_emit_within(&fields, refusal, REFUSAL_FIELDS_MAX);
     if (gate_log(gate, caller, "refuse", &fields, &refusal->log_index, err))
         return true;
     if (err->kind == ERR_DENIED)

@@ -6,6 +6,7 @@
 #include "gate/body.h"
 #include "gate/refusal.h"
 #include "model/ecosystem.h"
+#include "policy/rulebook.h"
 #include "upstream/fetch.h"
 
 enum anonymous {
@@ -16,16 +17,18 @@ enum anonymous {
 
 /* All that it points to must outlive the gate. */
 struct gate_config {
-    struct audit *audit;
+    struct store *store;
+    struct audit *audit; /* null for a gate that only checks, and serves no sandbox */
     upstream_list upstreams;
-    profile_list profiles;
-    const struct profile *default_profile;
+    struct rulebook_source rulebook_source;
+    struct rulebook *rulebook; /* the first reading of that; the gate takes a reference */
     enum anonymous anonymous;
     struct str only_sandbox; /* if set, no other sandbox's token is taken */
     struct fetcher_config fetcher;
     int64_t revalidate_after_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
     int64_t max_sandbox_requests, max_logged_refusals;
+    int64_t max_walk_packages, walk_timeout_ms;
 };
 
 struct gate;
@@ -36,6 +39,11 @@ MUST_CHECK struct gate *gate_open(const struct gate_config *, struct err *);
 void gate_stop(struct gate *);
 void gate_free(struct gate *);
 DEFINE_AUTO(struct gate *, gate_free);
+
+/* Reads the profiles and allowlists again, as it does by itself when they change. If they are broken it says
+ * so, keeps the last good ones, and is behind until they are mended. */
+void gate_reload(struct gate *);
+bool gate_is_behind(const struct gate *);
 
 /* Whether a request with this value of FETCH_LOOP_HEADER came from this very gate. */
 bool gate_is_own_mark(const struct gate *, struct str mark);
@@ -52,7 +60,7 @@ struct credential {
 /* A sandbox, for the length of one request. */
 struct caller {
     struct str id;
-    const struct profile *profile;
+    struct mandate *mandate;
     bool over_quota;
     struct occupant *occupant;
 };
@@ -63,7 +71,7 @@ MUST_CHECK bool gate_admit(struct gate *, const struct credential *, struct call
 void gate_dismiss(struct caller *);
 
 struct ask {
-    const struct caller *caller;
+    struct caller *caller;
     const struct ecosystem *ecosystem;
     struct str name;     /* checked and normalised */
     int64_t deadline_ms; /* monotonic: ERR_PENDING beyond it, while the fetch goes on */
@@ -80,7 +88,8 @@ struct ask {
     bool size_only; /* no byte will be sent, so nothing is delivered */
 };
 
-/* Exactly one of `refusal.verdict.refused`, `body` and `fd` is set. Texts are in the request's arena. */
+/* One of `refusal.verdict.refused`, `body` and `fd` is set; a refusal has a body too if `lists_refused` calls
+ * for a page in its place. Texts are in the request's arena. */
 struct answer {
     struct refusal refusal;
     struct body *body;
@@ -105,3 +114,16 @@ MUST_CHECK bool gate_log_refusal(struct gate *, const struct caller *, struct re
 
 /* A JSON object with the caller's latest `refuse` and `hold` entries. */
 MUST_CHECK bool gate_why(struct gate *, struct arena *, const struct caller *, struct str *out, struct err *);
+
+/* Hears how many packages a walk has read, at least this often. */
+#define PROGRESS_INTERVAL_MS 250
+struct progress {
+    void (*report)(void *context, size_t read); /* may be null */
+    void *context;
+};
+
+static inline void progress_report(const struct progress *progress, size_t read)
+{
+    if (progress->report)
+        progress->report(progress->context, read);
+}

@@ -2,64 +2,118 @@
 
 #include "base/clock.h"
 #include "base/emit.h"
+#include "policy/explain.h"
 
-#define REASON_MAX (2 * KIB)
 #define HELD_VERSIONS_LISTED 10
 #define HOLD_FIELDS_MAX (3 * KIB)
 #define HELD_VERSION_ROOM 400
 
-static bool give_reason(struct arena *arena, const struct package *package, const struct listed_file *file,
-                        const struct profile *profile, const struct verdict *verdict, struct str *out,
-                        struct err *err)
+static const struct steer *steer_of(const struct judgement *judgement, const struct listed_file *file)
 {
-    struct facts facts = package_facts(package, file);
-    struct buf reason = buf_start(arena, REASON_MAX);
-    package_explain(&reason, package, file->version, STR_NONE, &facts, profile, verdict);
+    return map_get(&judgement->steering->steers, file->version);
+}
+
+/* What was found inside one file holds for its whole release: hiding a wheel alone would have clients build
+ * the sdist. */
+static struct facts facts_for(const struct judgement *judgement, const struct listed_file *file)
+{
+    struct facts facts = facts_of(judgement->steering->package, file);
+    const struct steer *steer = steer_of(judgement, file);
+    if (steer) {
+        facts.url_dependency = steer->facts.url_dependency;
+        facts.flaw = steer->facts.flaw;
+    }
+    return facts;
+}
+
+static const struct verdict *verdict_on(const struct judgement *judgement, const struct listed_file *file)
+{
+    return &judgement->verdicts[listing_position(judgement->view.listing, file)];
+}
+
+static bool give_reason(struct arena *arena, const struct judgement *judgement,
+                        const struct listed_file *file, struct str *out, struct err *err)
+{
+    struct facts facts = facts_for(judgement, file);
+    struct buf reason = buf_start(arena, SENTENCE_MAX);
+    explain_sentence(&reason, STR_NONE, &facts, judgement->profile, verdict_on(judgement, file));
     return buf_finish(&reason, out, err);
 }
 
-bool judge_package(struct arena *arena, const struct package *package, const struct profile *profile,
-                   int64_t now_ms, bool explain, struct judgement *out, struct err *err)
+static bool is_hidden(const struct judgement *judgement, const struct listed_file *file)
 {
-    const struct listing *listing = &package->listing;
-    struct str *reasons = ARENA_NEW(arena, struct str, listing->files.count, err);
-    *out = (struct judgement){
-        .package = package,
-        .verdicts = ARENA_NEW(arena, struct verdict, listing->files.count, err),
-        .view = { .listing = listing, .refusals = reasons },
-        .valid_from_ms = INT64_MIN,
-        .valid_until_ms = TIME_NEVER,
-    };
-    if (!reasons || !out->verdicts)
-        return false;
-    for (size_t i = 0; i < listing->files.count; i++) {
-        struct facts facts = package_facts(package, &listing->files.items[i]);
-        struct verdict verdict = out->verdicts[i] = policy_decide(&facts, profile, now_ms);
-        if (!verdict.refused) {
-            out->valid_from_ms = MAX(out->valid_from_ms, verdict.eligible_ms);
-            continue;
-        }
-        out->refused_count++;
-        out->valid_until_ms = MIN(out->valid_until_ms, verdict.eligible_ms);
-        reasons[i] = str_from(rule_id(rules_leading(verdict.refused)));
-        if (explain &&
-            !give_reason(arena, package, &listing->files.items[i], profile, &verdict, &reasons[i], err))
-            return false;
+    const struct steer *steer = steer_of(judgement, file);
+    const struct verdict *verdict = verdict_on(judgement, file);
+    return verdict->refused && (!steer || steer->is_hidden || !verdict_is_setback(verdict));
+}
+
+static bool take_fingerprint(struct arena *arena, struct judgement *judgement, struct err *err)
+{
+    struct buf all = buf_start(arena, SIZE_MAX / 2);
+    struct str text;
+    for (size_t i = 0; i < judgement->view.listing->files.count; i++) {
+        buf_add(&all, judgement->view.refusals[i]);
+        buf_addc(&all, judgement->view.absent[i] ? '\r' : '\n');
     }
+    if (!buf_finish(&all, &text, err))
+        return false;
+    judgement->fingerprint = sha256_of(text);
     return true;
 }
 
-bool judgement_offer(struct arena *arena, const struct judgement *judgement, struct str *out, struct err *err)
+bool judge_package(struct arena *arena, const struct steering *steering, const struct profile *profile,
+                   struct judgement *out, struct err *err)
 {
-    const struct listed_file *pick = judgement->package->subject.ecosystem->pick(&judgement->view);
-    *out = STR_NONE;
-    return !pick || !view_allows(&judgement->view, pick) ||
-           package_purl(arena, judgement->package, pick->version, out, err);
+    const struct listing *listing = steering->package->listing;
+    struct str *reasons = ARENA_NEW(arena, struct str, listing->files.count, err);
+    bool *absent = ARENA_NEW(arena, bool, listing->files.count, err);
+    *out = (struct judgement){
+        .steering = steering,
+        .profile = profile,
+        .verdicts = ARENA_NEW(arena, struct verdict, listing->files.count, err),
+        .view = { .listing = listing, .refusals = reasons, .absent = absent },
+        .term = steering->term,
+    };
+    if (!reasons || !absent || !out->verdicts)
+        return false;
+    for (size_t i = 0; i < listing->files.count; i++) {
+        const struct listed_file *file = &listing->files.items[i];
+        struct facts facts = facts_for(out, file);
+        struct verdict verdict = out->verdicts[i] = policy_decide(&facts, profile, steering->now_ms);
+        absent[i] = verdict_is_absent(&verdict);
+        if (verdict.refused)
+            out->term.until_ms = MIN(out->term.until_ms, verdict.eligible_ms);
+        out->hidden_count += is_hidden(out, file);
+        if (is_hidden(out, file) && !give_reason(arena, out, file, &reasons[i], err))
+            return false;
+    }
+    return take_fingerprint(arena, out, err);
+}
+
+/* What a client would take if nothing were refused but what is absent. */
+static const struct listed_file *wanted_file(struct arena *arena, const struct judgement *judgement,
+                                             struct err *err)
+{
+    const struct view *view = &judgement->view;
+    struct str *refusals = ARENA_NEW(arena, struct str, view->listing->files.count, err);
+    for (size_t i = 0; refusals && i < view->listing->files.count; i++)
+        refusals[i] = view->absent[i] ? view->refusals[i] : STR_NONE;
+    return refusals ? judgement->steering->package->ecosystem->pick(
+                          &(struct view){ .listing = view->listing, .refusals = refusals })
+                    : NULL;
+}
+
+/* Many a package had a git dependency once. That is worth a word only if a range has led to it. */
+static bool is_held(const struct judgement *judgement, const struct listed_file *file)
+{
+    const struct verdict *verdict = verdict_on(judgement, file);
+    return !view_allows(&judgement->view, file) && !verdict_is_absent(verdict) &&
+           (verdict->refused != RULE_BIT(RULE_URL_DEPENDENCY) || steer_of(judgement, file));
 }
 
 static void emit_verdict(struct buf *json, const struct judgement *judgement, const struct listed_file *file)
 {
-    const struct verdict *verdict = &judgement->verdicts[listing_position(judgement->view.listing, file)];
+    const struct verdict *verdict = verdict_on(judgement, file);
     emit_cstr(json, "rule", rule_id(rules_leading(verdict->refused)));
     if (verdict->eligible_ms != TIME_NEVER)
         emit_cstr(json, "eligible_at", time_text_seconds(verdict->eligible_ms).text);
@@ -76,7 +130,7 @@ static bool emit_held_versions(struct buf *json, const struct judgement *judgeme
     emit_array(json, "versions");
     for (size_t i = listing->files.count; i-- > 0;) {
         const struct listed_file *file = &listing->files.items[i];
-        if (view_allows(&judgement->view, file) || map_get(&seen, file->version))
+        if (!is_held(judgement, file) || map_get(&seen, file->version))
             continue;
         if (!map_put(&seen, file->version, &seen, err))
             return false;
@@ -92,34 +146,28 @@ static bool emit_held_versions(struct buf *json, const struct judgement *judgeme
     return true;
 }
 
-static const struct listed_file *newest_refused(const struct view *view)
+static const struct listed_file *newest_held(const struct judgement *judgement)
 {
+    const struct listing *listing = judgement->view.listing;
     const struct listed_file *newest = NULL;
-    for (size_t i = 0; i < view->listing->files.count; i++) {
-        const struct listed_file *file = &view->listing->files.items[i];
-        if (!view_allows(view, file) && (!newest || file->date.ms >= newest->date.ms))
+    for (size_t i = 0; i < listing->files.count; i++) {
+        const struct listed_file *file = &listing->files.items[i];
+        if (is_held(judgement, file) && (!newest || file->date.ms >= newest->date.ms))
             newest = file;
     }
     return newest;
 }
 
-bool judgement_describe_hold(struct arena *arena, const struct judgement *judgement, struct hold *out,
-                             struct err *err)
+static bool write_entry(struct arena *arena, const struct judgement *judgement,
+                        const struct listed_file *leading, struct hold *out, struct err *err)
 {
-    const struct package *package = judgement->package;
-    const struct view *view = &judgement->view;
-    *out = (struct hold){ 0 };
-    if (!judgement->refused_count)
-        return true;
-    const struct listed_file *wanted =
-        package->subject.ecosystem->pick(&(struct view){ .listing = view->listing });
-    const struct listed_file *leading = view_allows(view, wanted) ? newest_refused(view) : wanted;
-    struct str purl, offered;
-    if (!arena_copy(arena, view_refusal(view, wanted), &out->notice, err) ||
-        !package_purl(arena, package, leading->version, &purl, err) ||
-        !judgement_offer(arena, judgement, &offered, err))
+    const struct package_facts *package = judgement->steering->package;
+    const struct listed_file *pick = package->ecosystem->pick(&judgement->view);
+    struct str purl, offered = STR_NONE;
+    if (!release_purl(arena, package, leading->version, &purl, err) ||
+        (!verdict_on(judgement, pick)->refused &&
+         !release_purl(arena, package, pick->version, &offered, err)))
         return false;
-
     struct buf json = buf_start(arena, HOLD_FIELDS_MAX);
     emit_str(&json, "package", purl);
     emit_verdict(&json, judgement, leading);
@@ -128,4 +176,29 @@ bool judgement_describe_hold(struct arena *arena, const struct judgement *judgem
         return false;
     out->id = sha256_of(out->fields);
     return true;
+}
+
+static bool find_lead(struct arena *arena, const struct judgement *judgement, struct lead *out,
+                      struct err *err)
+{
+    const struct listed_file *pick = judgement->steering->package->ecosystem->pick(&judgement->view);
+    const struct flaw *flaw = facts_for(judgement, pick).flaw;
+    return !flaw || (release_purl(arena, flaw->culprit.package, STR_NONE, &out->culprit, err) &&
+                     str_list_copy(arena, &flaw->path, &out->path, err));
+}
+
+bool judgement_describe_hold(struct arena *arena, const struct judgement *judgement, struct hold *out,
+                             struct err *err)
+{
+    *out = (struct hold){ 0 };
+    if (!judgement->hidden_count && !judgement->steering->steers.count)
+        return true;
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    const struct listed_file *wanted = scratch ? wanted_file(scratch, judgement, err) : NULL;
+    if (!wanted ||
+        (verdict_on(judgement, wanted)->refused && !give_reason(arena, judgement, wanted, &out->notice, err)))
+        return false;
+    const struct listed_file *leading = is_held(judgement, wanted) ? wanted : newest_held(judgement);
+    return find_lead(arena, judgement, &out->lead, err) &&
+           (!leading || write_entry(arena, judgement, leading, out, err));
 }

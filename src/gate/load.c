@@ -168,6 +168,9 @@ static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct
         if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) ||
             !catalog_put(gate->catalog, package, err))
             return false;
+        /* Whoever forces a refresh expects all verdicts to reflect it. Other changes show as those age. */
+        gate->epoch += job->forced && job->package &&
+                       !sha256_eq(&job->package->document.sha256, &package->document.sha256);
         replace(&job->package, package);
     }
     store_answer(job, retrieval);
@@ -233,7 +236,7 @@ static bool await_job(struct gate *gate, const struct job_kind *kind, const stru
     };
     if (kind == &fetch_kind && loaded->package && loaded->package->generation == load->generation)
         load->package = package_hold(loaded->package);
-    struct jobs *pool = kind == &fetch_kind ? gate_upstream_jobs(gate, subject->upstream) : gate->local_jobs;
+    struct jobs *pool = kind == &fetch_kind ? gate_pools(gate, subject->upstream)->fetches : gate->local_jobs;
     if (!arena_copy(job_arena(job), subject->name, &load->subject.name, err) ||
         !jobs_await(pool, &job, deadline_ms, err))
         return false;
@@ -264,12 +267,27 @@ static bool fetch_listing(struct gate *gate, const struct subject *subject, bool
     return ok;
 }
 
-bool load_package(struct gate *gate, const struct subject *subject, bool refresh, int64_t deadline_ms,
-                  struct loaded *loaded, struct err *err)
+bool subject_find(const struct gate *gate, const struct ecosystem *ecosystem, struct str name,
+                  struct subject *out, struct err *err)
+{
+    *out = (struct subject){ ecosystem, upstream_for(&gate->config.upstreams, ecosystem->id, name), name };
+    return out->upstream ||
+           err_set(err, ERR_UNAVAILABLE,
+                   "the gate has no upstream for this name; its operator can give one with --%s-upstream",
+                   ecosystem->id);
+}
+
+bool load_at_hand(struct gate *gate, const struct subject *subject, struct loaded *loaded)
 {
     loaded->package = from_memory(gate, subject);
     loaded->freshness = freshness_of(gate, loaded->package);
-    if (is_due(gate, loaded->package) &&
+    return !is_due(gate, loaded->package);
+}
+
+bool load_package(struct gate *gate, const struct subject *subject, bool refresh, int64_t deadline_ms,
+                  struct loaded *loaded, struct err *err)
+{
+    if (!load_at_hand(gate, subject, loaded) &&
         !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
         return false;
     bool due = is_due(gate, loaded->package);

@@ -15,6 +15,13 @@ struct loaded {
 };
 void loaded_release_p(struct loaded *);
 
+/* ERR_UNAVAILABLE if no upstream has the name. */
+MUST_CHECK bool subject_find(const struct gate *, const struct ecosystem *, struct str name,
+                             struct subject *out, struct err *);
+
+/* True if it is in memory and not due, so that no one has to wait. */
+bool load_at_hand(struct gate *, const struct subject *, struct loaded *);
+
 /* With `refresh` it asks the upstream before that is due, as far as the name's allowance of refreshes goes.
  */
 MUST_CHECK bool load_package(struct gate *, const struct subject *, bool refresh, int64_t deadline_ms,

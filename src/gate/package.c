@@ -1,7 +1,6 @@
 #include "gate/package.h"
 
 #include "gate/rendering.h"
-#include "model/purl.h"
 
 #include <stdlib.h>
 
@@ -56,39 +55,21 @@ struct file_key package_file_key(const struct package *package, const struct lis
     return (struct file_key){ package->subject.upstream->url.text, package->subject.name, file->name };
 }
 
-struct facts package_facts(const struct package *package, const struct listed_file *file)
+void package_describe(const struct package *package, struct package_facts *facts)
 {
-    if (!file)
-        return (struct facts){ .listed = false };
-    return (struct facts){
-        .listed = true,
-        .date = { file->date.source, MAX(file->date.ms, file->age_from_ms) },
-        .first_published = package->first_published,
-        .first_seen = package->first_seen,
-        .unknown_age = package->subject.upstream->unknown_age,
-    };
+    facts->listing = &package->listing;
+    facts->first_published = package->first_published;
+    facts->first_seen = package->first_seen;
+    facts->unknown_age = package->subject.upstream->unknown_age;
+    facts->scope_used_ms = package->scope_used_ms;
 }
 
-void package_explain(struct buf *text, const struct package *package, struct str version,
-                     struct str file_name, const struct facts *facts, const struct profile *profile,
-                     const struct verdict *verdict)
+bool package_keep_scope_use(struct package *package, struct store *store, int64_t used_ms, struct err *err)
 {
     const struct subject *subject = &package->subject;
-    buf_adds(text, "Sandgate refused ");
-    if (file_name.len)
-        buf_addf(text, STR_FMT " of ", STR_ARG(file_name));
-    buf_add(text, subject->name);
-    if (version.len)
-        buf_addf(text, "%s" STR_FMT, subject->ecosystem->version_marker, STR_ARG(version));
-    buf_addf(text, " (%s): ", rule_id(rules_leading(verdict->refused)));
-    policy_explain(text, facts, profile, verdict);
-    buf_addc(text, '.');
-}
-
-bool package_purl(struct arena *arena, const struct package *package, struct str version, struct str *out,
-                  struct err *err)
-{
-    struct buf purl = buf_start(arena, PURL_TEXT_MAX);
-    buf_add_purl(&purl, package->subject.ecosystem->id, package->subject.name, version);
-    return buf_finish(&purl, out, err);
+    package->scope_used_ms = used_ms;
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    return loan.db && db_begin(loan.db, err) &&
+           history_add_scope_use(loan.db, subject->upstream->url.text, subject->name, used_ms, err) &&
+           db_commit(loan.db, err);
 }

@@ -39,6 +39,7 @@ struct package {
     struct listing listing; /* without files if the name does not exist */
     struct date first_published, first_seen;
 
+    _Atomic int64_t scope_used_ms;   /* as in struct package_facts */
     _Atomic int64_t checked_ms;      /* when the upstream last confirmed it */
     _Atomic int64_t failed_ms;       /* when asking the upstream last failed; 0 after a success */
     _Atomic int64_t refresh_debt_ms; /* forced refreshes are paid off until then */
@@ -61,11 +62,7 @@ void package_release(struct package *);
 DEFINE_AUTO(struct package *, package_release);
 
 struct file_key package_file_key(const struct package *, const struct listed_file *);
-/* `file` is null for one that is not listed. */
-struct facts package_facts(const struct package *, const struct listed_file *file);
+/* Adds what the upstream has said to facts that have the name and its standing. */
+void package_describe(const struct package *, struct package_facts *);
 
-/* The whole sentence for a refusal. It names the file, or else the version, if one is given. */
-void package_explain(struct buf *, const struct package *, struct str version, struct str file_name,
-                     const struct facts *, const struct profile *, const struct verdict *);
-MUST_CHECK bool package_purl(struct arena *, const struct package *, struct str version, struct str *out,
-                             struct err *);
+MUST_CHECK bool package_keep_scope_use(struct package *, struct store *, int64_t used_ms, struct err *);

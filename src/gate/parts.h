@@ -5,7 +5,13 @@
 #include "base/jobs.h"
 #include "base/thread.h"
 #include "gate/gate.h"
+#include "gate/mandate.h"
 #include "store/cache.h"
+
+/* For each upstream, so that none can hold up another. A job waits only for the pools below its own. */
+struct upstream_pools {
+    struct jobs *walks, *errands, *fetches;
+};
 
 struct gate {
     struct gate_config config;
@@ -13,24 +19,29 @@ struct gate {
     struct cache *cache;
     struct fetcher *fetcher;
     struct log_writer *writer;
-    struct jobs *local_jobs;     /* disk and processor only, so that no upstream can hold up a cache hit */
-    struct jobs **upstream_jobs; /* for each upstream, so that none can hold up another */
+    struct jobs *local_jobs; /* disk and processor only, so that no upstream can hold up a cache hit */
+    struct upstream_pools *pools;
+    struct jobs *closure_jobs[CLOSURE_KIND_COUNT]; /* between the walks and the errands */
+    struct regime *regime;
     struct catalog *catalog;
     struct roster *roster;
     struct chores *chores;
     sem_t heavy_work; /* permits for parsing, rendering and opening archives, which bound their memory */
     struct body_budget bodies;
-    atomic_bool log_failing;
+    sem_t checks;          /* permits for checkups, which run in their callers' threads */
+    _Atomic int64_t epoch; /* moves when what walks have found must be worked out again */
+    atomic_bool log_failing, stopping;
 };
 
 static inline int64_t gate_now(const struct gate *gate)
 {
-    return audit_now(gate->config.audit);
+    return gate->config.audit ? audit_now(gate->config.audit) : clock_now(&system_clock);
 }
 
-static inline struct jobs *gate_upstream_jobs(const struct gate *gate, const struct upstream *upstream)
+static inline const struct upstream_pools *gate_pools(const struct gate *gate,
+                                                      const struct upstream *upstream)
 {
-    return gate->upstream_jobs[upstream - gate->config.upstreams.items];
+    return &gate->pools[upstream - gate->config.upstreams.items];
 }
 
 /* Appends an entry for the caller and waits until it is on disk. */

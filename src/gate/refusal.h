@@ -8,6 +8,8 @@ struct refusal {
     struct str package;    /* a purl, where there is one */
     struct str file;       /* its name, where one was asked for */
     struct str suggestion; /* the purl of a release that is allowed */
+    str_list path;         /* to the dependency that is to blame */
+    struct str waiver;     /* the allowlist line that would lift it */
     int64_t log_index;     /* negative if it is not in the log */
 };
 
@@ -16,5 +18,13 @@ struct refusal {
 MUST_CHECK bool refusal_of_request(struct arena *, enum rule, const char *why, struct refusal *out,
                                    struct err *);
 
+/* The refusal of a release. `subject` is as for explain_sentence, and `suggestion` a version or empty. All
+ * texts are copied. */
+MUST_CHECK bool refusal_of_release(struct arena *, struct str subject, const struct facts *,
+                                   const struct profile *, const struct verdict *, struct str suggestion,
+                                   struct refusal *out, struct err *);
+
 /* The JSON members that the client's answer and the log entry share. */
 void refusal_emit(struct buf *, const struct refusal *);
+/* The same, shortened if they would take more room. */
+void refusal_emit_within(struct buf *, const struct refusal *, size_t room);

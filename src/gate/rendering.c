@@ -1,6 +1,7 @@
 #include "gate/rendering.h"
 
 #include "gate/catalog.h"
+#include "gate/inquiry.h"
 
 #define RENDERING_MEMORY_MAX MIB
 #define GROWTH_MAX (256 * MIB) /* what longer URLs and reasons may add to the upstream's bytes */
@@ -26,33 +27,48 @@ static bool write_body(struct gate *gate, struct arena *scratch, const struct pa
     return rendering->body;
 }
 
-static bool fill(struct gate *gate, struct rendering *rendering, const struct package *package,
-                 int64_t now_ms, struct err *err)
+/* What a rendering is made from. */
+struct commission {
+    struct gate *gate;
+    struct package *package;
+    const struct ask *ask;
+    int64_t ranges_revision;
+    const struct steering *steering;
+};
+
+static bool fill(const struct commission *commission, struct rendering *rendering,
+                 const struct rendering *previous, struct err *err)
 {
     const struct ask *ask = &rendering->ask;
+    const struct package *package = commission->package;
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
     struct judgement judgement;
-    if (!scratch || !judge_package(scratch, package, rendering->profile, now_ms, true, &judgement, err))
+    if (!scratch || !judge_package(scratch, commission->steering,
+                                   commission->ask->caller->mandate->policy.profile, &judgement, err))
         return false;
-    rendering->valid_from_ms = judgement.valid_from_ms;
-    rendering->valid_until_ms = judgement.valid_until_ms;
+    rendering->term = judgement.term;
+    rendering->fingerprint = judgement.fingerprint;
 
     struct view view = judgement.view;
     view.base = ask->base;
     view.selector = ask->selector;
     const struct listed_file *pick = package->subject.ecosystem->pick(&view);
-    bool all_refused = judgement.refused_count == package->listing.files.count;
-    if (!ask->lists_refused && (ask->selector.len ? !view_allows(&view, pick) : all_refused)) {
+    bool all_hidden = judgement.hidden_count == package->listing.files.count;
+    if (!ask->lists_refused && (ask->selector.len ? !view_allows(&view, pick) : all_hidden)) {
         rendering->refused = pick;
         return true;
     }
-    return write_body(gate, scratch, package, &view, rendering, err) &&
+    if (previous && previous->body && sha256_eq(&previous->fingerprint, &judgement.fingerprint))
+        rendering->body = body_hold(previous->body);
+    return (rendering->body || write_body(commission->gate, scratch, package, &view, rendering, err)) &&
            judgement_describe_hold(rendering->arena, &judgement, &rendering->hold, err);
 }
 
-static struct rendering *render(struct gate *gate, const struct package *package, const struct ask *ask,
-                                int64_t now_ms, struct err *err)
+static struct rendering *render(const struct commission *commission, const struct rendering *previous,
+                                struct err *err)
 {
+    const struct ask *ask = commission->ask;
+    const struct mandate *mandate = ask->caller->mandate;
     AUTO(arena_free) struct arena *arena = arena_new(RENDERING_MEMORY_MAX, err);
     AUTO(rendering_release)
     struct rendering *rendering = arena ? ARENA_NEW(arena, struct rendering, 1, err) : NULL;
@@ -62,12 +78,14 @@ static struct rendering *render(struct gate *gate, const struct package *package
         .owners = 1,
         .arena = TAKE(arena),
         .ask = { .form = ask->form, .gzip = ask->gzip, .lists_refused = ask->lists_refused },
-        .profile = ask->caller->profile,
+        .mandate_serial = mandate->serial,
+        .ranges_revision = commission->ranges_revision,
     };
-    PERMIT(&gate->heavy_work);
-    if (!arena_copy(rendering->arena, ask->base, &rendering->ask.base, err) ||
+    PERMIT(&commission->gate->heavy_work);
+    if (!arena_copy(rendering->arena, mandate->policy.profile->name, &rendering->profile, err) ||
+        !arena_copy(rendering->arena, ask->base, &rendering->ask.base, err) ||
         !arena_copy(rendering->arena, ask->selector, &rendering->ask.selector, err) ||
-        !fill(gate, rendering, package, now_ms, err))
+        !fill(commission, rendering, previous, err))
         return NULL;
     return TAKE(rendering);
 }
@@ -76,7 +94,16 @@ static bool answers(const struct rendering *rendering, const struct ask *ask)
 {
     const struct ask *own = &rendering->ask;
     return own->form == ask->form && own->gzip == ask->gzip && own->lists_refused == ask->lists_refused &&
-           rendering->profile == ask->caller->profile && str_eq(own->base, ask->base);
+           str_eq(rendering->profile, ask->caller->mandate->policy.profile->name) &&
+           str_eq(own->base, ask->base);
+}
+
+static bool is_current(const struct rendering *rendering, const struct commission *commission)
+{
+    return rendering && answers(rendering, commission->ask) &&
+           rendering->mandate_serial == commission->ask->caller->mandate->serial &&
+           rendering->ranges_revision == commission->ranges_revision &&
+           term_holds(&rendering->term, gate_now(commission->gate), commission->gate->epoch);
 }
 
 static size_t weight(const struct rendering *rendering)
@@ -84,31 +111,67 @@ static size_t weight(const struct rendering *rendering)
     return rendering ? arena_used(rendering->arena) + (rendering->body ? rendering->body->size : 0) : 0;
 }
 
-struct rendering *rendering_get(struct gate *gate, struct package *package, const struct ask *ask,
-                                int64_t now_ms, struct err *err)
+/* The slot that answers, else an empty one, else the one used longest ago. */
+static size_t slot_for(const struct commission *commission)
 {
-    if (ask->selector.len) /* small, and too many to keep */
-        return render(gate, package, ask, now_ms, err);
-
-    /* Held while rendering, so that those who ask meanwhile share the result. */
-    LOCK(&package->renderings_mutex);
-    struct rendering **slots = package->renderings;
-    size_t at = 0; /* the slot that answers, else an empty one, else the one used longest ago */
-    while (at < RENDERINGS_MAX - 1 && slots[at] && !answers(slots[at], ask))
+    struct rendering **slots = commission->package->renderings;
+    size_t at = 0;
+    while (at < RENDERINGS_MAX - 1 && slots[at] && !answers(slots[at], commission->ask))
         at++;
+    return at;
+}
 
-    struct rendering *rendering = slots[at];
-    if (!rendering || !answers(rendering, ask) || now_ms < rendering->valid_from_ms ||
-        now_ms >= rendering->valid_until_ms) {
-        if (!(rendering = render(gate, package, ask, now_ms, err)))
-            return NULL;
-        package->rendered_bytes += weight(rendering) - weight(slots[at]);
-        rendering_release(slots[at]);
-        catalog_reweigh(gate->catalog, package);
-    }
+static struct rendering *use_slot(struct package *package, size_t at)
+{
+    struct rendering **slots = package->renderings, *rendering = slots[at];
     for (; at > 0; at--)
         slots[at] = slots[at - 1];
     slots[0] = rendering;
     refcount_hold(&rendering->owners);
     return rendering;
+}
+
+static struct rendering *recall(const struct commission *commission)
+{
+    struct package *package = commission->package;
+    LOCK(&package->renderings_mutex);
+    size_t at = slot_for(commission);
+    return is_current(package->renderings[at], commission) ? use_slot(package, at) : NULL;
+}
+
+static struct rendering *renew(const struct commission *commission, struct err *err)
+{
+    struct package *package = commission->package;
+    LOCK(
+        &package
+             ->renderings_mutex); /* held while rendering, so that those who ask meanwhile share the result */
+    size_t at = slot_for(commission);
+    struct rendering *previous = package->renderings[at];
+    if (!is_current(previous, commission)) {
+        struct rendering *rendering =
+            render(commission, previous && answers(previous, commission->ask) ? previous : NULL, err);
+        if (!rendering)
+            return NULL;
+        package->rendered_bytes += weight(rendering) - weight(previous);
+        package->renderings[at] = rendering;
+        rendering_release(previous);
+        catalog_reweigh(commission->gate->catalog, package);
+    }
+    return use_slot(package, at);
+}
+
+struct rendering *rendering_get(struct gate *gate, const struct loaded *loaded, const struct ask *ask,
+                                struct err *err)
+{
+    struct commission commission = { gate, loaded->package, ask,
+                                     memo_ranges_revision(ask->caller->mandate->memo, loaded->package),
+                                     NULL };
+    bool is_kept = !ask->selector.len; /* the others are small, and too many */
+    struct rendering *rendering = is_kept ? recall(&commission) : NULL;
+    if (rendering)
+        return rendering;
+    AUTO(job_release) struct job *walk = NULL;
+    if (!(commission.steering = inquire_listing(gate, ask, loaded, commission.ranges_revision, &walk, err)))
+        return NULL;
+    return is_kept ? renew(&commission, err) : render(&commission, NULL, err);
 }

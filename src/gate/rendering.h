@@ -1,5 +1,5 @@
-/* A package's listing, judged, written and compressed once for all who ask for it in the same way. It holds
- * until the next moment at which one of its files comes of age. */
+/* A package's listing, judged, written and compressed once for all who ask for it in the same way. When its
+ * term is over it is judged again, and keeps its bytes if the outcome is the same. */
 #pragma once
 
 #include "gate/judgement.h"
@@ -9,8 +9,10 @@ struct rendering {
     refcount owners;
     struct arena *arena;
     struct ask ask; /* of which only what shapes a listing counts */
-    const struct profile *profile;
-    int64_t valid_from_ms, valid_until_ms;
+    struct str profile;
+    int64_t mandate_serial, ranges_revision;
+    struct term term;
+    struct sha256 fingerprint;
 
     /* One of the two: the body, or the file whose refusal is the answer. */
     struct body *body;
@@ -19,7 +21,7 @@ struct rendering {
 };
 
 /* The package has files, and any selector stands for one of them. Gives the caller a reference. */
-MUST_CHECK struct rendering *rendering_get(struct gate *, struct package *, const struct ask *,
-                                           int64_t now_ms, struct err *);
+MUST_CHECK struct rendering *rendering_get(struct gate *, const struct loaded *, const struct ask *,
+                                           struct err *);
 void rendering_release(struct rendering *);
 DEFINE_AUTO(struct rendering *, rendering_release);

@@ -1,6 +1,7 @@
 #include "gate/roster.h"
 
 #include "audit/sandbox.h"
+#include "gate/regime.h"
 #include "store/meta.h"
 
 #include <stdlib.h>
@@ -15,7 +16,7 @@ struct occupant {
     struct arena *arena;
     struct str key; /* its token's hash */
     struct str id;
-    const struct profile *profile;
+    struct str profile;       /* empty for the default one */
     _Atomic int64_t requests; /* in progress */
 
     /* Under the roster's mutex. */
@@ -23,7 +24,7 @@ struct occupant {
     LIST_ENTRY(occupant) link;
 
     pthread_mutex_t holds_mutex;
-    struct map holds;
+    struct map holds, paths;
 };
 
 struct roster {
@@ -85,20 +86,15 @@ static struct occupant *recall(struct gate *gate, struct str key)
 static struct occupant *enrol(struct gate *gate, struct str key, const struct sandbox *sandbox,
                               struct err *err)
 {
-    const struct profile *profile = gate->config.default_profile;
-    if (sandbox->profile.len && !(profile = profiles_find(&gate->config.profiles, sandbox->profile, err))) {
-        err_set(err, ERR_UNAVAILABLE, "this gate does not have the sandbox's profile, " STR_FMT,
-                STR_ARG(sandbox->profile));
-        return NULL;
-    }
     AUTO(arena_free) struct arena *arena = arena_new(HOLDS_MEMORY_MAX, err);
     struct occupant *occupant = arena ? ARENA_NEW(arena, struct occupant, 1, err) : NULL;
     if (!occupant)
         return NULL;
-    *occupant = (struct occupant){ .profile = profile,
-                                   .holds_mutex = PTHREAD_MUTEX_INITIALIZER,
-                                   .holds.arena = arena };
+    *occupant = (struct occupant){ .holds_mutex = PTHREAD_MUTEX_INITIALIZER,
+                                   .holds.arena = arena,
+                                   .paths.arena = arena };
     if (!arena_copy(arena, key, &occupant->key, err) || !arena_copy(arena, sandbox->id, &occupant->id, err) ||
+        !arena_copy(arena, sandbox->profile, &occupant->profile, err) ||
         !map_put(&gate->roster->by_key, occupant->key, occupant, err))
         return NULL;
     occupant->arena = TAKE(arena);
@@ -170,6 +166,11 @@ static struct occupant *look_up(struct gate *gate, struct str key, bool anonymou
     return remember(gate, key, &sandbox, generation, err);
 }
 
+static void gate_dismiss_p(struct caller *caller)
+{
+    gate_dismiss(caller);
+}
+
 bool gate_admit(struct gate *gate, const struct credential *credential, struct caller *out, struct err *err)
 {
     enum anonymous anonymous = gate->config.anonymous;
@@ -182,21 +183,37 @@ bool gate_admit(struct gate *gate, const struct credential *credential, struct c
     struct occupant *occupant = recall(gate, str_from(hash.text));
     if (!occupant && !(occupant = look_up(gate, str_from(hash.text), !credential->given, err)))
         return false;
-    if (credential->id.len && !str_eq(credential->id, occupant->id)) {
-        occupant->requests--;
-        return wrong_token(err);
-    }
-    *out = (struct caller){
+    AUTO(gate_dismiss)
+    struct caller caller = {
         .id = occupant->id,
-        .profile = occupant->profile,
         .over_quota = occupant->requests > gate->config.max_sandbox_requests,
         .occupant = occupant,
     };
+    if (credential->id.len && !str_eq(credential->id, occupant->id))
+        return wrong_token(err);
+    if (!caller_renew(gate, &caller, err))
+        return false;
+    *out = caller;
+    caller = (struct caller){ 0 };
+    return true;
+}
+
+bool caller_renew(struct gate *gate, struct caller *caller, struct err *err)
+{
+    struct str profile = caller->occupant->profile;
+    struct mandate *mandate = regime_mandate(gate->regime, profile, err);
+    if (!mandate)
+        return err->kind == ERR_NOT_FOUND &&
+               err_set(err, ERR_UNAVAILABLE, "this gate does not have the sandbox's profile, " STR_FMT,
+                       STR_ARG(profile));
+    mandate_release(caller->mandate);
+    caller->mandate = mandate;
     return true;
 }
 
 void gate_dismiss(struct caller *caller)
 {
+    mandate_release(TAKE(caller->mandate));
     if (caller->occupant)
         TAKE(caller->occupant)->requests--;
 }
@@ -214,4 +231,23 @@ void occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
 {
     LOCK(&occupant->holds_mutex);
     map_remove(&occupant->holds, sha256_bytes(hold));
+}
+
+bool occupant_note_lead(struct occupant *occupant, const struct lead *lead)
+{
+    LOCK(&occupant->holds_mutex);
+    if (map_get(&occupant->paths, lead->culprit))
+        return true;
+    struct err full;
+    struct lead *kept = ARENA_NEW(occupant->arena, struct lead, 1, &full);
+    return kept && arena_copy(occupant->arena, lead->culprit, &kept->culprit, &full) &&
+           str_list_copy(occupant->arena, &lead->path, &kept->path, &full) &&
+           map_put(&occupant->paths, kept->culprit, kept, &full);
+}
+
+str_list occupant_path_to(struct occupant *occupant, struct str culprit)
+{
+    LOCK(&occupant->holds_mutex);
+    const struct lead *lead = map_get(&occupant->paths, culprit);
+    return lead ? lead->path : (str_list){ 0 };
 }

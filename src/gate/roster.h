@@ -2,12 +2,23 @@
  * any process changes a sandbox, and for a second at most. */
 #pragma once
 
+#include "gate/judgement.h"
 #include "gate/parts.h"
 
 MUST_CHECK struct roster *roster_new(struct err *);
 void roster_free(struct roster *);
 void roster_forget_idle(struct roster *);
 
+/* Gives the caller the mandate that is in force now. */
+MUST_CHECK bool caller_renew(struct gate *, struct caller *, struct err *);
+
 /* True the first time that a sandbox meets this hold, which should then be logged. */
 bool occupant_meets_hold(struct occupant *, const struct sha256 *hold);
 void occupant_forget_hold(struct occupant *, const struct sha256 *hold);
+
+/* npm resolves a whole tree before it downloads, so it meets a refused name before the parent whose download
+ * would give the path. The first lead to each name is kept, while there is room, for that refusal to repeat.
+ */
+bool occupant_note_lead(struct occupant *, const struct lead *);
+/* Empty if there is none; it lasts as long as the occupant. */
+str_list occupant_path_to(struct occupant *, struct str culprit);

@@ -20,8 +20,8 @@ static bool check_digest(const struct listed_file *file, struct str text, struct
            err_set(err, ERR_MISMATCH, "its metadata does not have the hash that the upstream lists");
 }
 
-static bool read_cached(struct gate *gate, struct arena *arena, const struct package *package,
-                        const struct listed_file *file, struct str *out)
+bool sidecar_read_cached(struct gate *gate, struct arena *arena, const struct package *package,
+                         const struct listed_file *file, struct str *out)
 {
     struct sha256 key = download_key(package, file, "sidecar");
     struct document document;
@@ -86,7 +86,7 @@ static bool run_sidecar(void *data, struct arena *arena, struct err *err)
 {
     struct sidecar_job *job = data;
     struct sha256 key = download_key(job->package, job->file, "sidecar");
-    return read_cached(job->gate, arena, job->package, job->file, &job->text) ||
+    return sidecar_read_cached(job->gate, arena, job->package, job->file, &job->text) ||
            (job->file_fd >= 0 ? extract : ask_upstream)(job, arena, &key, err);
 }
 
@@ -106,7 +106,7 @@ static bool await_sidecar(struct gate *gate, struct arena *arena, struct package
 {
     struct sha256 key = download_key(package, file, "sidecar");
     struct jobs *pool =
-        download->fd >= 0 ? gate->local_jobs : gate_upstream_jobs(gate, package->subject.upstream);
+        download->fd >= 0 ? gate->local_jobs : gate_pools(gate, package->subject.upstream)->fetches;
     AUTO(job_release) struct job *job = job_new(&sidecar_kind, sha256_bytes(&key), err);
     if (!job)
         return false;
@@ -120,17 +120,21 @@ static bool await_sidecar(struct gate *gate, struct arena *arena, struct package
            arena_copy(arena, ((struct sidecar_job *)job_data(job))->text, out, err);
 }
 
+bool sidecar_fetch(struct gate *gate, struct arena *arena, struct package *package,
+                   const struct listed_file *file, int64_t deadline_ms, struct str *out, struct err *err)
+{
+    if (file->sidecar.source != SIDECAR_UPSTREAM)
+        return err_set(err, ERR_NOT_FOUND, "the upstream lists no sidecar");
+    return await_sidecar(gate, arena, package, file, &DOWNLOAD_NONE, deadline_ms, out, err);
+}
+
 bool sidecar_read(struct gate *gate, struct arena *arena, struct package *package,
                   const struct listed_file *file, int64_t deadline_ms, struct str *out, struct err *err)
 {
-    if (read_cached(gate, arena, package, file, out))
+    if (sidecar_read_cached(gate, arena, package, file, out) ||
+        sidecar_fetch(gate, arena, package, file, deadline_ms, out, err))
         return true;
     AUTO(download_close) struct download download = DOWNLOAD_NONE;
-    if (file->sidecar.source == SIDECAR_UPSTREAM) {
-        bool found = await_sidecar(gate, arena, package, file, &download, deadline_ms, out, err);
-        if (found || err->kind != ERR_NOT_FOUND)
-            return found;
-    }
-    return download_open(gate, package, file, deadline_ms, &download, err) &&
+    return err->kind == ERR_NOT_FOUND && download_open(gate, package, file, deadline_ms, &download, err) &&
            await_sidecar(gate, arena, package, file, &download, deadline_ms, out, err);
 }

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #define REMEMBERED_MAX 1024
-#define MEMBERS_MAX (6 * KIB)
-#define SLUG_MAX 300
+#define MEMBERS_MAX (16 * KIB)
+#define SLUG_MAX 600
 #define REFERENCE_BYTES 8
 
 /* A refusal as it goes out: its rule, its sentence, and its JSON members. */
@@ -131,6 +131,8 @@ static void add_slug(struct buf *out, struct str sentence)
                     (c == ':' && i + 1 < sentence.len && ascii_is_digit(sentence.ptr[i + 1]));
         if (kept)
             buf_addf(out, "%s%c", in_gap ? "-" : "", c);
+        else if (str_starts(str_skip(sentence, i), " > "))
+            buf_adds(out, "-needs");
         in_gap = !kept;
     }
 }

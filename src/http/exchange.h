@@ -5,6 +5,8 @@
 
 #include <microhttpd.h>
 
+#define UPLOAD_MAX ((int64_t)(16 * MIB))
+
 /* What all requests on one listener share. */
 struct site {
     struct server_config config;
@@ -12,6 +14,7 @@ struct site {
     struct denials *denials;
     atomic_bool draining;
     _Atomic int64_t faults;
+    _Atomic int64_t uploads_kept; /* bytes */
 };
 
 struct exchange {
@@ -19,8 +22,10 @@ struct exchange {
     struct MHD_Connection *connection;
     struct arena *arena;
     struct str method;
-    struct str target; /* as it was sent */
-    int64_t discarded; /* bytes of its body */
+    struct str target;   /* as it was sent */
+    int64_t upload_size; /* of its body, as announced or so far */
+    bool keeps_upload;
+    struct buf upload;
 
     /* From exchange_parse. */
     struct str raw_path, query;

@@ -53,7 +53,7 @@ static bool may_redirect(const struct exchange *exchange)
            (exchange_client(exchange) == CLIENT_UV ? UV_WAIT_REDIRECTS_MAX : WAIT_REDIRECTS_MAX);
 }
 
-static struct ask start_ask(const struct exchange *exchange)
+static struct ask start_ask(struct exchange *exchange)
 {
     return routes_ask(exchange, &ecosystem_pypi,
                       may_redirect(exchange) ? exchange->site->config.redirect_after_ms : PATIENCE_MS);

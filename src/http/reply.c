@@ -121,6 +121,7 @@ static struct MHD_Response *response_from_body(struct exchange *exchange, struct
 bool reply_document(struct exchange *exchange, const struct answer *answer)
 {
     struct body *body = answer->body;
+    rule_set refused = answer->refusal.verdict.refused;
     bool unchanged = negotiate_etag_matches(exchange_header(exchange, "If-None-Match"), body->etag);
     /* npm shows a notice only if it may not store the response. */
     return queue(
@@ -128,6 +129,7 @@ bool reply_document(struct exchange *exchange, const struct answer *answer)
         body->content_type, answer->notice.len ? "no-store" : "private, no-cache",
         HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
                 { "Content-Encoding", body->gzipped ? "gzip" : NULL }, { "npm-notice", answer->notice.ptr },
+                { "Sandgate-Rule", refused ? rule_id(rules_leading(refused)) : NULL },
                 { "Sandgate-Stale", answer->stale ? "true" : NULL }));
 }
 

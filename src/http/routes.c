@@ -4,7 +4,7 @@
 #include "npm/npm.h"
 #include "pypi/pypi.h"
 
-struct ask routes_ask(const struct exchange *exchange, const struct ecosystem *ecosystem, int64_t patience_ms)
+struct ask routes_ask(struct exchange *exchange, const struct ecosystem *ecosystem, int64_t patience_ms)
 {
     return (struct ask){
         .caller = &exchange->caller,
@@ -27,7 +27,7 @@ bool routes_deliver(struct exchange *exchange, struct answer *answer, const stru
 {
     if (err)
         return fail(exchange, err);
-    if (answer->refusal.verdict.refused)
+    if (answer->refusal.verdict.refused && !answer->body)
         return denial_send(exchange, &answer->refusal, style);
     return answer->body ? reply_document(exchange, answer) : reply_file(exchange, answer);
 }
@@ -78,12 +78,38 @@ static bool answer_health(struct exchange *exchange)
         return reply_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "Sandgate is stopping.");
     if (!gate_check_health(exchange->site->config.gate, &err))
         return fail(exchange, &err);
-    return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, STR("{\"status\":\"ready\"}"), NULL);
+    bool is_behind = gate_is_behind(exchange->site->config.gate);
+    return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE,
+                      is_behind ? STR("{\"status\":\"ready\",\"policy\":\"last-good\"}")
+                                : STR("{\"status\":\"ready\"}"),
+                      NULL);
 }
 
 static bool is_read(const struct exchange *exchange)
 {
     return str_is(exchange->method, "GET") || str_is(exchange->method, "HEAD");
+}
+
+static bool is_check(const struct exchange *exchange)
+{
+    return str_is(exchange->path, CHECK_PATH) && (is_read(exchange) || str_is(exchange->method, "POST"));
+}
+
+static bool admit(struct exchange *exchange, struct err *err)
+{
+    struct credential credential;
+    return exchange_credential(exchange, &credential, err) &&
+           gate_admit(exchange->site->config.gate, &credential, &exchange->caller, err);
+}
+
+bool routes_want_upload(struct exchange *exchange)
+{
+    struct err answered_later;
+    bool wanted = !is_read(exchange) && !exchange->site->config.admin &&
+                  exchange_parse(exchange, &answered_later) && is_check(exchange) &&
+                  admit(exchange, &answered_later);
+    gate_dismiss(&exchange->caller);
+    return wanted;
 }
 
 static bool answer_sandbox(struct exchange *exchange)
@@ -95,6 +121,8 @@ static bool answer_sandbox(struct exchange *exchange)
     /* An empty report would read as "no vulnerabilities". */
     if (npm_is_audit_path(rest))
         return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate does not answer audits.");
+    if (is_check(exchange))
+        return check_route(exchange);
     if (!is_read(exchange))
         return refuse_write(exchange);
     if (str_eat(&rest, PYPI_FILES_ROOT))
@@ -128,9 +156,5 @@ bool routes_answer(struct exchange *exchange)
     if (is_read(exchange) && str_eat(&rest, DENIED_ROOT)) /* some clients drop their token at a redirect */
         return denial_explain(exchange, rest);
 
-    struct credential credential;
-    if (!exchange_credential(exchange, &credential, &err) ||
-        !gate_admit(gate, &credential, &exchange->caller, &err))
-        return fail(exchange, &err);
-    return answer_sandbox(exchange);
+    return admit(exchange, &err) ? answer_sandbox(exchange) : fail(exchange, &err);
 }

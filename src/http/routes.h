@@ -4,7 +4,12 @@
 #include "http/denial.h"
 #include "http/reply.h"
 
+#define CHECK_PATH "/-/check"
+
 bool routes_answer(struct exchange *);
+/* Before the body comes: whether a route will want it, for a sandbox that is admitted. */
+bool routes_want_upload(struct exchange *);
+bool check_route(struct exchange *);
 
 /* For an admitted GET or HEAD; `rest` is what follows the route's root. */
 bool npm_route(struct exchange *, struct str rest);
@@ -22,7 +27,7 @@ bool npm_route_tarball(struct exchange *, const struct npm_tarball *);
 bool npm_is_audit_path(struct str path);
 
 /* What is the same for every package request; the caller fills in the rest. */
-struct ask routes_ask(const struct exchange *, const struct ecosystem *, int64_t patience_ms);
+struct ask routes_ask(struct exchange *, const struct ecosystem *, int64_t patience_ms);
 /* Sends what the gate answered or, if `err` is not null, how it failed. */
 bool routes_deliver(struct exchange *, struct answer *, const struct err *, enum denial_style);
 bool routes_unknown(struct exchange *);

@@ -15,6 +15,7 @@
 #define STACK_SIZE MIB
 #define REQUEST_MEMORY_MAX (64 * MIB)
 #define DISCARDED_BODY_MAX ((int64_t)(64 * MIB))
+#define UPLOADS_KEPT_MAX ((int64_t)(256 * MIB))
 #define ACCEPT_PAUSE_US 100000
 #define DRAIN_POLL_US 5000
 
@@ -55,6 +56,8 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
         return;
     reply_finish(exchange);
     gate_dismiss(&exchange->caller);
+    if (exchange->upload.len)
+        server->site.uploads_kept -= (int64_t)exchange->upload.len;
     arena_free(exchange->arena);
     server->requests--;
 }
@@ -65,26 +68,43 @@ static size_t leave_escaped(void *context, struct MHD_Connection *connection, ch
     return strlen(text);
 }
 
+static void take_upload(struct exchange *exchange, struct str part)
+{
+    _Atomic int64_t *kept = &exchange->site->uploads_kept;
+    exchange->upload_size += (int64_t)part.len;
+    exchange->keeps_upload = exchange->keeps_upload && *kept < UPLOADS_KEPT_MAX;
+    if (!exchange->keeps_upload)
+        return;
+    size_t before = exchange->upload.len;
+    buf_add(&exchange->upload, part);
+    *kept += (int64_t)(exchange->upload.len - before);
+}
+
 /* Called once for the headers, once for each part of a body, and once more. Answering before that last call
- * costs the connection, and a client that is still sending would miss the answer; so bodies are read, and
- * dropped, up to a limit. */
+ * costs the connection, and a client that is still sending would miss the answer; so even a body that no
+ * route wants is read, up to a limit. */
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state)
 {
-    (void)context, (void)connection, (void)path, (void)version, (void)upload;
+    (void)context, (void)connection, (void)path, (void)version;
     struct exchange *exchange = *state;
     if (!exchange)
         return MHD_NO;
     bool more_to_come = !exchange->method.len || *upload_size;
-    int64_t announced;
-    exchange->method = str_from(method);
-    exchange->discarded += (int64_t)*upload_size;
+    if (!exchange->method.len) {
+        exchange->method = str_from(method);
+        exchange->keeps_upload = routes_want_upload(exchange);
+        exchange->upload = buf_start(exchange->arena, UPLOAD_MAX);
+    }
+    take_upload(exchange, (struct str){ upload, *upload_size });
     *upload_size = 0;
+    int64_t announced;
     if (!str_to_int(exchange_header(exchange, "Content-Length"), &announced))
-        announced = exchange->discarded;
+        announced = exchange->upload_size;
     if (more_to_come && announced <= DISCARDED_BODY_MAX)
         return MHD_YES;
+    exchange->upload_size = announced;
     return routes_answer(exchange) ? MHD_YES : MHD_NO;
 }
 

@@ -1,7 +1,9 @@
 /* What differs between npm and PyPI. Shared code goes through this table and never asks which one it has. */
 #pragma once
 
+#include "model/dialect.h"
 #include "model/listing.h"
+#include "model/need.h"
 
 #define SIDECAR_MAX (16 * MIB)
 
@@ -15,8 +17,9 @@ struct page {
 struct view {
     const struct listing *listing;
     const struct str *refusals; /* for each file, why it is refused, or empty. Null: nothing is refused */
-    struct str base;            /* the gate's URL, without a final slash */
-    struct str selector;        /* a version or tag, for a form that shows one release */
+    const bool *absent;  /* for each file, whether it is no business of this profile's at all. May be null */
+    struct str base;     /* the gate's URL, without a final slash */
+    struct str selector; /* a version or tag, for a form that shows one release */
 };
 
 static inline struct str view_refusal(const struct view *view, const struct listed_file *file)
@@ -36,9 +39,10 @@ struct form {
 };
 
 struct ecosystem {
-    const char *id;             /* also the purl type */
-    const char *version_marker; /* what people type between a name and a version */
+    const char *id; /* also the purl type */
+    const struct dialect *dialect;
     const char *listing_accept;
+    int64_t superseded_grace_ms; /* how long lockfiles are taken to keep a release after a higher one came */
 
     /* `upstream` ends in a slash. */
     void (*add_listing_url)(struct buf *, struct str upstream, struct str name);
@@ -54,6 +58,27 @@ struct ecosystem {
     const struct listed_file *(*pick)(const struct view *);
     /* The file that a request names, or null. */
     const struct listed_file *(*find)(const struct listing *, struct str file_name);
+    /* What a file's name says its version is, for a package that we will not ask about. May add nothing. */
+    void (*add_claimed_version)(struct buf *, struct str name, struct str file_name);
+    /* Optional: one file that does not exist, for clients that show why only when a download is refused. */
+    MUST_CHECK bool (*list_placeholder)(struct arena *, const char *rule_id, struct listing *, struct err *);
+
+    /* The files in a need's range, in the order in which a client would try them; those of one version stand
+     * together. A range that means nothing has none. */
+    MUST_CHECK bool (*candidates)(struct arena *, const struct listing *, struct str range, file_list *out,
+                                  struct err *);
+    /* By version: -1, 0 or 1. */
+    int (*compare)(const struct listed_file *, const struct listed_file *);
+    /* Optional: when a release first depended on another package in the scope of `name`, which was first
+     * published at `born_ms`. TIME_NEVER if none did, or if the name has evidently been taken over. */
+    int64_t (*first_use_of_scope)(const struct listing *, struct str name, int64_t born_ms);
+
+    /* Where listings do not say what a file needs: the part of the file that does, which is also what its
+     * sidecar holds. It is empty if the file cannot be read. */
+    MUST_CHECK bool (*summarize)(struct arena *, const struct listed_file *, int fd, struct str *out,
+                                 struct err *);
+    MUST_CHECK bool (*read_needs)(struct arena *, const struct listed_file *, struct str summary,
+                                  struct needs *out, struct err *);
 
     /* `fd` holds the file's verified bytes. */
     MUST_CHECK bool (*declare)(struct arena *, const struct listed_file *, int fd, struct declared *out,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "model/need.h"
 
 #define SIZE_UNKNOWN ((int64_t)-1)
 
@@ -35,13 +36,15 @@ struct listed_file {
     struct digest digest; /* the strongest that is listed, if any */
     int64_t size;
     struct date date;
-    int64_t age_from_ms; /* if later than its date: it waits for the rest of its release */
+    int64_t age_from_ms;               /* if later than its date: it waits for the rest of its release */
+    const struct need *url_dependency; /* one that its listing shows to lead around the gate */
     struct sidecar {
         enum {
             SIDECAR_NONE,
             SIDECAR_UPSTREAM,
             SIDECAR_IN_FILE,
         } source;
+        bool is_summary;             /* it says all that the file does about its needs */
         const struct digest *digest; /* null if none is listed */
     } sidecar;
     void *detail; /* the ecosystem's own */

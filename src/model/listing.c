@@ -1,5 +1,7 @@
 #include "model/listing.h"
 
+#include <stdlib.h>
+
 bool listing_add(struct arena *arena, struct listing *listing, const struct listed_file *file,
                  struct err *err)
 {
@@ -42,4 +44,25 @@ size_t listing_count_undated(const struct listing *listing)
     for (size_t i = 0; i < listing->files.count; i++)
         count += listing->files.items[i].date.source == DATE_UNKNOWN;
     return count;
+}
+
+struct sorting {
+    file_order *order;
+    const void *context;
+};
+
+static int compare_files(const void *left, const void *right, void *argument)
+{
+    const struct sorting *sorting = argument;
+    const struct listed_file *a = *(const struct listed_file *const *)left;
+    const struct listed_file *b = *(const struct listed_file *const *)right;
+    int order = sorting->order(a, b, sorting->context);
+    return order ? order : str_compare(a->name, b->name);
+}
+
+void files_sort(file_list *files, file_order *order, const void *context)
+{
+    if (files->count > 1)
+        qsort_r(files->items, files->count, sizeof(void *), compare_files,
+                &(struct sorting){ order, context });
 }

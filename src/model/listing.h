@@ -6,6 +6,8 @@
 
 #define LISTING_FILES_MAX 200000
 
+typedef LIST(const struct listed_file *) file_list;
+
 struct listing {
     struct str name;
     struct str link_base; /* the URL that its links are relative to */
@@ -31,3 +33,7 @@ static inline size_t listing_position(const struct listing *listing, const struc
 }
 
 size_t listing_count_undated(const struct listing *);
+
+/* `order` is negative if its first file goes in front. */
+typedef int file_order(const struct listed_file *, const struct listed_file *, const void *context);
+void files_sort(file_list *, file_order *, const void *context);

@@ -35,7 +35,13 @@ struct need {
 
 typedef LIST(struct need) need_list;
 
+/* The version of an exact need, as it is written; otherwise empty. */
+struct str need_version(const struct need *);
+
 struct needs {
     need_list list;
     bool complete; /* false: running the package's code may ask for others */
 };
+
+/* The first need that a plain install would fetch from elsewhere than the registry, or null. */
+const struct need *needs_find_url(const struct needs *);

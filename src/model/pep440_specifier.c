@@ -155,7 +155,7 @@ static enum match match(const struct pep440_specifiers *set, struct str text)
 }
 
 /* To exclude a prerelease is not to ask for one, and "===" has no rivals to prefer. */
-static bool names_prerelease(const struct pep440_specifiers *set)
+bool pep440_specifiers_name_prerelease(const struct pep440_specifiers *set)
 {
     for (size_t i = 0; i < set->count; i++) {
         const struct pep440_specifier *clause = &set->items[i];
@@ -184,7 +184,7 @@ bool pep440_specifiers_contain(const struct pep440_specifiers *set, struct str v
 size_t pep440_specifiers_filter(const struct pep440_specifiers *set, struct str versions[], size_t count,
                                 enum pep440_prereleases prereleases)
 {
-    if (prereleases == PEP440_PRERELEASES_DEFAULT && !names_prerelease(set) &&
+    if (prereleases == PEP440_PRERELEASES_DEFAULT && !pep440_specifiers_name_prerelease(set) &&
         any_final_matches(set, versions, count))
         prereleases = PEP440_PRERELEASES_REFUSE;
     size_t kept = 0;

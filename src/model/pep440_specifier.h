@@ -41,6 +41,8 @@ MUST_CHECK bool pep440_specifier_parse(struct str, struct pep440_specifier *out,
 MUST_CHECK bool pep440_specifiers_parse(struct arena *, struct str, struct pep440_specifiers *out,
                                         struct err *);
 
+bool pep440_specifiers_name_prerelease(const struct pep440_specifiers *);
+
 /* Versions are given as text, which is what "===" compares. Text that is no version matches only such
  * clauses. A lone prerelease has no rival, so by default it can match. */
 bool pep440_specifiers_contain(const struct pep440_specifiers *, struct str version, enum pep440_prereleases);

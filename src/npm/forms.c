@@ -75,7 +75,7 @@ static void emit_times(struct buf *json, const struct view *view, const struct l
 /* npm prefers any other version to these, and fails with the message when it has no choice. */
 static void emit_restrictions(struct buf *json, const struct view *view)
 {
-    struct buf message = BUF_ON_STACK(REASONS_SHOWN * 2 * KIB);
+    struct buf message = BUF_ON_STACK(REASONS_SHOWN * 8 * KIB);
     size_t refused = 0;
     for (size_t i = view->listing->files.count; i-- > 0;) {
         const struct listed_file *file = &view->listing->files.items[i];

@@ -1,6 +1,11 @@
 #include "npm/npm.h"
 
+#include "base/clock.h"
+
+#include "npm/candidates.h"
 #include "npm/manifest.h"
+#include "npm/needs.h"
+#include "npm/scope.h"
 #include "npm/tags.h"
 
 static void add_listing_url(struct buf *url, struct str upstream, struct str name)
@@ -23,15 +28,11 @@ static const struct listed_file *pick(const struct view *view)
     if (!view->selector.len || str_is(view->selector, "latest"))
         return pick_latest(view);
     const struct listed_file *exact = packument_find_version(view->listing, view->selector);
-    const struct packument *packument = packument_of(view->listing);
-    for (size_t i = packument->tags.count; !exact && i-- > 0;) {
-        const struct npm_tag *tag = &packument->tags.items[i];
-        if (str_eq(tag->name, view->selector)) {
-            const struct listed_file *allowed = tag_other(view, tag);
-            return allowed ? allowed : tag->target;
-        }
-    }
-    return exact;
+    const struct npm_tag *tag = exact ? NULL : tag_named(view->listing, view->selector);
+    if (!tag)
+        return exact;
+    const struct listed_file *allowed = tag_other(view, tag);
+    return allowed ? allowed : tag->target;
 }
 
 static const struct listed_file *find(const struct listing *listing, struct str file_name)
@@ -44,6 +45,22 @@ static const struct listed_file *find(const struct listing *listing, struct str 
     return file;
 }
 
+static void add_claimed_version(struct buf *out, struct str name, struct str file_name)
+{
+    struct str base = str_after_last(name, '/'), version = str_skip(file_name, base.len);
+    struct semver parsed;
+    if (str_eq(str_head(file_name, base.len), base) && str_eat(&version, "-") &&
+        str_eat_suffix(&version, ".tgz") && semver_parse(version, true, &parsed))
+        buf_add(out, version);
+}
+
+static bool read_needs(struct arena *arena, const struct listed_file *file, struct str summary,
+                       struct needs *out, struct err *err)
+{
+    (void)summary;
+    return npm_read_needs(arena, npm_version_of(file)->manifest, out, err);
+}
+
 static bool declare(struct arena *arena, const struct listed_file *file, int fd, struct declared *out,
                     struct err *err)
 {
@@ -53,11 +70,17 @@ static bool declare(struct arena *arena, const struct listed_file *file, int fd,
 
 const struct ecosystem ecosystem_npm = {
     .id = "npm",
-    .version_marker = "@",
+    .dialect = &dialect_npm,
     .listing_accept = "application/json", /* the full form, since only that has the dates */
+    .superseded_grace_ms = 365 * DAY_MS,
     .add_listing_url = add_listing_url,
     .parse = packument_parse,
     .pick = pick,
     .find = find,
+    .add_claimed_version = add_claimed_version,
+    .candidates = npm_candidates,
+    .compare = npm_compare,
+    .first_use_of_scope = npm_first_use_of_scope,
+    .read_needs = read_needs,
     .declare = declare,
 };

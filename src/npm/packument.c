@@ -3,6 +3,8 @@
 #include "base/scan.h"
 #include "base/url.h"
 #include "model/names.h"
+#include "model/npm_spec.h"
+#include "npm/needs.h"
 
 #define FILE_NAME_MAX (PACKAGE_NAME_MAX + SEMVER_TEXT_MAX + sizeof "-.tgz")
 #define TAGS_MAX 4096
@@ -66,13 +68,44 @@ static bool read_dist(struct arena *arena, struct str dist, struct listed_file *
     return true;
 }
 
+static bool has_only_plain_specs(struct str group)
+{
+    struct scan_member member;
+    for (struct scan scan = scan_object(group); scan_member(&scan, &member);)
+        if (!npm_name_is_plain(member.name) || !npm_spec_is_plain(member.value))
+            return false;
+    return !group.len || scan_is_object(group);
+}
+
+/* A manifest that is over a limit does not spoil the listing: it fails its own walk. */
+static bool find_url_dependency(struct arena *arena, struct str manifest, struct listed_file *file,
+                                struct err *err)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    struct needs needs;
+    if (!scratch || !npm_read_needs(scratch, manifest, &needs, err))
+        return err->kind == ERR_TOO_BIG;
+    const struct need *found = needs_find_url(&needs);
+    if (!found)
+        return true;
+    struct need *kept = ARENA_NEW(arena, struct need, 1, err);
+    file->url_dependency = kept;
+    return kept && arena_copy(arena, found->name, &kept->name, err) &&
+           arena_copy(arena, found->range, &kept->range, err);
+}
+
 static bool read_version(struct arena *arena, const struct scan_member *member, struct listing *listing,
                          struct err *err)
 {
     struct npm_version *version = ARENA_NEW(arena, struct npm_version, 1, err);
     struct listed_file file = { .size = SIZE_UNKNOWN, .detail = version };
-    struct str dist, deprecated;
-    const struct scan_field fields[] = { { "dist", &dist }, { "deprecated", &deprecated } };
+    struct str dist, deprecated, required, optional;
+    const struct scan_field fields[] = {
+        { "dist", &dist },
+        { "deprecated", &deprecated },
+        { "dependencies", &required },
+        { "optionalDependencies", &optional },
+    };
     scan_fields(member->value, fields, COUNT(fields));
     if (!version || !arena_copy(arena, member->name, &file.version, err) ||
         !read_dist(arena, dist, &file, err))
@@ -84,6 +117,9 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
     }
     version->manifest = member->value;
     version->deprecated = says_something(deprecated);
+    if (!(has_only_plain_specs(required) && has_only_plain_specs(optional)) &&
+        !find_url_dependency(arena, member->value, &file, err))
+        return false;
 
     struct buf name = BUF_ON_STACK(FILE_NAME_MAX);
     add_file_name(&name, listing->name, file.version);

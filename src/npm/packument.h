@@ -33,5 +33,10 @@ static inline const struct packument *packument_of(const struct listing *listing
     return listing->detail;
 }
 
+static inline int npm_compare(const struct listed_file *a, const struct listed_file *b)
+{
+    return semver_compare(&npm_version_of(a)->semver, &npm_version_of(b)->semver);
+}
+
 MUST_CHECK bool packument_parse(struct arena *, const struct page *, struct listing *, struct err *);
 struct listed_file *packument_find_version(const struct listing *, struct str version);

@@ -1,26 +1,38 @@
 #include "npm/tags.h"
 
+#include <limits.h>
+
 /* How well a version can stand in for a tag's target; 0 if it cannot. */
 typedef int fitness_of(const struct npm_version *candidate, const struct npm_version *target);
 
-static const struct listed_file *stand_in(const struct view *view, const struct listed_file *target,
-                                          fitness_of *fitness)
+struct succession {
+    const struct listed_file *target; /* may be null */
+    fitness_of *fitness;
+};
+
+static int rank(const struct succession *succession, const struct listed_file *file)
 {
-    if (target && view_allows(view, target))
-        return target;
+    const struct listed_file *target = succession->target;
+    return file == target ? INT_MAX
+                          : succession->fitness(npm_version_of(file), target ? npm_version_of(target) : NULL);
+}
+
+static int by_succession(const struct listed_file *a, const struct listed_file *b, const void *succession)
+{
+    int order = ORDER(rank(succession, b), rank(succession, a));
+    return order ? order : npm_compare(b, a);
+}
+
+static const struct listed_file *stand_in(const struct view *view, struct succession succession)
+{
+    if (succession.target && view_allows(view, succession.target))
+        return succession.target;
     const struct listed_file *best = NULL;
-    int best_fitness = 0;
     for (size_t i = 0; i < view->listing->files.count; i++) {
         const struct listed_file *file = &view->listing->files.items[i];
-        int fit = view_allows(view, file)
-                      ? fitness(npm_version_of(file), target ? npm_version_of(target) : NULL)
-                      : 0;
-        if (fit > best_fitness ||
-            (best && fit == best_fitness &&
-             semver_compare(&npm_version_of(file)->semver, &npm_version_of(best)->semver) > 0)) {
+        if (view_allows(view, file) && rank(&succession, file) &&
+            (!best || by_succession(file, best, &succession) < 0))
             best = file;
-            best_fitness = fit;
-        }
     }
     return best;
 }
@@ -53,10 +65,32 @@ static int fitness_in_line(const struct npm_version *candidate, const struct npm
 
 const struct listed_file *tag_latest(const struct view *view)
 {
-    return stand_in(view, packument_of(view->listing)->latest, fitness_as_latest);
+    return stand_in(view, (struct succession){ packument_of(view->listing)->latest, fitness_as_latest });
 }
 
 const struct listed_file *tag_other(const struct view *view, const struct npm_tag *tag)
 {
-    return stand_in(view, tag->target, fitness_in_line);
+    return stand_in(view, (struct succession){ tag->target, fitness_in_line });
+}
+
+const struct npm_tag *tag_named(const struct listing *listing, struct str name)
+{
+    const struct packument *packument = packument_of(listing);
+    for (size_t i = packument->tags.count; i-- > 0;)
+        if (str_eq(packument->tags.items[i].name, name))
+            return &packument->tags.items[i];
+    return NULL;
+}
+
+bool tag_candidates(struct arena *arena, const struct listing *listing, const struct npm_tag *tag,
+                    file_list *out, struct err *err)
+{
+    struct succession succession = { tag ? tag->target : packument_of(listing)->latest,
+                                     tag ? fitness_in_line : fitness_as_latest };
+    for (size_t i = 0; i < listing->files.count; i++)
+        if (rank(&succession, &listing->files.items[i]) &&
+            !LIST_PUSH(arena, out, &listing->files.items[i], err))
+            return false;
+    files_sort(out, by_succession, &succession);
+    return true;
 }

@@ -1,28 +1,76 @@
-/* The one decision function. It does no I/O: listings and downloads gather facts and ask it. */
+/* The one decision function. It does no I/O: listings, downloads and walks gather facts and ask it. */
 #pragma once
 
-#include "policy/profile.h"
+#include "model/ecosystem.h"
+#include "policy/standing.h"
 
-/* What is known about one requested file. */
+/* What is known about a package as a whole. */
+struct package_facts {
+    const struct ecosystem *ecosystem;
+    struct str name;
+    struct standing standing;
+
+    const struct listing *listing; /* null if the upstream was not asked, and then only the name is judged */
+    struct date first_published;   /* the earliest among its files that the upstream dates */
+    struct date first_seen;        /* and among those that it does not */
+    enum unknown_age unknown_age;  /* the upstream's setting */
+    int64_t scope_used_ms;         /* since when a package that needs it has used its scope, or 0 */
+};
+
+/* What is known about one file. */
 struct facts {
-    bool listed;
-    bool hash_conflict;           /* its bytes are not those that were listed, or first downloaded */
-    struct date date;             /* from which its age counts */
-    struct date first_published;  /* the earliest among its package's files that the upstream dates */
-    struct date first_seen;       /* and among those that it does not */
-    enum unknown_age unknown_age; /* the upstream's setting */
+    const struct package_facts *package;
+    const struct listed_file *file; /* null if it is not listed */
+    struct str version;             /* may be empty if it is not listed */
+    bool hash_conflict;             /* its bytes are not those that were listed, or first downloaded */
+    const struct need *url_dependency;
+    bool needs_unknown;      /* only running its code would tell what it depends on */
+    const struct flaw *flaw; /* in its tree */
 };
 
 struct verdict {
     rule_set refused;    /* empty: deliver */
     rule_set audited;    /* would refuse, but for audit mode */
+    rule_set flagged;    /* applies, and the profile only wants to know */
     int64_t eligible_ms; /* from when nothing refuses it: a time past or to come, or TIME_NEVER */
 };
 
+/* Why a release's tree is not clean. */
+struct flaw {
+    int64_t clear_ms; /* it lasts at least until then */
+    str_list path;    /* "a@2.0.0", "b@1.4.0", "c"; a long one has "..." for its middle */
+    struct facts culprit;
+    struct verdict verdict; /* on the culprit */
+    struct facts pinner;    /* the first on the path that reaches the culprit by exact pins alone */
+};
+
+/* The rules that hold a release back for a while only because of when it was published. */
+#define RULES_OF_YOUTH (RULE_BIT(RULE_VERSION_AGE) | RULE_BIT(RULE_FREEZE))
+
+/* All that a listing tells. `file` may be null. */
+struct facts facts_of(const struct package_facts *, const struct listed_file *file);
+
 struct verdict policy_decide(const struct facts *, const struct profile *, int64_t now_ms);
 
-/* The cause of a refusal's leading rule and what to do next, to follow a package's name and a colon. */
-void policy_explain(struct buf *, const struct facts *, const struct profile *, const struct verdict *);
+/* Whether a waiver or audit mode keeps the rule from refusing this file. */
+bool policy_lifts(const struct facts *, const struct profile *, enum rule);
+
+/* The dates that the age rules go by. */
+struct date facts_date(const struct facts *);
+struct date facts_first_release(const struct facts *, const struct profile *);
+
+/* A version outside an `allow` range is no business of the profile's: it is not even held back. */
+static inline bool verdict_is_absent(const struct verdict *verdict)
+{
+    return verdict->refused & RULE_BIT(RULE_NOT_ALLOWLISTED);
+}
+
+/* Whether stepping over a refused release uses up max_fallback. Waiting for releases to come of age does not.
+ */
+static inline bool verdict_is_setback(const struct verdict *verdict)
+{
+    return !verdict_is_absent(verdict) && !(verdict->refused & (RULES_OF_YOUTH | RULE_BIT(RULE_UNKNOWN_AGE)));
+}
 
 /* "use-other", "wait", "request-review" or "stop". */
 const char *verdict_action(const struct verdict *);

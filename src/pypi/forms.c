@@ -27,6 +27,11 @@ static struct yank yank_of(const struct view *view, const struct listed_file *fi
     return (struct yank){ pypi_file_of(file)->yanked, pypi_file_of(file)->yank_reason };
 }
 
+static bool is_shown(const struct view *view, const struct listed_file *file, bool fallback)
+{
+    return !fallback || !view->absent || !view->absent[listing_position(view->listing, file)];
+}
+
 /* The base and both names were checked, and need escaping neither in JSON nor in a quoted attribute. */
 static void add_file_url(struct buf *out, const struct view *view, const struct listed_file *file)
 {
@@ -68,13 +73,16 @@ static void emit_file(struct buf *json, const struct view *view, const struct li
     emit_object_end(json);
 }
 
-static void emit_versions(struct buf *json, const struct listing *listing)
+static void emit_versions(struct buf *json, const struct view *view, bool fallback)
 {
+    const struct listing *listing = view->listing;
     struct map seen = { 0 };
     struct err err;
     emit_array(json, "versions");
     for (size_t i = 0; i < listing->files.count; i++) {
         struct str version = listing->files.items[i].version;
+        if (!is_shown(view, &listing->files.items[i], fallback))
+            continue;
         if (!map_get(&seen, version))
             emit_str(json, NULL, version);
         if (!map_put(&seen, version, &seen, &err))
@@ -107,10 +115,12 @@ static void render_json(struct buf *json, const struct view *view)
     }
     bool fallback = has_fallback(view);
     emit_str(json, "name", listing->name);
-    emit_versions(json, listing);
+    emit_versions(json, view, fallback);
     emit_array(json, "files");
     for (size_t i = 0; i < listing->files.count; i++)
-        emit_file(json, view, &listing->files.items[i], yank_of(view, &listing->files.items[i], fallback));
+        if (is_shown(view, &listing->files.items[i], fallback))
+            emit_file(json, view, &listing->files.items[i],
+                      yank_of(view, &listing->files.items[i], fallback));
     emit_array_end(json);
     emit_object_end(json);
 }
@@ -162,7 +172,9 @@ static void render_html(struct buf *html, const struct view *view)
              STR_ARG(title));
     bool fallback = listing && has_fallback(view);
     for (size_t i = 0; listing && i < listing->files.count; i++)
-        add_anchor(html, view, &listing->files.items[i], yank_of(view, &listing->files.items[i], fallback));
+        if (is_shown(view, &listing->files.items[i], fallback))
+            add_anchor(html, view, &listing->files.items[i],
+                       yank_of(view, &listing->files.items[i], fallback));
     buf_adds(html, "</body>\n</html>\n");
 }
 

@@ -10,6 +10,7 @@ static bool describe_sidecar(struct arena *arena, const struct pypi_link *link, 
                              struct sidecar *out, struct err *err)
 {
     out->source = link->has_sidecar ? SIDECAR_UPSTREAM : is_wheel ? SIDECAR_IN_FILE : SIDECAR_NONE;
+    out->is_summary = is_wheel;
     if (!link->has_sidecar || !link->sidecar_digest.kind)
         return true;
     struct digest *digest = ARENA_NEW(arena, struct digest, 1, err);

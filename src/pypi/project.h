@@ -18,6 +18,11 @@ static inline const struct pypi_file *pypi_file_of(const struct listed_file *fil
     return file->detail;
 }
 
+static inline int pypi_compare(const struct listed_file *a, const struct listed_file *b)
+{
+    return pep440_compare(&pypi_file_of(a)->version, &pypi_file_of(b)->version);
+}
+
 /* A file as either kind of page describes it. */
 struct pypi_link {
     struct str file_name, url;

@@ -1,8 +1,12 @@
 #include "pypi/pypi.h"
 
 #include "archive/confined.h"
+#include "pypi/candidates.h"
 #include "pypi/metadata.h"
+#include "pypi/needs.h"
 #include "pypi/project.h"
+
+#define PLACEHOLDER_LABEL "refused.by.sandgate."
 
 static void add_listing_url(struct buf *url, struct str upstream, struct str name)
 {
@@ -54,7 +58,7 @@ static bool is_preferred(const struct view *view, const struct listed_file *file
 {
     int order = preference(view, file) - preference(view, other);
     if (!order)
-        order = pep440_compare(&pypi_file_of(file)->version, &pypi_file_of(other)->version);
+        order = pypi_compare(file, other);
     return order ? order > 0 : pypi_file_of(file)->is_wheel > pypi_file_of(other)->is_wheel;
 }
 
@@ -72,9 +76,50 @@ static const struct listed_file *find(const struct listing *listing, struct str 
     return listing_find(listing, file_name);
 }
 
+static void add_claimed_version(struct buf *out, struct str name, struct str file_name)
+{
+    struct dist_file dist;
+    if (dist_file_identify(file_name, name, &dist) && !str_starts(dist.version.local, PLACEHOLDER_LABEL))
+        buf_add_pep440(out, &dist.version);
+}
+
+static void add_replacing_dashes(struct buf *out, struct str text, char replacement)
+{
+    for (size_t i = 0; i < text.len; i++)
+        buf_addc(out, (char)(text.ptr[i] == '-' ? replacement : text.ptr[i]));
+}
+
+/* To a request for another version, pip answers with the versions that it saw; so this one names the rule. */
+static bool list_placeholder(struct arena *arena, const char *rule_id, struct listing *listing,
+                             struct err *err)
+{
+    struct buf name = buf_start(arena, 2 * DIST_FILE_NAME_MAX);
+    add_replacing_dashes(&name, listing->name, '_');
+    buf_adds(&name, "-0+" PLACEHOLDER_LABEL);
+    add_replacing_dashes(&name, str_from(rule_id), '.');
+    buf_adds(&name, "-py3-none-any.whl");
+    struct pypi_link link = { .url = STR("-") };
+    return buf_finish(&name, &link.file_name, err) && project_add_link(arena, listing, &link, err);
+}
+
 static bool extract_sidecar(struct arena *arena, int fd, struct str *out, struct err *err)
 {
     return confined_extract_zip(arena, fd, "*.dist-info/METADATA", SIDECAR_MAX, out, err);
+}
+
+static bool summarize(struct arena *arena, const struct listed_file *file, int fd, struct str *out,
+                      struct err *err)
+{
+    *out = STR_NONE;
+    if (!pypi_file_of(file)->is_wheel)
+        return sdist_summarize(arena, fd, out, err);
+    return extract_sidecar(arena, fd, out, err) || err->kind == ERR_INVALID;
+}
+
+static bool read_needs(struct arena *arena, const struct listed_file *file, struct str summary,
+                       struct needs *out, struct err *err)
+{
+    return pypi_read_needs(arena, summary, !pypi_file_of(file)->is_wheel, out, err);
 }
 
 /* An sdist, or a wheel whose metadata cannot be read, declares nothing that we know of. */
@@ -92,7 +137,7 @@ static bool declare(struct arena *arena, const struct listed_file *file, int fd,
 
 const struct ecosystem ecosystem_pypi = {
     .id = "pypi",
-    .version_marker = "==",
+    .dialect = &dialect_pypi,
     .listing_accept =
         "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1",
     .add_listing_url = add_listing_url,
@@ -101,6 +146,12 @@ const struct ecosystem ecosystem_pypi = {
     .read_dates = read_dates,
     .pick = pick,
     .find = find,
+    .add_claimed_version = add_claimed_version,
+    .list_placeholder = list_placeholder,
+    .candidates = pypi_candidates,
+    .compare = pypi_compare,
+    .summarize = summarize,
+    .read_needs = read_needs,
     .declare = declare,
     .extract_sidecar = extract_sidecar,
 };

@@ -57,6 +57,25 @@ bool history_add_sighting(struct db *db, const struct file_key *key, const struc
                   DB_ARGS(KEY_ARGS(key), TEXT_ARG(str_from(digest_hex(listed).text)), INT_ARG(now_ms)), err);
 }
 
+bool history_get_scope_use(struct db *db, struct str origin, struct str package, int64_t *used_ms,
+                           struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows = db_query(db, "SELECT since FROM scope_uses WHERE origin = ?1 AND package = ?2",
+                                DB_ARGS(TEXT_ARG(origin), TEXT_ARG(package)));
+    *used_ms = rows_next(&rows) ? rows_int(&rows, 0) : 0;
+    return rows_ok(&rows, err);
+}
+
+bool history_add_scope_use(struct db *db, struct str origin, struct str package, int64_t used_ms,
+                           struct err *err)
+{
+    return db_run(db,
+                  "INSERT INTO scope_uses VALUES (?1, ?2, ?3) ON CONFLICT (origin, package) "
+                  "DO UPDATE SET since = ?3 WHERE scope_uses.since > ?3",
+                  DB_ARGS(TEXT_ARG(origin), TEXT_ARG(package), INT_ARG(used_ms)), err);
+}
+
 bool history_set_baseline(struct db *db, int64_t now_ms, int64_t until_ms, struct err *err)
 {
     if (!db_run(db, "UPDATE baselines SET ends = ?1 WHERE ends > ?1", DB_ARGS(INT_ARG(now_ms)), err))

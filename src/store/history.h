@@ -1,5 +1,6 @@
 /* What the gate remembers about upstream files and could not learn again, so no pruning touches it: the
- * bytes that a name first stood for, and when a file without a date was first seen. */
+ * bytes that a name first stood for, when a file without a date was first seen, and which new packages are in
+ * scopes that their parents have long used. */
 #pragma once
 
 #include "model/facts.h"
@@ -28,6 +29,12 @@ MUST_CHECK bool history_get_sighting(struct db *, const struct file_key *, const
 /* An earlier sighting stays. */
 MUST_CHECK bool history_add_sighting(struct db *, const struct file_key *, const struct digest *listed,
                                      int64_t now_ms, struct err *);
+
+/* Gives 0 if there is none. Of two times, the earlier stays. */
+MUST_CHECK bool history_get_scope_use(struct db *, struct str origin, struct str package, int64_t *used_ms,
+                                      struct err *);
+MUST_CHECK bool history_add_scope_use(struct db *, struct str origin, struct str package, int64_t used_ms,
+                                      struct err *);
 
 /* Ends any baseline that is open and, if `until_ms` is later than now, opens one. The first also covers all
  * that was seen before it. */

@@ -43,7 +43,8 @@ def test_200_cold_requests_for_a_listing_make_one_upstream_request(registry, gat
     hold.release()
     replies = [request.reply() for request in pending]
     assert {(reply.status, reply.body) for reply in replies} == {(200, replies[0].body)}
-    assert len(registry.requests) == 1
+    assert len(registry.requests_for(package.path)) == 1
+    assert len(registry.requests) == len({request.path for request in registry.requests})
 
 
 def test_200_cold_requests_for_a_file_make_one_upstream_request(registry, gate, ecosystem, publish):
@@ -290,7 +291,9 @@ def test_a_damaged_listing_on_disk_is_fetched_again(gate, ecosystem, publish):
     publish("tiny-pad")
     gate.listing(ecosystem, "tiny-pad")
     gate.stop()
-    (cached,) = (gate.data / "cache/documents").glob("*/*")
-    cached.chmod(0o600)
-    cached.write_bytes(cached.read_bytes()[:-20])
+    documents = list((gate.data / "cache/documents").glob("*/*"))
+    assert documents
+    for cached in documents:
+        cached.chmod(0o600)
+        cached.write_bytes(cached.read_bytes()[:-20])
     assert gate.offered(ecosystem, "tiny-pad") == {"1.0.0"}

@@ -34,6 +34,7 @@ def test_every_tarball_url_leads_to_the_gate(registry, gate, accept):
 
 
 def test_the_abbreviated_form_keeps_what_an_install_needs(registry, gate):
+    registry.npm("ms", {"2.0.0": days_ago(400)})
     registry.npm("tiny-pad", dependencies={"ms": "^2"}, bin={"pad": "index.js"}, readme="A long story.")
     reply = gate.get("/npm/tiny-pad", {"Accept": f"{ABBREVIATED}; q=1.0, application/json; q=0.8, */*"})
     version = reply.json["versions"]["1.0.0"]

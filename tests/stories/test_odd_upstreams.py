@@ -65,6 +65,8 @@ def test_html_may_lack_its_closing_tags_if_its_length_is_known(registry, gate, d
 
 @pytest.mark.parametrize("hashed", [True, False])
 def test_a_sidecar_that_may_be_cut_short_comes_from_the_wheel(registry, gate, hashed):
+    registry.pypi("b")
+    registry.pypi("c")
     project = registry.pypi("tiny-pad", requires=["b", "c"])
     wheel = project["1.0.0"]
     if not hashed:

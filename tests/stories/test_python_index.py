@@ -95,7 +95,7 @@ def test_every_spelling_of_a_name_is_one_project(registry, gate):
     project = registry.pypi("Zope.Interface")
     for name in ("Zope.Interface", "zope_interface", "zope-_.interface"):
         assert gate.listing("pypi", name).json["name"] == "zope-interface"
-    assert [request.path for request in registry.requests] == [project.path]
+    assert [request.path for request in registry.requests if "/simple/" in request.path] == [project.path]
 
 
 @pytest.mark.parametrize("plus", ["+", "%2B"])
@@ -119,6 +119,7 @@ def test_an_upstream_yank_is_no_refusal(registry, gate):
 
 
 def test_a_sidecar_is_served_without_fetching_its_wheel(registry, gate):
+    registry.pypi("six")
     wheel = registry.pypi("tiny-pad", requires=["six"])["1.0.0"]
     digest = hashlib.sha256(wheel.metadata).hexdigest()
     assert gate.files("tiny-pad")[WHEEL]["core-metadata"] == {"sha256": digest}
@@ -134,6 +135,7 @@ def test_json_leaves_out_the_old_sidecar_key_that_crashes_some_pips(registry, ga
 
 def test_a_sidecar_that_the_upstream_lacks_is_taken_from_the_wheel(registry, gate):
     registry.index.sidecars = False
+    registry.pypi("six")
     decoy = {"tiny_pad/_vendor/six-1.0.dist-info/METADATA": b"Name: six\n"}
     wheel = registry.pypi("tiny-pad", requires=["six"], files=decoy)["1.0.0"]
     assert gate.files("tiny-pad")[WHEEL]["core-metadata"]

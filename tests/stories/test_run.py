@@ -67,9 +67,9 @@ def test_an_ordinary_install_has_a_clean_summary(registry, gate, machine, comman
     assert gate.run(*command.split()).summary.items() >= expected.items()
 
 
-def test_a_young_optional_package_that_npm_skips_in_silence_is_named(registry, gate, machine):
+def test_a_refused_optional_package_that_npm_skips_in_silence_is_named(registry, gate, machine):
     registry.npm("native-linux", OLD_AND_YOUNG)
-    registry.npm("native", optionalDependencies={"native-linux": "2.0.0"})
+    registry.npm("native", optionalDependencies={"native-linux": "^2"})
     write_package_json(machine, {"native": "1.0.0"})
     summary = gate.run("npm", "install").summary
     assert npm_packages(machine.project) == {("native", "1.0.0")}

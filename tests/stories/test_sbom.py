@@ -88,6 +88,7 @@ def test_only_this_sandboxs_deliveries_are_components_and_each_only_once(registr
 
 def test_the_record_of_a_delivery_has_its_dependencies(gate, ecosystem, publish):
     needs = {"dependencies": {"tiny-pad": "<2"}} if ecosystem == "npm" else {"requires": ["Tiny_Pad<2"]}
+    publish("tiny-pad")
     publish("app", **needs)
     gate.download(ecosystem, "app")
     (delivery,) = gate.log.verified("deliver")

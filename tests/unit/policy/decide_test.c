@@ -1,7 +1,8 @@
 #include "support/unit.h"
 
 #include "base/clock.h"
-#include "policy/decide.h"
+
+#include "policy/explain.h"
 
 #define NOW (20000 * DAY_MS)
 #define PUBLISHED(days)                     \
@@ -30,9 +31,18 @@ static const struct profile standard = {
     .unknown_age = UNKNOWN_AGE_DENY,
 };
 
-static const struct facts brand_new = { .listed = true,
-                                        .date = PUBLISHED(1),
-                                        .first_published = PUBLISHED(1) };
+static const struct ecosystem npm = { .id = "npm", .dialect = &dialect_npm };
+static const struct listing listing;
+static const struct listed_file new_file = { .version = STR_INIT("1.0.0"), .date = PUBLISHED(1) };
+static const struct package_facts new_package = {
+    .ecosystem = &npm,
+    .name = STR_INIT("tiny-pad"),
+    .listing = &listing,
+    .first_published = PUBLISHED(1),
+};
+static const struct facts brand_new = { .package = &new_package,
+                                        .file = &new_file,
+                                        .version = STR_INIT("1.0.0") };
 
 TEST(the_age_rules)
 {
@@ -58,13 +68,14 @@ TEST(the_age_rules)
         { NO_DATE, NO_DATE, NO_DATE, UNKNOWN_AGE_FIRST_SEEN, NO_AGE },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        struct facts facts = {
-            .listed = true,
-            .date = cases[i].date,
+        struct package_facts package = {
+            .listing = &listing,
             .first_published = cases[i].first_published,
             .first_seen = cases[i].first_seen,
             .unknown_age = cases[i].upstream,
         };
+        struct listed_file file = { .date = cases[i].date };
+        struct facts facts = facts_of(&package, &file);
         if (policy_decide(&facts, &standard, NOW).refused != cases[i].refused)
             fail_msg("case %zu", i);
     }
@@ -85,7 +96,7 @@ TEST(no_moment_is_named_if_waiting_is_not_enough)
     facts.hash_conflict = true;
     struct verdict verdict = policy_decide(&facts, &standard, NOW);
     struct buf text = BUF_ON_STACK(KIB);
-    policy_explain(&text, &facts, &standard, &verdict);
+    explain_refusal(&text, &facts, &standard, &verdict);
     assert_int_equal(rules_leading(verdict.refused), RULE_INTEGRITY);
     assert_int_equal(verdict.eligible_ms, TIME_NEVER);
     assert_false(str_contains(buf_text(&text), "wait"));
@@ -102,7 +113,8 @@ TEST(audit_mode_softens_only_what_it_may)
 
     profile.audited = ~(rule_set)0;
     assert_int_equal(policy_decide(&brand_new, &profile, NOW).refused, 0);
-    assert_int_equal(policy_decide(&(struct facts){ 0 }, &profile, NOW).refused, RULE_BIT(RULE_NOT_FOUND));
+    assert_int_equal(policy_decide(&(struct facts){ .package = &new_package }, &profile, NOW).refused,
+                     RULE_BIT(RULE_NOT_FOUND));
 }
 
 int main(void)

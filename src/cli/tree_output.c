@@ -1,0 +1,200 @@
+#include "cli/tree_output.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "policy/explain.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define LABEL_WIDTH 9
+#define INDENT_MAX 40
+#define LINE_MAX_BYTES (8 * KIB)
+
+static const struct {
+    const char *word, *counted;
+    enum tone tone;
+} labels[] = {
+    [BRANCH_ALLOWED] = { "ok", "allowed", TONE_GOOD },
+    [BRANCH_REFUSED] = { "refused", "refused", TONE_BAD },
+    [BRANCH_FAULT] = { "fault", "not judged, for a fault", TONE_BAD },
+    [BRANCH_SKIPPED] = { "skipped", "skipped", TONE_WARNING },
+};
+
+static const char *const kind_words[] = {
+    [NEED_PEER] = "peer",       [NEED_OPTIONAL] = "optional",       [NEED_OPTIONAL_PEER] = "optional peer",
+    [NEED_BUNDLED] = "bundled", [NEED_CONDITIONAL] = "conditional", [NEED_BUILD] = "to build",
+};
+
+struct output {
+    struct buf *text;
+    const struct checkup *checkup;
+    struct map counted, said;
+    int64_t counts[COUNT(labels)];
+};
+
+struct place {
+    size_t branch, depth;
+};
+
+/* `*out` is true if the text is new to the set. */
+static bool note(struct map *set, struct str text, bool *out, struct err *err)
+{
+    *out = !map_get(set, text);
+    return !*out || (arena_copy(set->arena, text, &text, err) && map_put(set, text, set, err));
+}
+
+static void add_remark(struct buf *remarks, const char *words)
+{
+    if (words)
+        buf_addf(remarks, "%s%s", remarks->len ? ", " : "", words);
+}
+
+static void add_remarks(struct buf *remarks, const struct branch *branch)
+{
+    const char *flags[REMARKS_MAX];
+    if (branch->state == BRANCH_REFUSED)
+        add_remark(remarks, rule_id(rules_leading(branch->verdict.refused)));
+    add_remark(remarks, kind_words[branch->need->kind]);
+    if (branch->state == BRANCH_SKIPPED && branch->need->source != FROM_REGISTRY)
+        add_remark(remarks, "not from a registry");
+    for (size_t i = 0, count = explain_flags(&branch->facts, &branch->verdict, flags); i < count; i++)
+        add_remark(remarks, flags[i]);
+    if (branch->verdict.audited) {
+        add_remark(remarks, "would be refused for ");
+        buf_adds(remarks, rule_id(rules_leading(branch->verdict.audited)));
+    }
+    const struct node *held = branch_held_back(branch);
+    if (held) {
+        add_remark(remarks, "");
+        buf_addf(remarks, STR_FMT " is held back for %s", STR_ARG(held->file->version),
+                 rule_id(node_rule(held)));
+    }
+}
+
+static bool add_line(struct output *output, const struct branch *branch, size_t depth, struct err *err)
+{
+    struct buf name = BUF_ON_STACK(LINE_MAX_BYTES), remarks = BUF_ON_STACK(LINE_MAX_BYTES);
+    bool is_new;
+    buf_add_branch(&name, branch);
+    add_remarks(&remarks, branch);
+    terminal_add(output->text, STDOUT_FILENO, labels[branch->state].tone,
+                 str_from(labels[branch->state].word), LABEL_WIDTH);
+    buf_addf(output->text, "%*s", (int)(2 * MIN(depth, INDENT_MAX)), "");
+    buf_add(output->text, buf_text(&name));
+    buf_addf(output->text, remarks.len ? "  (%s)\n" : "%s\n", remarks.ptr);
+    if (!note(&output->counted, buf_text(&name), &is_new, err))
+        return false;
+    output->counts[branch->state] += is_new;
+    return true;
+}
+
+static bool add_tree(struct output *output, struct err *err)
+{
+    const struct survey *survey = &output->checkup->survey;
+    struct arena *arena = output->text->arena;
+    LIST(struct place) stack = { 0 };
+    for (size_t i = survey->root_count; i-- > 0;)
+        if (!LIST_PUSH(arena, &stack, ((struct place){ i, 0 }), err))
+            return false;
+    while (stack.count) {
+        struct place place = stack.items[--stack.count];
+        const struct branch *branch = &survey->branches.items[place.branch];
+        if (!(branch->is_repeat && branch->state == BRANCH_ALLOWED) &&
+            !add_line(output, branch, place.depth, err))
+            return false;
+        for (size_t i = branch->child_count; i-- > 0;)
+            if (!LIST_PUSH(arena, &stack, ((struct place){ branch->first_child + i, place.depth + 1 }), err))
+                return false;
+    }
+    return true;
+}
+
+static bool say_once(struct output *output, enum tone tone, const char *label, struct str sentence,
+                     struct err *err)
+{
+    bool is_new;
+    if (!note(&output->said, sentence, &is_new, err))
+        return false;
+    if (is_new) {
+        buf_adds(output->text, output->said.count == 1 ? "\n" : "");
+        terminal_add(output->text, STDOUT_FILENO, tone, str_from(label), LABEL_WIDTH);
+        buf_add_printable(output->text, sentence);
+        buf_addc(output->text, '\n');
+    }
+    return true;
+}
+
+static bool add_refusal(struct output *output, const struct branch *branch, struct err *err)
+{
+    struct arena *arena = output->text->arena;
+    struct buf text = buf_start(arena, 2 * SENTENCE_MAX);
+    struct refusal refusal;
+    struct str sentence;
+    if (!branch_refusal(arena, output->checkup, branch, &refusal, err))
+        return false;
+    str_eat(&refusal.error, "Sandgate refused ");
+    buf_add(&text, refusal.error);
+    if (branch->suggestion.len) {
+        buf_adds(&text, " The nearest clean version is ");
+        buf_add_release(&text, branch->facts.package, branch->suggestion);
+        buf_addc(&text, '.');
+    }
+    return buf_finish(&text, &sentence, err) &&
+           say_once(output, branch->is_decisive ? TONE_BAD : TONE_WARNING,
+                    branch->is_decisive ? "refused" : "warning", sentence, err);
+}
+
+/* A required dependency is covered by its parent's refusal, which has the path. */
+static bool is_worth_a_warning(const struct branch *branch)
+{
+    return !branch->is_decisive && branch->need->kind != NEED_REQUIRED && branch->need->kind != NEED_PEER;
+}
+
+static bool add_reasons(struct output *output, struct err *err)
+{
+    const struct survey *survey = &output->checkup->survey;
+    for (size_t i = 0; i < survey->branches.count; i++) {
+        const struct branch *branch = &survey->branches.items[i];
+        if (branch->state == BRANCH_FAULT &&
+            !say_once(output, TONE_BAD, "fault", str_from(branch->choice->outlook.fault->text), err))
+            return false;
+        if (branch->state == BRANCH_REFUSED && (branch->is_decisive || is_worth_a_warning(branch)) &&
+            !add_refusal(output, branch, err))
+            return false;
+    }
+    const str_list *notes = &output->checkup->project->notes;
+    for (size_t i = 0; i < notes->count; i++)
+        if (!say_once(output, TONE_WARNING, "note", notes->items[i], err))
+            return false;
+    return true;
+}
+
+static void add_count(const struct output *output)
+{
+    const struct checkup *checkup = output->checkup;
+    buf_adds(output->text, output->counted.count || output->said.count ? "\n" : "");
+    buf_add_count(output->text, (int64_t)output->counted.count, "package");
+    buf_addf(output->text, " under the profile " STR_FMT, STR_ARG(checkup->profile->name));
+    const char *separator = ":";
+    for (size_t i = 0; i < COUNT(labels); i++) {
+        if (output->counts[i]) {
+            buf_addf(output->text, "%s %" PRId64 " %s", separator, output->counts[i], labels[i].counted);
+            separator = ",";
+        }
+    }
+    buf_adds(output->text, output->counts[BRANCH_REFUSED] && !checkup->refusal
+                               ? "; an install may not need what is refused\n"
+                               : "\n");
+}
+
+bool tree_output_add(struct buf *text, const struct checkup *checkup, struct err *err)
+{
+    struct output output = {
+        .text = text, .checkup = checkup, .counted.arena = text->arena, .said.arena = text->arena
+    };
+    if (!add_tree(&output, err) || !add_reasons(&output, err))
+        return false;
+    add_count(&output);
+    return true;
+}

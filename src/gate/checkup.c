@@ -1,0 +1,127 @@
+#include "gate/checkup.h"
+
+#include "gate/regime.h"
+#include "gate/trial.h"
+#include "policy/explain.h"
+
+#define ADVISED_MAX 20
+#define ADVICE_PATIENCE_MS (15 * SECOND_MS) /* for all of them */
+
+void checkup_free(struct checkup *checkup)
+{
+    if (checkup)
+        expedition_free(checkup->expedition); /* whose arena it is in */
+}
+
+static bool find_roots(struct arena *arena, const spec_list *specs, survey_roots *out, struct err *err)
+{
+    for (size_t i = 0; i < specs->count; i++) {
+        struct survey_root root = { ecosystem_at(ecosystem_position(specs->items[i].dialect)),
+                                    &specs->items[i] };
+        if (!LIST_PUSH(arena, out, root, err))
+            return false;
+    }
+    return true;
+}
+
+static bool take_survey(struct checkup *checkup, struct err *err)
+{
+    struct expedition *expedition = checkup->expedition;
+    struct survey *survey = &checkup->survey;
+    struct walk_options options = expedition_options_in_force(expedition);
+    survey_roots roots = { 0 };
+    if (!find_roots(expedition->arena, &checkup->project->specs, &roots, err))
+        return false;
+    do {
+        if (!survey_start(survey, expedition->atlas, &expedition->mandate->policy, &options, &roots, err))
+            return false;
+        while (!survey_is_complete(survey))
+            if (!expedition_run(expedition, NULL, err) || !survey_grow(survey, err))
+                return false;
+        if (!survey_conclude(survey, err))
+            return false;
+    } while (walk_is_outdated(survey->frozen));
+    expedition_remember(expedition, survey->frozen);
+    expedition_remember(expedition, survey->resolving);
+    return true;
+}
+
+static void advise(struct checkup *checkup, struct branch *branch)
+{
+    struct finding finding = { .facts = branch->facts, .verdict = branch->verdict };
+    trial_advise(checkup->expedition, branch->choice->chart, &finding);
+    branch->facts = finding.facts;
+    branch->verdict = finding.verdict;
+    branch->suggestion = finding.suggestion;
+}
+
+static void sum_up(struct checkup *checkup)
+{
+    size_t advised = 0;
+    checkup->expedition->deadline_ms = monotonic_ms() + ADVICE_PATIENCE_MS;
+    for (size_t i = 0; i < checkup->survey.branches.count; i++) {
+        struct branch *branch = &checkup->survey.branches.items[i];
+        if (branch->state == BRANCH_FAULT && !checkup->fault)
+            checkup->fault = branch;
+        if (branch->state != BRANCH_REFUSED || !branch->is_decisive)
+            continue;
+        if (!checkup->refusal)
+            checkup->refusal = branch;
+        if (branch->choice && advised++ < ADVISED_MAX)
+            advise(checkup, branch);
+    }
+}
+
+struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
+                           struct progress progress, struct err *err)
+{
+    PERMIT(&gate->checks);
+    AUTO(mandate_release)
+    struct mandate *mandate =
+        caller ? mandate_hold(caller->mandate) : regime_mandate(gate->regime, STR_NONE, err);
+    AUTO(expedition_free) struct expedition *expedition = mandate ? expedition_new(gate, mandate, err) : NULL;
+    struct checkup *checkup = expedition ? ARENA_NEW(expedition->arena, struct checkup, 1, err) : NULL;
+    if (!checkup)
+        return NULL;
+    expedition->bearings.progress = progress;
+    *checkup =
+        (struct checkup){ .expedition = expedition, .profile = mandate->policy.profile, .project = project };
+    if (!take_survey(checkup, err))
+        return NULL;
+    sum_up(checkup);
+    expedition = NULL;
+    return checkup;
+}
+
+void buf_add_branch(struct buf *text, const struct branch *branch)
+{
+    if (branch->facts.file)
+        buf_add_release(text, branch->facts.package, branch->facts.version);
+    else
+        buf_add_need(text, branch->ecosystem, branch->need);
+}
+
+bool branch_refusal(struct arena *arena, const struct checkup *checkup, const struct branch *branch,
+                    struct refusal *out, struct err *err)
+{
+    struct buf subject = BUF_ON_STACK(2 * KIB);
+    if (branch->choice || !branch->need->name.len)
+        buf_add_branch(&subject, branch);
+    else
+        buf_add_need(&subject, branch->ecosystem,
+                     &(struct need){ .source = FROM_URL, .range = branch->need->name });
+    if (!refusal_of_release(arena, buf_text(&subject), &branch->facts, checkup->profile, &branch->verdict,
+                            branch->suggestion, out, err))
+        return false;
+    if (!branch->choice)
+        out->package = STR_NONE; /* it is no package of a registry */
+    return true;
+}
+
+const struct node *branch_held_back(const struct branch *branch)
+{
+    for (size_t i = 0; branch->state == BRANCH_ALLOWED && i < branch->choice->passed.count; i++)
+        if (!verdict_is_absent(&branch->choice->passed.items[i]->verdict))
+            return branch->choice->passed.items[i];
+    return NULL;
+}

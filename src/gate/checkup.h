@@ -1,0 +1,32 @@
+/* What the gate would say to an install, without delivering or logging anything. */
+#pragma once
+
+#include "gate/gate.h"
+#include "model/project_file.h"
+#include "policy/survey.h"
+
+struct checkup {
+    struct expedition *expedition;
+    const struct profile *profile;
+    const struct project_file *project;
+    struct survey survey;
+    /* The first decisive refusal, and the first fault. With neither, the install would pass. */
+    const struct branch *refusal, *fault;
+};
+
+/* Runs in the caller's thread; beyond a few at once, it waits its turn. `caller` is null for the default
+ * profile. It fails only at a limit of the walk, since a fault in fetching is a branch's state. Borrows the
+ * project. */
+MUST_CHECK struct checkup *gate_check(struct gate *, const struct caller *, const struct project_file *,
+                                      struct progress, struct err *);
+void checkup_free(struct checkup *);
+DEFINE_AUTO(struct checkup *, checkup_free);
+
+/* "ms@2.1.3" or, where no release was found, what was asked for. */
+void buf_add_branch(struct buf *, const struct branch *);
+MUST_CHECK bool branch_refusal(struct arena *, const struct checkup *, const struct branch *,
+                               struct refusal *out, struct err *);
+/* The first release in range that a client would have taken but for the gate, or null. */
+const struct node *branch_held_back(const struct branch *);
+
+MUST_CHECK bool checkup_emit(struct buf *, const struct checkup *, struct err *);

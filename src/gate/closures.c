@@ -1,0 +1,259 @@
+#include "gate/closures.h"
+
+#include "base/diag.h"
+#include "gate/expedition.h"
+
+#define SNAPSHOT_MEMORY_MAX (256 * MIB)
+#define PINS_RETRY_MS (10 * SECOND_MS)
+
+struct snapshot {
+    refcount owners;
+    struct closure closure;
+    struct term term;   /* in which it is up to date */
+    int64_t refresh_ms; /* from when a use of it has it worked out again in the background */
+    int64_t expires_ms; /* from when not even its members are taken on trust */
+};
+
+struct closure_job {
+    struct gate *gate;
+    struct mandate *mandate;
+    const struct ecosystem *ecosystem;
+    enum closure_kind kind;
+};
+
+void snapshot_release(struct snapshot *snapshot)
+{
+    if (snapshot && refcount_drop(&snapshot->owners))
+        arena_free(snapshot->closure.arena);
+}
+DEFINE_AUTO(struct snapshot *, snapshot_release);
+
+static struct closure_slot *slot_of(const struct closure_job *job)
+{
+    return &job->mandate->closures[ecosystem_position(job->ecosystem->dialect)][job->kind];
+}
+
+static void exchange(struct snapshot **slot, struct snapshot *snapshot)
+{
+    if (snapshot)
+        refcount_hold(&snapshot->owners);
+    snapshot_release(*slot);
+    *slot = snapshot;
+}
+
+/* Past a limit, what it has found so far still holds. */
+static void search(const struct closure_job *job, struct expedition *expedition, struct closure *closure)
+{
+    struct atlas *atlas = expedition->atlas;
+    struct err err;
+    size_t revision;
+    bool ok;
+    do {
+        revision = atlas->revision;
+        ok = closure_start(closure, atlas, job->ecosystem, &slot_of(job)->roots, &err) &&
+             expedition_run(expedition, NULL, &err);
+    } while (ok && atlas->revision != revision);
+    if (!ok) {
+        closure->has_fault = true;
+        closure->fault = err;
+    }
+    if (closure->has_fault)
+        DIAG(DIAG_WARNING, "closure-unfinished", { "profile", job->mandate->policy.profile->name },
+             { "error", str_from(closure->fault.text) });
+}
+
+static void set_terms(const struct closure_job *job, const struct expedition *expedition,
+                      struct snapshot *snapshot)
+{
+    int64_t now_ms = gate_now(job->gate), interval_ms = job->gate->config.revalidate_after_ms;
+    int64_t changes_ms = expedition->atlas->changes_ms;
+    snapshot->term = expedition_term(expedition);
+    snapshot->refresh_ms = now_ms + interval_ms;
+    snapshot->expires_ms = MIN(changes_ms, now_ms + 2 * interval_ms);
+    snapshot->term.until_ms = MIN(snapshot->term.until_ms, expedition->first_due_ms);
+    if (snapshot->closure.has_fault)
+        snapshot->term.until_ms =
+            MIN(snapshot->term.until_ms, job->kind == CLOSURE_OF_PINS ? now_ms + PINS_RETRY_MS : 0);
+}
+
+static void note_progress(void *slot, size_t read)
+{
+    ((struct closure_slot *)slot)->read = read;
+}
+
+static bool run_closure(void *data, struct arena *scratch, struct err *err)
+{
+    (void)scratch;
+    const struct closure_job *job = data;
+    AUTO(expedition_free) struct expedition *expedition = expedition_new(job->gate, job->mandate, err);
+    AUTO(arena_free) struct arena *arena = expedition ? arena_new(SNAPSHOT_MEMORY_MAX, err) : NULL;
+    AUTO(snapshot_release)
+    struct snapshot *snapshot = arena ? ARENA_NEW(arena, struct snapshot, 1, err) : NULL;
+    if (!snapshot)
+        return false;
+    *snapshot = (struct snapshot){ .owners = 1, .closure.arena = TAKE(arena) };
+    expedition->bearings.first_unknown = job->kind;
+    expedition->bearings.progress = (struct progress){ note_progress, slot_of(job) };
+    search(job, expedition, &snapshot->closure);
+    set_terms(job, expedition, snapshot);
+    LOCK(&slot_of(job)->mutex);
+    exchange(&slot_of(job)->latest, snapshot);
+    return true;
+}
+
+static void release_closure(void *data)
+{
+    mandate_release(((struct closure_job *)data)->mandate);
+}
+
+static const struct job_kind closure_kind = { sizeof(struct closure_job), run_closure, release_closure };
+
+static struct job *closure_job_new(const struct closure_job *wanted, struct err *err)
+{
+    const int64_t key[] = { wanted->mandate->serial,
+                            (int64_t)ecosystem_position(wanted->ecosystem->dialect) };
+    struct job *job = job_new(&closure_kind, (struct str){ (const char *)key, sizeof key }, err);
+    if (job) {
+        *(struct closure_job *)job_data(job) = *wanted;
+        mandate_hold(wanted->mandate);
+    }
+    return job;
+}
+
+static void take_latest(const struct closure_job *wanted, struct held_closure *held)
+{
+    LOCK(&slot_of(wanted)->mutex);
+    exchange(&held->snapshot, slot_of(wanted)->latest);
+}
+
+static bool is_up_to_date(const struct gate *gate, const struct held_closure *held)
+{
+    return held->was_awaited ||
+           (held->snapshot && term_holds(&held->snapshot->term, gate_now(gate), gate->epoch));
+}
+
+static bool await_closure(const struct bearings *bearings, const struct closure_job *wanted, struct err *err)
+{
+    AUTO(job_release) struct job *job = closure_job_new(wanted, err);
+    AUTO(inbox_release) struct inbox *inbox = job ? inbox_new(err) : NULL;
+    if (!inbox || !jobs_start(wanted->gate->closure_jobs[wanted->kind], job, inbox, NULL, err))
+        return false;
+    for (void *tag; monotonic_ms() < bearings->deadline_ms;
+         progress_report(&bearings->progress, slot_of(wanted)->read)) {
+        AUTO(job_release)
+        struct job *done =
+            inbox_take(inbox, MIN(bearings->deadline_ms, monotonic_ms() + PROGRESS_INTERVAL_MS), &tag);
+        if (done)
+            return job_outcome(done, err);
+    }
+    return err_set(err, ERR_PENDING, "the dependencies of the allowed packages are still being fetched");
+}
+
+static bool bring_up_to_date(const struct bearings *bearings, const struct closure_job *wanted,
+                             struct held_closure *held, struct err *err)
+{
+    if (!held->was_awaited)
+        take_latest(wanted, held);
+    if (is_up_to_date(wanted->gate, held))
+        return true;
+    if (!await_closure(bearings, wanted, err))
+        return false;
+    take_latest(wanted, held);
+    held->was_awaited = true;
+    return true;
+}
+
+/* A member need not wait for the next closure. */
+static bool is_recent_member(const struct closure_job *wanted, struct held_closure *held, struct str name)
+{
+    int64_t now_ms = gate_now(wanted->gate);
+    if (!held->snapshot)
+        take_latest(wanted, held);
+    const struct snapshot *snapshot = held->snapshot;
+    if (!snapshot || now_ms < snapshot->term.from_ms || now_ms >= snapshot->expires_ms ||
+        !map_get(&snapshot->closure.members, name))
+        return false;
+    struct err next_time;
+    AUTO(job_release)
+    struct job *job = now_ms >= snapshot->refresh_ms ? closure_job_new(wanted, &next_time) : NULL;
+    if (job && !jobs_start(wanted->gate->closure_jobs[wanted->kind], job, NULL, NULL, &next_time))
+        DIAG(DIAG_WARNING, "closure-not-refreshed", { "error", str_from(next_time.text) });
+    return true;
+}
+
+static struct held_closure *held_by(struct bearings *bearings, const struct closure_job *wanted)
+{
+    return &bearings->held[ecosystem_position(wanted->ecosystem->dialect)][wanted->kind];
+}
+
+/* One that is unfinished waives less, which is safe. */
+static bool find_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
+{
+    struct closure_job wanted = { bearings->gate, bearings->mandate, package->ecosystem, CLOSURE_OF_PINS };
+    struct held_closure *held = held_by(bearings, &wanted);
+    if (!slot_of(&wanted)->roots.count || bearings->first_unknown == CLOSURE_OF_PINS)
+        return true;
+    if (!held->snapshot && !bring_up_to_date(bearings, &wanted, held, err))
+        return false;
+    const struct member *member = map_get(&held->snapshot->closure.members, package->name);
+    if (member && member->pinned.count) {
+        package->standing.pinned = member->pinned;
+        package->standing.changes_ms = MIN(package->standing.changes_ms, held->snapshot->term.until_ms);
+    }
+    return true;
+}
+
+static bool find_membership(struct bearings *bearings, struct package_facts *package, struct err *err)
+{
+    struct closure_job wanted = { bearings->gate, bearings->mandate, package->ecosystem, CLOSURE_OF_ALLOWED };
+    struct held_closure *held = held_by(bearings, &wanted);
+    struct standing *standing = &package->standing;
+    standing->in_closure = bearings->first_unknown <= CLOSURE_OF_ALLOWED;
+    if (standing->in_closure || !slot_of(&wanted)->roots.count ||
+        (standing->in_closure = is_recent_member(&wanted, held, package->name)))
+        return true;
+    if (!bring_up_to_date(bearings, &wanted, held, err))
+        return false;
+    const struct closure *closure = &held->snapshot->closure;
+    standing->in_closure = map_get(&closure->members, package->name);
+    if (standing->in_closure || !closure->has_fault)
+        return true;
+    *err = closure->fault;
+    return err_wrap(err, "the dependencies of the allowed packages are not all known");
+}
+
+struct bearings bearings_start(struct gate *gate, struct mandate *mandate, int64_t deadline_ms)
+{
+    return (struct bearings){
+        .gate = gate, .mandate = mandate, .deadline_ms = deadline_ms, .first_unknown = CLOSURE_KIND_COUNT
+    };
+}
+
+void bearings_end_p(struct bearings *bearings)
+{
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
+            snapshot_release(TAKE(bearings->held[i][kind].snapshot));
+}
+
+bool bearings_locate(struct bearings *bearings, struct arena *arena, const struct ecosystem *ecosystem,
+                     struct str name, struct package_facts *out, struct err *err)
+{
+    const struct policy *policy = &bearings->mandate->policy;
+    *out = (struct package_facts){ .ecosystem = ecosystem, .name = name };
+    if (!standing_find(arena, policy, ecosystem->dialect, name, gate_now(bearings->gate), &out->standing,
+                       err))
+        return false;
+    bool is_known =
+        find_pins(bearings, out, err) &&
+        (!standing_rests_on_closure(&out->standing, policy->profile) || find_membership(bearings, out, err));
+    return is_known || standing_denial(&out->standing, STR_NONE);
+}
+
+const struct member *bearings_member(const struct bearings *bearings, const struct ecosystem *ecosystem,
+                                     struct str name)
+{
+    const struct snapshot *snapshot =
+        bearings->held[ecosystem_position(ecosystem->dialect)][CLOSURE_OF_ALLOWED].snapshot;
+    return snapshot ? map_get(&snapshot->closure.members, name) : NULL;
+}

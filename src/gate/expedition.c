@@ -1,0 +1,312 @@
+#include "gate/expedition.h"
+
+#include "base/diag.h"
+#include "base/units.h"
+#include "gate/errand.h"
+#include "gate/summary.h"
+
+#include <inttypes.h>
+
+#define WALK_MEMORY_MAX (512 * MIB)
+#define LISTINGS_HELD_MAX (4 * GIB)
+#define ERRANDS_AT_ONCE 256
+#define TASKS_AT_ONCE 256
+
+struct expedition *expedition_new(struct gate *gate, struct mandate *mandate, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(WALK_MEMORY_MAX, err);
+    AUTO(expedition_free)
+    struct expedition *expedition = arena ? ARENA_NEW(arena, struct expedition, 1, err) : NULL;
+    if (!expedition)
+        return NULL;
+    int64_t now_ms = gate_now(gate), deadline_ms = monotonic_ms() + gate->config.walk_timeout_ms;
+    *expedition = (struct expedition){
+        .gate = gate,
+        .mandate = mandate_hold(mandate),
+        .arena = TAKE(arena),
+        .bearings = bearings_start(gate, mandate, deadline_ms),
+        .deadline_ms = deadline_ms,
+        .term = { now_ms, now_ms + gate->config.revalidate_after_ms, gate->epoch },
+        .first_due_ms = TIME_NEVER,
+    };
+    expedition->atlas = atlas_new(expedition->arena, mandate->policy.profile, now_ms, err);
+    return expedition->atlas && (expedition->inbox = inbox_new(err)) ? TAKE(expedition) : NULL;
+}
+
+/* Kept in the store, since a lockfile may ask for the package before its parent next time. */
+static void keep_scopes(struct expedition *expedition)
+{
+    struct chart *chart;
+    struct err err;
+    for (size_t at = 0; (chart = map_next(&expedition->atlas->charts, &at));) {
+        if (!chart->learned_scope)
+            continue;
+        if (!package_keep_scope_use(chart->source, expedition->gate->store, chart->facts.scope_used_ms, &err))
+            DIAG(DIAG_ERROR, "scope-not-kept", { "package", chart->facts.name },
+                 { "error", str_from(err.text) });
+        chart->learned_scope = false;
+        expedition->gate->epoch++;
+    }
+}
+
+void expedition_free(struct expedition *expedition)
+{
+    if (!expedition)
+        return;
+    inbox_release(expedition->inbox);
+    for (size_t i = 0; i < expedition->packages.count; i++)
+        package_release(expedition->packages.items[i]);
+    bearings_end_p(&expedition->bearings);
+    mandate_release(expedition->mandate);
+    arena_free(expedition->arena);
+}
+
+static bool take_package(struct expedition *expedition, const struct loaded *loaded,
+                         struct package_facts *facts, struct err *err)
+{
+    struct package *package = loaded->package;
+    if (!LIST_PUSH(expedition->arena, &expedition->packages, package, err))
+        return false;
+    package_describe(package_hold(package), facts);
+    expedition->package_bytes += package->document.body.len;
+    if (loaded->freshness != STALE)
+        expedition->first_due_ms =
+            MIN(expedition->first_due_ms, package->checked_ms + expedition->gate->config.revalidate_after_ms);
+    return true;
+}
+
+static bool supply_listing(struct expedition *expedition, struct chart *chart, const struct loaded *loaded,
+                           struct err *err)
+{
+    struct package_facts facts = chart->facts;
+    if (!take_package(expedition, loaded, &facts, err))
+        return false;
+    atlas_supply_listing(expedition->atlas, chart, &facts, loaded->package,
+                         loaded->freshness == JUST_CONFIRMED);
+    return true;
+}
+
+static bool supply_fresh_listing(struct expedition *expedition, struct chart *chart,
+                                 const struct loaded *loaded, struct err *err)
+{
+    const struct package *known = chart->source;
+    struct package_facts facts = chart->facts;
+    if (sha256_eq(&known->document.sha256, &loaded->package->document.sha256))
+        return atlas_supply_fresh_listing(expedition->atlas, chart, NULL, NULL, err);
+    return take_package(expedition, loaded, &facts, err) &&
+           atlas_supply_fresh_listing(expedition->atlas, chart, &facts, loaded->package, err);
+}
+
+static bool locate(struct expedition *expedition, struct chart *chart, struct err *err)
+{
+    struct package_facts *facts = &chart->facts;
+    return bearings_locate(&expedition->bearings, expedition->arena, facts->ecosystem, facts->name, facts,
+                           err);
+}
+
+struct chart *expedition_chart(struct expedition *expedition, const struct loaded *loaded, struct err *err)
+{
+    const struct subject *subject = &loaded->package->subject;
+    struct chart *chart = atlas_chart(expedition->atlas, subject->ecosystem, subject->name, err);
+    return chart && locate(expedition, chart, err) && supply_listing(expedition, chart, loaded, err) ? chart
+                                                                                                     : NULL;
+}
+
+static bool send_errand(struct expedition *expedition, const struct subject *subject, struct lack *lack,
+                        struct err *err)
+{
+    if (!errand_start(expedition->gate, subject, lack->chart->source, lack, expedition->inbox, err))
+        return false;
+    expedition->errands++;
+    return true;
+}
+
+/* A name that is refused as such is not asked about. Nor is one without an upstream when a closure is made:
+ * it cannot be had, so what it depends on is of no account. */
+static bool seek_listing(struct expedition *expedition, struct chart *chart, struct err *err)
+{
+    struct atlas *atlas = expedition->atlas;
+    struct subject subject;
+    struct err fault;
+    if (!locate(expedition, chart, &fault))
+        return atlas_supply_fault(atlas, &chart->listing, &fault, err);
+    struct facts name = facts_of(&chart->facts, NULL);
+    bool is_refused = policy_decide(&name, atlas->profile, atlas->now_ms).refused;
+    bool has_upstream =
+        subject_find(expedition->gate, chart->facts.ecosystem, chart->facts.name, &subject, &fault);
+    if (is_refused || (!has_upstream && expedition->bearings.first_unknown != CLOSURE_KIND_COUNT)) {
+        atlas_supply_listing(atlas, chart, &chart->facts, NULL, false);
+        return true;
+    }
+    if (!has_upstream)
+        return atlas_supply_fault(atlas, &chart->listing, &fault, err);
+    AUTO(loaded_release) struct loaded loaded = { 0 };
+    return load_at_hand(expedition->gate, &subject, &loaded)
+               ? supply_listing(expedition, chart, &loaded, err)
+               : send_errand(expedition, &subject, &chart->listing, err);
+}
+
+static bool seek(struct expedition *expedition, struct lack *lack, struct err *err)
+{
+    if (lack->kind == LACK_LISTING)
+        return seek_listing(expedition, lack->chart, err);
+    const struct package *package = lack->chart->source;
+    struct str summary;
+    if (lack->kind == LACK_CONTENTS &&
+        summary_read_cached(expedition->gate, expedition->arena, package, lack->file, &summary))
+        return atlas_supply_contents(expedition->atlas, lack, summary, err);
+    return send_errand(expedition, &package->subject, lack, err);
+}
+
+static bool receive(struct expedition *expedition, struct job *job, struct lack *lack, struct err *err)
+{
+    const struct errand *errand = job_data(job);
+    struct err fault;
+    struct str summary;
+    expedition->errands--;
+    if (!job_outcome(job, &fault))
+        return atlas_supply_fault(expedition->atlas, lack, &fault, err);
+    switch (lack->kind) {
+    case LACK_LISTING:
+        return supply_listing(expedition, lack->chart, &errand->loaded, err);
+    case LACK_FRESH_LISTING:
+        return supply_fresh_listing(expedition, lack->chart, &errand->loaded, err);
+    default:
+        return arena_copy(expedition->arena, errand->summary, &summary, err) &&
+               atlas_supply_contents(expedition->atlas, lack, summary, err);
+    }
+}
+
+static bool check_limits(const struct expedition *expedition, struct err *err)
+{
+    const struct gate_config *config = &expedition->gate->config;
+    if (expedition->gate->stopping)
+        return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
+    if ((int64_t)expedition->atlas->charts.count > config->max_walk_packages)
+        return err_set(err, ERR_UNAVAILABLE,
+                       "the dependency walk met over %" PRId64 " packages, its limit (max_walk_packages)",
+                       config->max_walk_packages);
+    if ((int64_t)expedition->package_bytes > LISTINGS_HELD_MAX)
+        return err_set(err, ERR_UNAVAILABLE, "the dependency walk met over %s of listings, its limit",
+                       size_text(LISTINGS_HELD_MAX).text);
+    return monotonic_ms() < expedition->deadline_ms ||
+           err_set(err, ERR_UNAVAILABLE, "the dependency walk took over %s, its limit (walk_timeout)",
+                   duration_text(config->walk_timeout_ms).text);
+}
+
+static bool is_idle(const struct expedition *expedition)
+{
+    return STAILQ_EMPTY(&expedition->atlas->ready) &&
+           (STAILQ_EMPTY(&expedition->atlas->lacks) || expedition->errands >= ERRANDS_AT_ONCE);
+}
+
+static bool take_step(struct expedition *expedition, struct err *err)
+{
+    struct lack *lack;
+    while (expedition->errands < ERRANDS_AT_ONCE && (lack = atlas_next_lack(expedition->atlas)))
+        if (!seek(expedition, lack, err))
+            return false;
+    if (is_idle(expedition) && expedition->errands) {
+        void *tag = NULL;
+        AUTO(job_release)
+        struct job *job = inbox_take(
+            expedition->inbox, MIN(expedition->deadline_ms, monotonic_ms() + PROGRESS_INTERVAL_MS), &tag);
+        if (job && !receive(expedition, job, tag, err))
+            return false;
+    }
+    progress_report(&expedition->bearings.progress, expedition->packages.count);
+    return atlas_run(expedition->atlas, TASKS_AT_ONCE, err);
+}
+
+bool expedition_run(struct expedition *expedition, const bool *enough, struct err *err)
+{
+    bool ok = true;
+    while (ok && (!is_idle(expedition) || expedition->errands) &&
+           !(enough && *enough && !expedition->atlas->refreshes))
+        ok = check_limits(expedition, err) && take_step(expedition, err);
+    if (expedition->atlas->revision)
+        keep_scopes(expedition);
+    if (!ok && err->kind == ERR_TOO_BIG)
+        return err_set(err, ERR_UNAVAILABLE, "the dependency walk needs over %s, its limit",
+                       size_text(WALK_MEMORY_MAX).text);
+    return ok;
+}
+
+bool expedition_fetch(struct expedition *expedition, struct lack *lack, struct err *err)
+{
+    if (!atlas_has(expedition->atlas, lack, NULL) && !expedition_run(expedition, &lack->is_met, err))
+        return false;
+    if (lack->fault)
+        *err = *lack->fault;
+    return !lack->fault;
+}
+
+static bool is_remembered(void *context, const struct chart *chart, const struct listed_file *file,
+                          bool is_bounded)
+{
+    struct expedition *expedition = context;
+    struct clean_tree tree;
+    if (!memo_recall(expedition->mandate->memo, chart->source, file, &tree) ||
+        (is_bounded && !tree.is_bounded) ||
+        !term_holds(&tree.term, gate_now(expedition->gate), expedition->gate->epoch))
+        return false;
+    expedition->term.until_ms = MIN(expedition->term.until_ms, tree.term.until_ms);
+    return true;
+}
+
+struct walk_options expedition_options(struct expedition *expedition)
+{
+    return (struct walk_options){
+        .profile = &expedition->mandate->tree_profile,
+        .now_ms = expedition->atlas->now_ms,
+        .is_bounded = true,
+        .steps_over_faults = expedition->gate->config.fetcher.offline,
+        .is_remembered = is_remembered,
+        .context = expedition,
+    };
+}
+
+struct walk_options expedition_options_in_force(struct expedition *expedition)
+{
+    struct walk_options options = expedition_options(expedition);
+    if (!mandate_enforces_trees(expedition->mandate)) {
+        options.profile = expedition->atlas->profile;
+        options.is_remembered = NULL;
+    }
+    return options;
+}
+
+struct term expedition_term(const struct expedition *expedition)
+{
+    struct term term = expedition->term;
+    term.until_ms = MIN(term.until_ms, expedition->atlas->changes_ms);
+    return term;
+}
+
+static void remember_node(struct expedition *expedition, const struct node *node)
+{
+    struct memo *memo = expedition->mandate->memo;
+    for (size_t i = 0; i < node->edges.count; i++) {
+        const struct edge *edge = &node->edges.items[i];
+        if (!edge->need->exact && edge->choice->chart->source)
+            memo_add_range(memo, edge->choice->chart->source, edge->choice->range);
+    }
+    if (!node->contents || node->is_refuted || node->outlook.fault)
+        return;
+    struct facts facts = chart_facts(node->chart, node->file, node->contents);
+    struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded,
+                               facts.needs_unknown };
+    if (!facts.url_dependency ||
+        node->file->url_dependency) /* the memo has no room for one that is let pass */
+        memo_keep(memo, node->chart->source, node->file, &tree);
+}
+
+void expedition_remember(struct expedition *expedition, const struct walk *walk)
+{
+    const struct walk_options *options = &walk->options;
+    if (options->profile != &expedition->mandate->tree_profile ||
+        options->now_ms != expedition->atlas->now_ms)
+        return;
+    for (size_t i = 0; i < walk->nodes.count; i++)
+        remember_node(expedition, walk->nodes.items[i]);
+}

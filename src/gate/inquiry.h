@@ -1,0 +1,17 @@
+/* The walk that a request needs, as a job: requests that ask the same share it, and it goes on if they leave.
+ */
+#pragma once
+
+#include "gate/steering.h"
+#include "gate/trial.h"
+
+/* The results last until the job is released, which the caller does whatever the outcome. */
+
+/* `file` may be null. A refusal comes with advice. */
+MUST_CHECK const struct finding *inquire_file(struct gate *, const struct ask *, const struct loaded *,
+                                              const struct listed_file *file, struct job **, struct err *);
+
+/* For the ask's selector or else for the default pick and the ranges that the memo has, as of that revision.
+ */
+MUST_CHECK const struct steering *inquire_listing(struct gate *, const struct ask *, const struct loaded *,
+                                                  int64_t ranges_revision, struct job **, struct err *);

@@ -1,0 +1,88 @@
+#include "gate/mandate.h"
+
+#include "gate/closures.h"
+#include "npm/npm.h"
+#include "policy/orders.h"
+#include "pypi/pypi.h"
+
+#define MANDATE_MEMORY_MAX ((size_t)GIB)
+
+static const struct ecosystem *const ecosystems[ECOSYSTEM_COUNT] = { &ecosystem_npm, &ecosystem_pypi };
+
+const struct ecosystem *ecosystem_at(size_t position)
+{
+    return position < ECOSYSTEM_COUNT ? ecosystems[position] : NULL;
+}
+
+size_t ecosystem_position(const struct dialect *dialect)
+{
+    size_t position = 0;
+    while (position < ECOSYSTEM_COUNT - 1 && ecosystems[position]->dialect != dialect)
+        position++;
+    return position;
+}
+
+static bool find_roots(struct mandate *mandate, const struct dialect *dialect, struct err *err)
+{
+    struct closure_slot *slots = mandate->closures[ecosystem_position(dialect)];
+    entry_list waivers = { 0 };
+    if (!policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_WAIVE, &waivers, err))
+        return false;
+    for (size_t i = 0; i < waivers.count; i++)
+        if (waivers.items[i]->covers_pinned &&
+            !LIST_PUSH(mandate->arena, &slots[CLOSURE_OF_PINS].roots, waivers.items[i], err))
+            return false;
+    return mandate->policy.profile->admit != ADMIT_CLOSURE ||
+           policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW,
+                                &slots[CLOSURE_OF_ALLOWED].roots, err);
+}
+
+static bool fill(struct mandate *mandate, struct store *store, struct str name, struct err *err)
+{
+    struct policy *policy = &mandate->policy;
+    if (!(policy->profile = profiles_find(&mandate->rulebook->profiles, name, err)))
+        return false;
+    if (!(policy->orders = orders_load(mandate->arena, store, name, err)) || !(mandate->memo = memo_new(err)))
+        return err_as(err, ERR_SYSTEM);
+    mandate->tree_profile = *policy->profile;
+    if (!mandate_enforces_trees(mandate))
+        mandate->tree_profile.audited = 0;
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        if (!find_roots(mandate, ecosystems[i]->dialect, err))
+            return false;
+    return true;
+}
+
+struct mandate *mandate_new(struct rulebook *rulebook, struct store *store, struct str profile,
+                            int64_t serial, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(MANDATE_MEMORY_MAX, err);
+    AUTO(mandate_release) struct mandate *mandate = arena ? ARENA_NEW(arena, struct mandate, 1, err) : NULL;
+    if (!mandate)
+        return NULL;
+    *mandate = (struct mandate){
+        .owners = 1, .arena = TAKE(arena), .serial = serial, .rulebook = rulebook_hold(rulebook)
+    };
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
+            pthread_mutex_init(&mandate->closures[i][kind].mutex, NULL);
+    return fill(mandate, store, profile, err) ? TAKE(mandate) : NULL;
+}
+
+struct mandate *mandate_hold(struct mandate *mandate)
+{
+    refcount_hold(&mandate->owners);
+    return mandate;
+}
+
+void mandate_release(struct mandate *mandate)
+{
+    if (!mandate || !refcount_drop(&mandate->owners))
+        return;
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+        for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
+            snapshot_release(mandate->closures[i][kind].latest);
+    memo_free(mandate->memo);
+    rulebook_release(mandate->rulebook);
+    arena_free(mandate->arena);
+}

@@ -1,0 +1,51 @@
+/* One profile under one generation of the policy, with all that has been worked out under it. A change to the
+ * files or the orders makes new mandates, so nothing here is ever invalidated. Shared between threads. */
+#pragma once
+
+#include "gate/memo.h"
+#include "policy/rulebook.h"
+#include "store/store.h"
+
+#define ECOSYSTEM_COUNT 2
+
+/* Null for a position past the last. */
+const struct ecosystem *ecosystem_at(size_t position);
+size_t ecosystem_position(const struct dialect *);
+
+enum closure_kind {
+    CLOSURE_OF_PINS,
+    CLOSURE_OF_ALLOWED,
+    CLOSURE_KIND_COUNT,
+};
+
+struct closure_slot {
+    entry_list roots;
+    pthread_mutex_t mutex;
+    struct snapshot *latest; /* see closures.h */
+    atomic_size_t read;      /* packages, by the walk for the next one */
+};
+
+struct mandate {
+    refcount owners;
+    struct arena *arena;
+    int64_t serial; /* no other mandate of this gate has it */
+    struct rulebook *rulebook;
+    struct policy policy;
+    /* What trees are judged by. Where `dependency` is only audited, every rule counts here, so that the log
+     * can say what enforcing would do. */
+    struct profile tree_profile;
+    struct memo *memo;
+    struct closure_slot closures[ECOSYSTEM_COUNT][CLOSURE_KIND_COUNT];
+};
+
+/* ERR_NOT_FOUND if the rulebook has no such profile. */
+MUST_CHECK struct mandate *mandate_new(struct rulebook *, struct store *, struct str profile, int64_t serial,
+                                       struct err *);
+struct mandate *mandate_hold(struct mandate *);
+void mandate_release(struct mandate *);
+DEFINE_AUTO(struct mandate *, mandate_release);
+
+static inline bool mandate_enforces_trees(const struct mandate *mandate)
+{
+    return !(mandate->policy.profile->audited & RULE_BIT(RULE_DEPENDENCY));
+}

@@ -1,0 +1,33 @@
+/* What requests for listings, files and sidecars have in common: finding the facts, and refusing. */
+#pragma once
+
+#include "gate/inquiry.h"
+
+/* `AUTO(passage_end) struct passage passage = passage_start(...)` */
+struct passage {
+    struct gate *gate;
+    struct arena *arena;
+    const struct ask *ask;
+    struct answer *answer;
+    const struct profile *profile;
+    struct bearings bearings;
+    struct package_facts package;
+    struct loaded loaded; /* stays empty for a name that is refused as such */
+    struct job *inquiry;
+    struct finding finding;
+};
+
+struct passage passage_start(struct gate *, struct arena *, const struct ask *, struct answer *);
+void passage_end_p(struct passage *);
+
+/* Each step leaves its verdict in `finding`. The first judges the name alone. */
+MUST_CHECK bool passage_locate(struct passage *, struct err *);
+/* Loads the package and finds the file, if it is listed: for a whole listing, any of its files. */
+MUST_CHECK bool passage_load(struct passage *, struct err *);
+/* Judges that file with its tree. */
+MUST_CHECK bool passage_judge(struct passage *, struct err *);
+/* After a change to the finding's facts. */
+void passage_decide(struct passage *);
+
+/* Logs the finding's refusal, and makes it the answer. */
+MUST_CHECK bool passage_refuse(struct passage *, struct err *);

@@ -1,0 +1,24 @@
+/* Which releases a listing should hide for their trees, and which refused ones it should leave in, so that a
+ * client's own choice lands on a clean tree or on a refusal that explains. */
+#pragma once
+
+#include "gate/expedition.h"
+
+/* About all files of one version. */
+struct steer {
+    struct facts facts; /* of the file that speaks for them */
+    bool is_hidden;
+    bool has_fallback; /* some range has stepped over it to a clean release */
+};
+
+/* It points into the expedition. */
+struct steering {
+    const struct package_facts *package;
+    int64_t now_ms;
+    struct map steers; /* by version */
+    struct term term;
+};
+
+/* A fault in a tree steers nothing, and ends the term at once. An empty range is a client's default pick. */
+MUST_CHECK bool steering_find(struct expedition *, struct chart *, const str_list *ranges,
+                              struct steering *out, struct err *);

@@ -1,0 +1,127 @@
+#include "gate/trial.h"
+
+#include "policy/nearest.h"
+
+#define ADVICE_PATIENCE_MS (10 * SECOND_MS)
+#define FORESIGHT_ROUNDS_MAX 16
+
+/* Beyond max_fallback lies all of history, so an unbounded walk stops as soon as it has failed. */
+static struct choice *choose_among(struct expedition *expedition, struct chart *chart, file_list candidates,
+                                   const struct walk_options *options, struct err *err)
+{
+    for (;;) {
+        struct walk *walk = walk_new(expedition->atlas, options, err);
+        struct choice *root = walk ? walk_files(walk, chart, candidates, err) : NULL;
+        if (!root)
+            return NULL;
+        bool ran = expedition_run(expedition, options->is_bounded ? NULL : &root->is_broken, err);
+        walk->is_abandoned = true;
+        if (!ran || !walk_conclude(walk, err))
+            return NULL;
+        if (walk_is_outdated(walk))
+            continue;
+        if (options->is_bounded || !root->is_broken)
+            expedition_remember(expedition, walk);
+        return root;
+    }
+}
+
+static bool only_the_bound_refutes(const struct node *node)
+{
+    for (size_t i = 0; i < node->edges.count; i++)
+        if (node->edges.items[i].choice->is_broken && !node->edges.items[i].choice->outlook.rests_on_bound)
+            return false;
+    return node->outlook.rests_on_bound;
+}
+
+/* The bounded walk comes first: it is the one that listings share, and it mostly settles the matter. */
+static bool find_flaw(struct expedition *expedition, struct chart *chart, struct facts *facts, int64_t at_ms,
+                      struct err *err)
+{
+    struct walk_options options = expedition_options(expedition);
+    if (at_ms != options.now_ms)
+        options.is_remembered = NULL;
+    options.foresees = at_ms > options.now_ms;
+    options.now_ms = at_ms;
+    file_list alone = { 0 };
+    struct choice *root = LIST_PUSH(expedition->arena, &alone, facts->file, err)
+                              ? choose_among(expedition, chart, alone, &options, err)
+                              : NULL;
+    options.is_bounded = false;
+    if (root && root->is_broken && only_the_bound_refutes(root->blamed))
+        root = choose_among(expedition, chart, alone, &options, err);
+    if (root && root->outlook.fault)
+        *err = *root->outlook.fault;
+    struct facts found = { 0 };
+    if (!root || root->outlook.fault || (root->is_broken && !node_facts(root->blamed, &found, err)))
+        return false;
+    facts->flaw = found.flaw;
+    return true;
+}
+
+static bool look_inside(struct expedition *expedition, struct chart *chart, struct facts *facts,
+                        bool may_download, struct err *err)
+{
+    struct contents *contents = atlas_contents(expedition->atlas, chart, facts->file, may_download, err);
+    if (!contents || !expedition_fetch(expedition, &contents->lack, err))
+        return false;
+    *facts = chart_facts(chart, facts->file, contents);
+    return true;
+}
+
+bool trial_judge(struct expedition *expedition, struct chart *chart, const struct listed_file *file,
+                 int64_t at_ms, struct finding *out, struct err *err)
+{
+    const struct profile *profile = expedition->atlas->profile;
+    struct facts facts = facts_of(&chart->facts, file);
+    if (!policy_decide(&facts, profile, at_ms).refused && !look_inside(expedition, chart, &facts, true, err))
+        return false;
+    if (!policy_decide(&facts, profile, at_ms).refused && !find_flaw(expedition, chart, &facts, at_ms, err) &&
+        mandate_enforces_trees(expedition->mandate))
+        return false;
+    *out = (struct finding){ .facts = facts, .verdict = policy_decide(&facts, profile, at_ms) };
+    return true;
+}
+
+/* A walk tells a time before which its flaw cannot clear; another, as of then, may find more behind it. */
+static void foresee(struct expedition *expedition, struct chart *chart, struct finding *finding)
+{
+    const struct atlas *atlas = expedition->atlas;
+    struct facts then = finding->facts;
+    struct err unknown;
+    if (finding->verdict.eligible_ms == TIME_NEVER ||
+        (!then.flaw && !look_inside(expedition, chart, &then, false, &unknown)))
+        return;
+    for (int round = 0; round < FORESIGHT_ROUNDS_MAX; round++) {
+        finding->facts = then;
+        finding->verdict = policy_decide(&then, atlas->profile, atlas->now_ms);
+        if (finding->verdict.eligible_ms == TIME_NEVER ||
+            !find_flaw(expedition, chart, &then, finding->verdict.eligible_ms, &unknown) || !then.flaw)
+            return;
+    }
+}
+
+static void suggest(struct expedition *expedition, struct chart *chart, struct finding *finding)
+{
+    struct walk_options options = expedition_options_in_force(expedition);
+    file_list nearest;
+    struct err unknown;
+    if (!nearest_releases(expedition->arena, &chart->facts, finding->facts.file, &nearest, &unknown) ||
+        !nearest.count)
+        return;
+    const struct choice *root = choose_among(expedition, chart, nearest, &options, &unknown);
+    if (root && root->pick && !root->outlook.fault)
+        finding->suggestion = root->pick->file->version;
+}
+
+void trial_advise(struct expedition *expedition, struct chart *chart, struct finding *finding)
+{
+    if (!chart->facts.listing || finding->facts.hash_conflict)
+        return;
+    int64_t deadline_ms = expedition->deadline_ms;
+    expedition->deadline_ms = MIN(deadline_ms, monotonic_ms() + ADVICE_PATIENCE_MS);
+    if (mandate_enforces_trees(expedition->mandate) && finding->facts.file)
+        foresee(expedition, chart, finding);
+    suggest(expedition, chart, finding);
+    expedition->deadline_ms = deadline_ms;
+}

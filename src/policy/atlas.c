@@ -1,0 +1,245 @@
+#include "policy/atlas.h"
+
+#include "base/clock.h"
+#include "model/names.h"
+
+struct atlas *atlas_new(struct arena *arena, const struct profile *profile, int64_t now_ms, struct err *err)
+{
+    struct atlas *atlas = ARENA_NEW(arena, struct atlas, 1, err);
+    if (atlas)
+        *atlas = (struct atlas){
+            .arena = arena,
+            .profile = profile,
+            .now_ms = now_ms,
+            .changes_ms = TIME_NEVER,
+            .charts.arena = arena,
+            .contents.arena = arena,
+            .ready = STAILQ_HEAD_INITIALIZER(atlas->ready),
+            .lacks = STAILQ_HEAD_INITIALIZER(atlas->lacks),
+        };
+    return atlas;
+}
+
+static void enqueue(struct tasks *tasks, struct task *task)
+{
+    if (!task->is_queued)
+        STAILQ_INSERT_TAIL(tasks, task, link);
+    task->is_queued = true;
+}
+
+void atlas_schedule(struct atlas *atlas, struct task *task)
+{
+    enqueue(&atlas->ready, task);
+}
+
+bool atlas_run(struct atlas *atlas, size_t count, struct err *err)
+{
+    for (struct task *task; count && (task = STAILQ_FIRST(&atlas->ready)); count--) {
+        STAILQ_REMOVE_HEAD(&atlas->ready, link);
+        task->is_queued = false;
+        if (!task->run(task, err))
+            return false;
+    }
+    return true;
+}
+
+static void start_lack(struct lack *lack, enum lack_kind kind, struct chart *chart)
+{
+    *lack = (struct lack){ .kind = kind, .chart = chart, .waiting = STAILQ_HEAD_INITIALIZER(lack->waiting) };
+}
+
+static struct str chart_key(struct buf *key, const struct ecosystem *ecosystem, struct str name)
+{
+    buf_adds(key, ecosystem->id);
+    buf_addc(key, ':');
+    buf_add(key, name);
+    return buf_text(key);
+}
+
+/* It replaces any other of its name. */
+static struct chart *add_chart(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name,
+                               struct err *err)
+{
+    struct buf text = BUF_ON_STACK(2 * PACKAGE_NAME_MAX);
+    struct str key = chart_key(&text, ecosystem, name);
+    struct chart *chart = ARENA_NEW(atlas->arena, struct chart, 1, err);
+    if (!chart || !arena_copy(atlas->arena, key, &key, err) || !map_put(&atlas->charts, key, chart, err))
+        return NULL;
+    chart->facts = (struct package_facts){ .ecosystem = ecosystem, .name = name };
+    start_lack(&chart->listing, LACK_LISTING, chart);
+    start_lack(&chart->refresh, LACK_FRESH_LISTING, chart);
+    return chart;
+}
+
+struct chart *atlas_chart(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name,
+                          struct err *err)
+{
+    struct buf key = BUF_ON_STACK(2 * PACKAGE_NAME_MAX);
+    struct chart *chart = map_get(&atlas->charts, chart_key(&key, ecosystem, name));
+    return chart ? chart : add_chart(atlas, ecosystem, name, err);
+}
+
+struct contents *atlas_contents(struct atlas *atlas, struct chart *chart, const struct listed_file *file,
+                                bool may_download, struct err *err)
+{
+    struct contents *contents = map_get(&atlas->contents, ADDRESS_KEY(file));
+    if (contents && (contents->lack.may_download || !may_download))
+        return contents;
+    if (!(contents = ARENA_NEW(atlas->arena, struct contents, 1, err)))
+        return NULL;
+    start_lack(&contents->lack, LACK_CONTENTS, chart);
+    contents->lack.file = file;
+    contents->lack.may_download = may_download;
+    bool is_in_listing = !chart->facts.ecosystem->summarize;
+    return map_put(&atlas->contents, ADDRESS_KEY(contents->lack.file), contents, err) &&
+                   (!is_in_listing || atlas_supply_contents(atlas, &contents->lack, STR_NONE, err))
+               ? contents
+               : NULL;
+}
+
+bool atlas_has(struct atlas *atlas, struct lack *lack, struct task *task)
+{
+    if (lack->is_met)
+        return true;
+    if (!lack->is_asked) {
+        STAILQ_INSERT_TAIL(&atlas->lacks, lack, link);
+        atlas->refreshes += lack->kind == LACK_FRESH_LISTING;
+    }
+    lack->is_asked = true;
+    if (task)
+        enqueue(&lack->waiting, task);
+    return false;
+}
+
+bool atlas_candidates(struct atlas *atlas, struct chart *chart, struct str range, file_list *out,
+                      const struct err **fault, struct err *err)
+{
+    const struct listing *listing = chart->facts.listing;
+    *out = (file_list){ 0 };
+    *fault = chart->listing.fault;
+    if (!listing || !listing->files.count) /* that a whole name is missing is believed */
+        return true;
+    if (!chart->facts.ecosystem->candidates(atlas->arena, listing, range, out, err))
+        return false;
+    if (!out->count && !chart->is_confirmed && atlas_has(atlas, &chart->refresh, NULL))
+        *fault = chart->refresh.fault;
+    return true;
+}
+
+const struct listed_file *release_next(file_list *rest, const struct chart *chart,
+                                       const struct profile *profile, int64_t now_ms, rule_set excused)
+{
+    const struct listed_file *first = rest->items[0], *allowed = NULL;
+    for (; rest->count && str_eq(rest->items[0]->version, first->version); rest->items++, rest->count--) {
+        struct facts facts = facts_of(&chart->facts, rest->items[0]);
+        if (!allowed && !(policy_decide(&facts, profile, now_ms).refused & ~excused))
+            allowed = facts.file;
+    }
+    return allowed ? allowed : first;
+}
+
+struct facts chart_facts(const struct chart *chart, const struct listed_file *file,
+                         const struct contents *contents)
+{
+    struct facts facts = facts_of(&chart->facts, file);
+    if (contents && contents->lack.is_met && !contents->lack.fault) {
+        facts.hash_conflict = contents->hash_conflict;
+        facts.needs_unknown = !contents->needs.complete;
+        facts.url_dependency = needs_find_url(&contents->needs);
+    }
+    return facts;
+}
+
+void atlas_note_verdict(struct atlas *atlas, const struct verdict *verdict)
+{
+    if (verdict->eligible_ms > atlas->now_ms)
+        atlas->changes_ms = MIN(atlas->changes_ms, verdict->eligible_ms);
+}
+
+void atlas_note_parent(struct atlas *atlas, struct chart *chart, const struct chart *parent)
+{
+    struct package_facts *package = &chart->facts;
+    if (!package->ecosystem->first_use_of_scope || !package->listing || !package->listing->files.count)
+        return;
+    struct facts facts = facts_of(package, package->listing->files.items);
+    struct verdict verdict = policy_decide(&facts, atlas->profile, atlas->now_ms);
+    if (!((verdict.refused | verdict.audited) & RULE_BIT(RULE_PACKAGE_AGE)))
+        return;
+    int64_t born_ms = facts_first_release(&facts, atlas->profile).ms;
+    int64_t used_ms = package->ecosystem->first_use_of_scope(parent->facts.listing, package->name, born_ms);
+    if (used_ms < (package->scope_used_ms ? package->scope_used_ms : born_ms)) {
+        package->scope_used_ms = used_ms;
+        chart->learned_scope = true;
+        atlas->revision++;
+    }
+}
+
+struct lack *atlas_next_lack(struct atlas *atlas)
+{
+    struct lack *lack = STAILQ_FIRST(&atlas->lacks);
+    if (lack)
+        STAILQ_REMOVE_HEAD(&atlas->lacks, link);
+    return lack;
+}
+
+static void meet(struct atlas *atlas, struct lack *lack)
+{
+    lack->is_met = true;
+    atlas->refreshes -= lack->kind == LACK_FRESH_LISTING;
+    STAILQ_CONCAT(&atlas->ready, &lack->waiting);
+}
+
+void atlas_supply_listing(struct atlas *atlas, struct chart *chart, const struct package_facts *facts,
+                          void *source, bool is_confirmed)
+{
+    chart->facts = *facts;
+    chart->source = source;
+    chart->is_confirmed = is_confirmed;
+    atlas->changes_ms = MIN(atlas->changes_ms, facts->standing.changes_ms);
+    meet(atlas, &chart->listing);
+}
+
+/* Walks under way keep the old chart, whose files they point to. */
+bool atlas_supply_fresh_listing(struct atlas *atlas, struct chart *chart, const struct package_facts *facts,
+                                void *source, struct err *err)
+{
+    meet(atlas, &chart->refresh);
+    if (!facts)
+        return true;
+    struct chart *fresh = add_chart(atlas, facts->ecosystem, facts->name, err);
+    if (!fresh)
+        return false;
+    atlas_supply_listing(atlas, fresh, facts, source, true);
+    atlas->revision++;
+    return true;
+}
+
+bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str summary, struct err *err)
+{
+    struct contents *contents = CONTAINER_OF(lack, struct contents, lack);
+    struct err fault;
+    if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs,
+                                                  &fault))
+        return atlas_supply_fault(atlas, lack, &fault, err);
+    meet(atlas, lack);
+    return true;
+}
+
+bool atlas_supply_fault(struct atlas *atlas, struct lack *lack, const struct err *fault, struct err *err)
+{
+    meet(atlas, lack);
+    if (lack->kind == LACK_CONTENTS && fault->kind == ERR_MISMATCH) {
+        CONTAINER_OF(lack, struct contents, lack)->hash_conflict = true;
+        return true;
+    }
+    struct err *kept = ARENA_NEW(atlas->arena, struct err, 1, err);
+    if (!kept)
+        return false;
+    *kept = *fault;
+    err_wrap(kept, STR_FMT, STR_ARG(lack->file ? lack->file->name : lack->chart->facts.name));
+    if (kept->kind == ERR_INVALID || kept->kind == ERR_TOO_BIG) /* the request is not to blame */
+        kept->kind = ERR_UPSTREAM;
+    lack->fault = kept;
+    atlas->revision += lack->kind == LACK_FRESH_LISTING;
+    return true;
+}

@@ -1,0 +1,44 @@
+#include "policy/rulebook.h"
+
+#define RULEBOOK_MEMORY_MAX ((size_t)(4 * GIB))
+
+struct sha256 rulebook_fingerprint(const struct rulebook_source *source)
+{
+    return profiles_fingerprint(source->rules_dir, source->allowlists_dir);
+}
+
+struct rulebook *rulebook_load(const struct rulebook_source *source, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(RULEBOOK_MEMORY_MAX, err);
+    struct rulebook *rulebook = arena ? ARENA_NEW(arena, struct rulebook, 1, err) : NULL;
+    if (!rulebook)
+        return NULL;
+    *rulebook = (struct rulebook){ .owners = 1, .fingerprint = rulebook_fingerprint(source) };
+    if (!profiles_load(arena, source->rules_dir, source->allowlists_dir, &rulebook->profiles, err) ||
+        !profiles_find(&rulebook->profiles, source->default_profile, err))
+        return NULL;
+    rulebook->arena = TAKE(arena);
+    return rulebook;
+}
+
+struct rulebook *rulebook_hold(struct rulebook *rulebook)
+{
+    refcount_hold(&rulebook->owners);
+    return rulebook;
+}
+
+void rulebook_release(struct rulebook *rulebook)
+{
+    if (rulebook && refcount_drop(&rulebook->owners))
+        arena_free(rulebook->arena);
+}
+
+bool rulebook_says_the_same(const struct rulebook *rulebook, const struct rulebook *other)
+{
+    bool same = rulebook->profiles.count == other->profiles.count;
+    for (size_t i = 0; same && i < rulebook->profiles.count; i++) {
+        const struct profile *ours = &rulebook->profiles.items[i], *theirs = &other->profiles.items[i];
+        same = str_eq(ours->name, theirs->name) && sha256_eq(&ours->digest, &theirs->digest);
+    }
+    return same;
+}

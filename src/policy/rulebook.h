@@ -1,0 +1,26 @@
+/* The profiles and allowlists as the files had them at one moment. Shared between threads. */
+#pragma once
+
+#include "base/thread.h"
+#include "policy/profile.h"
+
+struct rulebook_source {
+    const char *rules_dir, *allowlists_dir; /* either may be null */
+    struct str default_profile;
+};
+
+struct rulebook {
+    refcount owners;
+    struct arena *arena;
+    profile_list profiles;
+    struct sha256 fingerprint; /* of the files, taken before they were read */
+};
+
+/* Fails as profiles_load does, or if the default profile is missing. */
+MUST_CHECK struct rulebook *rulebook_load(const struct rulebook_source *, struct err *);
+struct rulebook *rulebook_hold(struct rulebook *);
+void rulebook_release(struct rulebook *);
+DEFINE_AUTO(struct rulebook *, rulebook_release);
+
+struct sha256 rulebook_fingerprint(const struct rulebook_source *);
+bool rulebook_says_the_same(const struct rulebook *, const struct rulebook *other);

@@ -1,0 +1,7 @@
+/* The files that a set of specifiers can stand for, in the order of an installer's preference. */
+#pragma once
+
+#include "model/listing.h"
+
+MUST_CHECK bool pypi_candidates(struct arena *, const struct listing *, struct str range, file_list *out,
+                                struct err *);
