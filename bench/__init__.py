@@ -1,4 +1,4 @@
-"""Sandgate beside an nginx cache, both warm, in front of the fake registry."""
+"""Benchmarks of Sandgate in front of the fake registry."""
 
 
 class BenchError(Exception):

@@ -18,7 +18,8 @@ PATIENCE_S = 30
 
 
 @contextmanager
-def _running(command: list[str], log: Path, is_ready: Callable[[], bool]) -> Iterator[None]:
+def _running(command: list[str], log: Path, is_ready: Callable[[], bool]) -> Iterator[int]:
+    """Gives its process id."""
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
             deadline = time.monotonic() + PATIENCE_S
@@ -26,7 +27,7 @@ def _running(command: list[str], log: Path, is_ready: Callable[[], bool]) -> Ite
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise BenchError(f"{command[0]} did not start:\n{log.read_text()}")
                 time.sleep(0.02)
-            yield
+            yield process.pid
         finally:
             process.terminate()
     if process.returncode != 0:
@@ -49,14 +50,15 @@ def nginx(folder: Path, registry: Registry) -> Iterator[str]:
 
 
 class Sandgate:
-    """A gate with its default settings and profile."""
+    """A gate with its default profile, and its default settings but for `more`, which is YAML."""
 
-    def __init__(self, binary: Path, folder: Path, registry: Registry) -> None:
+    def __init__(self, binary: Path, folder: Path, registry: Registry, more: str = "") -> None:
         folder.mkdir()
         self._binary = binary
         self._folder = folder
+        self._pid = 0
         settings = f"npm_upstream: {registry.npm_url}\npypi_upstream: {registry.pypi_url}\n"
-        (folder / "sandgate.yaml").write_text(settings)
+        (folder / "sandgate.yaml").write_text(settings + more)
 
     def _command(self, *words: str) -> list[str]:
         places = ["--data", str(self._folder / "data"), "--config", str(self._folder / "sandgate.yaml")]
@@ -75,8 +77,14 @@ class Sandgate:
             whole_lines = log.read_text().split("\n")[:-1]
             return next((line for line in whole_lines if '"listening"' in line), "")
 
-        with _running(self._command("serve", "--listen", "127.0.0.1:0"), log, lambda: bool(listening())):
+        command = self._command("serve", "--listen", "127.0.0.1:0")
+        with _running(command, log, lambda: bool(listening())) as self._pid:
             yield json.loads(listening())["url"]
+
+    def processor_seconds(self) -> float:
+        """What it has used since it began serving."""
+        user, system = Path(f"/proc/{self._pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def verified_deliveries(self) -> int:
         subprocess.run(self._command("log", "verify"), check=True, stdout=subprocess.DEVNULL)

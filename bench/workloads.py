@@ -9,6 +9,7 @@ from fixtures.pypi import SIMPLE_JSON
 
 LISTING_BYTES = 130_000
 FILE_BYTES = 58_000
+HELPERS = 14
 WHEEL_TAGS = [
     f"cp{python}-cp{python}-{platform}"
     for python in (311, 312, 313)
@@ -41,6 +42,8 @@ def publish(registry: Registry) -> list[Workload]:
 
 
 def _publish_packument(registry: Registry, noise: random.Random) -> str:
+    for i in range(HELPERS):
+        registry.npm(f"helper-{i}", {f"{i % 4 + 1}.99.0": days_ago(400)})
     package = registry.npm("framework", {})
     while len(str(package.packument(registry.origin))) < LISTING_BYTES:
         n = len(package.releases)
@@ -51,7 +54,7 @@ def _publish_packument(registry: Registry, noise: random.Random) -> str:
             keywords=["framework", "web", "router", "middleware"],
             scripts={"test": "node --test", "lint": "eslint ."},
             engines={"node": ">=18"},
-            dependencies={f"helper-{i}": f"^{i % 4 + 1}.{(n + i) // 9}.0" for i in range(14)},
+            dependencies={f"helper-{i}": f"^{i % 4 + 1}.{(n + i) // 9}.0" for i in range(HELPERS)},
             devDependencies={f"dev-tool-{i}": f"~{i}.{(n + i) // 5}.1" for i in range(8)},
             gitHead=noise.randbytes(20).hex(),
             signature=base64.b64encode(noise.randbytes(71)).decode(),

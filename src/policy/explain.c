@@ -78,9 +78,9 @@ static void add_reason(struct buf *text, const struct entry *entry)
 {
     if (!entry->reason.len)
         return;
-    buf_adds(text, " (");
+    buf_adds(text, ", with the reason '");
     add_quote(text, entry->reason);
-    buf_addc(text, ')');
+    buf_addc(text, '\'');
 }
 
 static void add_denial(struct buf *text, const struct facts *facts)
