@@ -42,20 +42,28 @@ static bool identify(struct arena *arena, const struct branch *branch, struct st
     return buf_finish(&id, out, err);
 }
 
+static struct item *item_by_id(struct report *report, const struct branch *branch, struct err *err)
+{
+    struct str id;
+    if (!identify(report->arena, branch, &id, err))
+        return NULL;
+    struct item *item = map_get(&report->by_id, id);
+    if (item || !(item = ARENA_NEW(report->arena, struct item, 1, err)))
+        return item;
+    *item = (struct item){ .id = id, .branch = branch };
+    return map_put(&report->by_id, id, item, err) && LIST_PUSH(report->arena, &report->items, item, err)
+               ? item
+               : NULL;
+}
+
 static bool gather(struct report *report, size_t at, struct err *err)
 {
     const struct survey *survey = &report->checkup->survey;
     const struct branch *branch = &survey->branches.items[at];
-    struct str id;
-    if (!identify(report->arena, branch, &id, err))
+    struct item *item =
+        branch->is_repeat ? report->of_branch[branch->original] : item_by_id(report, branch, err);
+    if (!item)
         return false;
-    struct item *item = map_get(&report->by_id, id);
-    if (!item) {
-        if (!(item = ARENA_NEW(report->arena, struct item, 1, err)) ||
-            !map_put(&report->by_id, id, item, err) || !LIST_PUSH(report->arena, &report->items, item, err))
-            return false;
-        *item = (struct item){ .id = id, .branch = branch };
-    }
     if (item->branch->state == BRANCH_ALLOWED && branch->state != BRANCH_ALLOWED)
         item->branch = branch;
     item->is_direct = item->is_direct || at < survey->root_count;

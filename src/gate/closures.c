@@ -167,7 +167,7 @@ static bool bring_up_to_date(const struct bearings *bearings, const struct closu
 static bool is_recent_member(const struct closure_job *wanted, struct held_closure *held, struct str name)
 {
     int64_t now_ms = gate_now(wanted->gate);
-    if (!held->snapshot)
+    if (!held->was_awaited)
         take_latest(wanted, held);
     const struct snapshot *snapshot = held->snapshot;
     if (!snapshot || now_ms < snapshot->term.from_ms || now_ms >= snapshot->expires_ms ||

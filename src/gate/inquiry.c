@@ -46,13 +46,10 @@ static bool run_trial(void *data, struct arena *arena, struct err *err)
 
 static bool run_steering(void *data, struct arena *arena, struct err *err)
 {
+    (void)arena;
     struct inquiry *inquiry = data;
     struct chart *chart = set_out(inquiry, err);
-    str_list ranges = { 0 };
-    return chart && LIST_PUSH(arena, &ranges, inquiry->selector, err) &&
-           (inquiry->selector.len ||
-            memo_ranges(inquiry->mandate->memo, arena, inquiry->loaded.package, &ranges, err)) &&
-           steering_find(inquiry->expedition, chart, &ranges, &inquiry->steering, err);
+    return chart && steering_find(inquiry->expedition, chart, inquiry->selector, &inquiry->steering, err);
 }
 
 static void release_inquiry(void *data)

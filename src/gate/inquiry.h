@@ -11,7 +11,6 @@
 MUST_CHECK const struct finding *inquire_file(struct gate *, const struct ask *, const struct loaded *,
                                               const struct listed_file *file, struct job **, struct err *);
 
-/* For the ask's selector or else for the default pick and the ranges that the memo has, as of that revision.
- */
+/* The revision is that of the package's ranges in the memo. */
 MUST_CHECK const struct steering *inquire_listing(struct gate *, const struct ask *, const struct loaded *,
                                                   int64_t ranges_revision, struct job **, struct err *);

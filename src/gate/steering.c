@@ -1,5 +1,10 @@
 #include "gate/steering.h"
 
+#define LIVE_LINES_MAX 8
+
+/* The ways by which clients may come to a package, each as its candidates. */
+typedef LIST(file_list) approaches;
+
 /* Hiding helps if it leads to a clean release, or if there is none. Where only max_fallback stands in the way
  * it would lead too far back; and a changed file should be seen, not silently passed over. */
 static bool should_hide(const struct choice *choice, const struct node *node)
@@ -37,42 +42,101 @@ static bool add_steers(struct steering *steering, const struct choice *choice, s
 }
 
 /* Candidates come from the caller's own listing, which a refresh during the walk must not replace. */
-static bool add_roots(struct walk *walk, struct chart *chart, const str_list *ranges, choice_list *out,
-                      struct err *err)
+static bool add_range(struct arena *arena, const struct package_facts *package, struct str range,
+                      approaches *out, struct err *err)
 {
-    struct arena *arena = walk->atlas->arena;
-    for (size_t i = 0; i < ranges->count; i++) {
-        file_list candidates;
-        if (!chart->facts.ecosystem->candidates(arena, chart->facts.listing, ranges->items[i], &candidates,
-                                                err))
+    file_list candidates;
+    return package->ecosystem->candidates(arena, package->listing, range, &candidates, err) &&
+           (!candidates.count || LIST_PUSH(arena, out, candidates, err));
+}
+
+/* "4" of "4.1.0", but "0.30" of "0.30.4". */
+static struct str line_of(const struct listed_file *file)
+{
+    size_t start = str_starts(file->version, "0.") ? 2 : 0;
+    return str_head(file->version, start + str_before(str_skip(file->version, start), '.').len);
+}
+
+/* Hijackers publish to older lines too, and a project's own range reaches those without any walk knowing. */
+static bool add_live_lines(struct arena *arena, file_list rest, int64_t since_ms, approaches *out,
+                           struct err *err)
+{
+    for (size_t lines = 0; rest.count && lines < LIVE_LINES_MAX;) {
+        file_list line = { .items = rest.items };
+        for (; rest.count && str_eq(line_of(rest.items[0]), line_of(line.items[0]));
+             rest.items++, rest.count--)
+            line.count++;
+        bool is_live = line.items[0]->date.source == DATE_PUBLISHED && line.items[0]->date.ms >= since_ms;
+        if (is_live && !LIST_PUSH(arena, out, line, err))
             return false;
-        struct choice *root = candidates.count ? walk_files(walk, chart, candidates, err) : NULL;
-        if (candidates.count && (!root || !LIST_PUSH(arena, out, root, err)))
-            return false;
+        lines += is_live;
     }
     return true;
 }
 
-bool steering_find(struct expedition *expedition, struct chart *chart, const str_list *ranges,
-                   struct steering *out, struct err *err)
+/* Where a tree can be read only by downloading, older lines are not worth it. */
+static bool add_usual_approaches(const struct atlas *atlas, const struct package_facts *package,
+                                 approaches *out, struct err *err)
+{
+    int64_t since_ms = atlas->now_ms - atlas->profile->min_version_age_ms - atlas->profile->max_fallback_ms;
+    if (!add_range(atlas->arena, package, STR_NONE, out, err) ||
+        (out->count && !package->ecosystem->summarize &&
+         !add_live_lines(atlas->arena, out->items[0], since_ms, out, err)))
+        return false;
+    const entry_list *entries = &package->standing.entries;
+    for (size_t i = 0; i < MIN(entries->count, REACHED_RANGES_MAX); i++)
+        if (entries->items[i]->verb == VERB_ALLOW && entries->items[i]->range &&
+            !add_range(atlas->arena, package, entries->items[i]->range_text, out, err))
+            return false;
+    return true;
+}
+
+static bool find_approaches(struct expedition *expedition, const struct chart *chart, struct str selector,
+                            approaches *out, struct err *err)
+{
+    struct arena *arena = expedition->arena;
+    str_list reached = { 0 };
+    if (selector.len)
+        return add_range(arena, &chart->facts, selector, out, err);
+    if (!add_usual_approaches(expedition->atlas, &chart->facts, out, err) ||
+        !memo_ranges(expedition->mandate->memo, arena, chart->source, &reached, err))
+        return false;
+    for (size_t i = 0; i < reached.count; i++)
+        if (!add_range(arena, &chart->facts, reached.items[i], out, err))
+            return false;
+    return true;
+}
+
+/* The roots are the walk's first choices. */
+static struct walk *walk_approaches(struct expedition *expedition, struct chart *chart, const approaches *all,
+                                    struct err *err)
 {
     struct walk_options options = expedition_options_in_force(expedition);
+    struct walk *walk = walk_new(expedition->atlas, &options, err);
+    for (size_t i = 0; walk && i < all->count; i++)
+        if (!walk_files(walk, chart, all->items[i], err))
+            return NULL;
+    return walk && expedition_run(expedition, NULL, err) && walk_conclude(walk, err) ? walk : NULL;
+}
+
+bool steering_find(struct expedition *expedition, struct chart *chart, struct str selector,
+                   struct steering *out, struct err *err)
+{
+    approaches all = { 0 };
     struct walk *walk;
-    choice_list roots;
+    if (!find_approaches(expedition, chart, selector, &all, err))
+        return false;
     do {
-        roots = (choice_list){ 0 };
-        if (!(walk = walk_new(expedition->atlas, &options, err)) ||
-            !add_roots(walk, chart, ranges, &roots, err) || !expedition_run(expedition, NULL, err) ||
-            !walk_conclude(walk, err))
+        if (!(walk = walk_approaches(expedition, chart, &all, err)))
             return false;
     } while (walk_is_outdated(walk));
     expedition_remember(expedition, walk);
 
     *out = (struct steering){
-        &chart->facts, options.now_ms, { .arena = expedition->arena }, expedition_term(expedition)
+        &chart->facts, walk->options.now_ms, { .arena = expedition->arena }, expedition_term(expedition)
     };
-    for (size_t i = 0; i < roots.count; i++)
-        if (!add_steers(out, roots.items[i], err))
+    for (size_t i = 0; i < all.count; i++)
+        if (!add_steers(out, walk->choices.items[i], err))
             return false;
     return true;
 }

@@ -19,6 +19,7 @@ struct steering {
     struct term term;
 };
 
-/* A fault in a tree steers nothing, and ends the term at once. An empty range is a client's default pick. */
-MUST_CHECK bool steering_find(struct expedition *, struct chart *, const str_list *ranges,
-                              struct steering *out, struct err *);
+/* For one version or tag or, if the selector is empty, for all the ranges by which a client is likely to
+ * come. A fault in a tree steers nothing, and ends the term at once. */
+MUST_CHECK bool steering_find(struct expedition *, struct chart *, struct str selector, struct steering *out,
+                              struct err *);

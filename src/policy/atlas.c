@@ -145,7 +145,7 @@ struct facts chart_facts(const struct chart *chart, const struct listed_file *fi
     if (contents && contents->lack.is_met && !contents->lack.fault) {
         facts.hash_conflict = contents->hash_conflict;
         facts.needs_unknown = !contents->needs.complete;
-        facts.url_dependency = needs_find_url(&contents->needs);
+        facts.url_dependency = contents->url_dependency;
     }
     return facts;
 }
@@ -221,6 +221,7 @@ bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str su
     if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs,
                                                   &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
+    contents->url_dependency = needs_find_url(&contents->needs);
     meet(atlas, lack);
     return true;
 }

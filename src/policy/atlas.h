@@ -44,6 +44,7 @@ struct chart {
 struct contents {
     struct lack lack;
     struct needs needs;
+    const struct need *url_dependency;
     bool hash_conflict;
 };
 

@@ -84,12 +84,17 @@ static bool check_repeat(struct survey *survey, struct branch *branch, const str
         buf_addf(&text, STR_FMT ",", STR_ARG(branch->need->extras.items[i]));
     if (!buf_finish(&text, &key, err))
         return false;
-    bool *was_decisive = map_get(&survey->expanded, key);
-    branch->is_repeat = was_decisive && (*was_decisive || !branch->is_decisive);
-    if (!was_decisive && !(was_decisive = ARENA_NEW(survey->atlas->arena, bool, 1, err)))
+    size_t *expanded_at = map_get(&survey->expanded, key);
+    branch->is_repeat =
+        expanded_at && (survey->branches.items[*expanded_at].is_decisive || !branch->is_decisive);
+    if (branch->is_repeat) {
+        branch->original = *expanded_at;
+        return true;
+    }
+    if (!(expanded_at = ARENA_NEW(survey->atlas->arena, size_t, 1, err)))
         return false;
-    *was_decisive = *was_decisive || branch->is_decisive;
-    return map_put(&survey->expanded, key, was_decisive, err);
+    *expanded_at = (size_t)(branch - survey->branches.items);
+    return map_put(&survey->expanded, key, expanded_at, err);
 }
 
 static enum truth is_installed(const struct need *need, const str_list *extras)

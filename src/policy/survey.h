@@ -26,6 +26,7 @@ struct branch {
     const struct choice *choice; /* null if the gate would not be asked */
     bool is_decisive;            /* its refusal fails the install, and no parent's refusal says so already */
     bool is_repeat;              /* an earlier branch has the same release, and its children */
+    size_t original;             /* the position of that one */
     size_t first_child, child_count;
 
     /* After survey_conclude. */
