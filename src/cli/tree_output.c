@@ -157,7 +157,7 @@ static bool add_reasons(struct output *output, struct err *err)
     for (size_t i = 0; i < survey->branches.count; i++) {
         const struct branch *branch = &survey->branches.items[i];
         if (branch->state == BRANCH_FAULT &&
-            !say_once(output, TONE_BAD, "fault", str_from(branch->choice->outlook.fault->text), err))
+            !say_once(output, TONE_BAD, "fault", str_from(branch->fault->text), err))
             return false;
         if (branch->state == BRANCH_REFUSED && (branch->is_decisive || is_worth_a_warning(branch)) &&
             !add_refusal(output, branch, err))

@@ -117,7 +117,7 @@ static bool emit_item(struct buf *json, const struct report *report, const struc
         return false;
     emit_cstr(json, "verdict", state_words[branch->state]);
     if (branch->state == BRANCH_FAULT)
-        emit_cstr(json, "error", branch->choice->outlook.fault->text);
+        emit_cstr(json, "error", branch->fault->text);
     emit_bool(json, "direct", item->is_direct);
     emit_bool(json, "decisive", item->is_decisive);
     emit_remarks(json, &branch->facts, &branch->verdict);
@@ -139,7 +139,7 @@ static bool emit_report(struct buf *json, const struct report *report, struct er
     if (checkup->refusal && !emit_refusal(json, report, checkup->refusal, err))
         return false;
     if (checkup->fault && !checkup->refusal)
-        emit_cstr(json, "error", checkup->fault->choice->outlook.fault->text);
+        emit_cstr(json, "error", checkup->fault->fault->text);
     emit_str(json, "profile", checkup->profile->name);
     emit_cstr(json, "policy", sha256_hex(&checkup->profile->digest).text);
     emit_array(json, "packages");

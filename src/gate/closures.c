@@ -149,18 +149,20 @@ static bool await_closure(const struct bearings *bearings, const struct closure_
     return err_set(err, ERR_PENDING, "the dependencies of the allowed packages are still being fetched");
 }
 
-static bool bring_up_to_date(const struct bearings *bearings, const struct closure_job *wanted,
-                             struct held_closure *held, struct err *err)
+static const struct snapshot *bring_up_to_date(const struct bearings *bearings,
+                                               const struct closure_job *wanted, struct held_closure *held,
+                                               struct err *err)
 {
     if (!held->was_awaited)
         take_latest(wanted, held);
     if (is_up_to_date(wanted->gate, held))
-        return true;
+        return held->snapshot;
+    exchange(&held->snapshot, NULL);
     if (!await_closure(bearings, wanted, err))
-        return false;
+        return NULL;
     take_latest(wanted, held);
     held->was_awaited = true;
-    return true;
+    return held->snapshot;
 }
 
 /* A member need not wait for the next closure. */
@@ -193,12 +195,15 @@ static bool find_pins(struct bearings *bearings, struct package_facts *package, 
     struct held_closure *held = held_by(bearings, &wanted);
     if (!slot_of(&wanted)->roots.count || bearings->first_unknown == CLOSURE_OF_PINS)
         return true;
-    if (!held->snapshot && !bring_up_to_date(bearings, &wanted, held, err))
+    /* The first is kept, since standings point into it. */
+    const struct snapshot *snapshot =
+        held->snapshot ? held->snapshot : bring_up_to_date(bearings, &wanted, held, err);
+    if (!snapshot)
         return false;
-    const struct member *member = map_get(&held->snapshot->closure.members, package->name);
+    const struct member *member = map_get(&snapshot->closure.members, package->name);
     if (member && member->pinned.count) {
         package->standing.pinned = member->pinned;
-        package->standing.changes_ms = MIN(package->standing.changes_ms, held->snapshot->term.until_ms);
+        package->standing.changes_ms = MIN(package->standing.changes_ms, snapshot->term.until_ms);
     }
     return true;
 }
@@ -212,9 +217,10 @@ static bool find_membership(struct bearings *bearings, struct package_facts *pac
     if (standing->in_closure || !slot_of(&wanted)->roots.count ||
         (standing->in_closure = is_recent_member(&wanted, held, package->name)))
         return true;
-    if (!bring_up_to_date(bearings, &wanted, held, err))
+    const struct snapshot *snapshot = bring_up_to_date(bearings, &wanted, held, err);
+    if (!snapshot)
         return false;
-    const struct closure *closure = &held->snapshot->closure;
+    const struct closure *closure = &snapshot->closure;
     standing->in_closure = map_get(&closure->members, package->name);
     if (standing->in_closure || !closure->has_fault)
         return true;

@@ -66,7 +66,7 @@ bool check_route(struct exchange *exchange)
     if (!checkup)
         return reply_fault(exchange, &err);
     if (checkup->fault && !checkup->refusal)
-        return reply_fault(exchange, checkup->fault->choice->outlook.fault);
+        return reply_fault(exchange, checkup->fault->fault);
 
     struct buf json = buf_start(arena, CHECK_MEMORY_MAX);
     struct str text;

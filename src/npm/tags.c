@@ -13,8 +13,9 @@ struct succession {
 static int rank(const struct succession *succession, const struct listed_file *file)
 {
     const struct listed_file *target = succession->target;
-    return file == target ? INT_MAX
-                          : succession->fitness(npm_version_of(file), target ? npm_version_of(target) : NULL);
+    if (!target)
+        return succession->fitness(npm_version_of(file), NULL);
+    return file == target ? INT_MAX : succession->fitness(npm_version_of(file), npm_version_of(target));
 }
 
 static int by_succession(const struct listed_file *a, const struct listed_file *b, const void *succession)

@@ -178,7 +178,8 @@ static bool judge_release(struct survey *survey, struct branch *branch, struct e
         return false;
     if (!branch->facts.file)
         branch->facts.version = need_version(branch->need);
-    if (branch->choice->outlook.fault) {
+    branch->fault = branch->choice->outlook.fault;
+    if (branch->fault) {
         branch->state = BRANCH_FAULT;
         return true;
     }

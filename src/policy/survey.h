@@ -33,6 +33,7 @@ struct branch {
     enum branch_state state;
     struct facts facts;
     struct verdict verdict;
+    const struct err *fault;
     struct str suggestion; /* for the owner to fill in */
 };
 
