@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from fixtures import Registry
@@ -60,3 +62,22 @@ def ecosystem(request):
 def publish(registry, ecosystem):
     """`registry.npm` or `registry.pypi`, to go with `ecosystem`."""
     return getattr(registry, ecosystem)
+
+
+@pytest.fixture
+def needs(ecosystem):
+    """The option of `publish` for requirements such as "a", "b>=2" and "c==1.0.0"."""
+
+    def option(*requirements):
+        if ecosystem == "pypi":
+            return {"requires": requirements}
+        parts = [re.fullmatch(r"([^<>=]+)(?:==)?(.*)", text).groups() for text in requirements]
+        return {"dependencies": {name: versions or "*" for name, versions in parts}}
+
+    return option
+
+
+@pytest.fixture
+def installer(request, ecosystem):
+    """`npm` or `pip`, to go with `ecosystem`."""
+    return request.getfixturevalue("npm" if ecosystem == "npm" else "pip")

@@ -230,6 +230,8 @@ def test_every_kind_of_entry_fits_the_published_schema(registry, gate):
     gate.listing("npm", "tiny-pad")
     for version in ("1.0.0", "2.0.0"):
         gate.download("npm", "tiny-pad", version)
+    registry.npm("app", dependencies={"tiny-pad": "^2"})
+    gate.download("npm", "app")
     gate.create_sandbox("--profile", "audit").download("npm", "tiny-pad", "2.0.0")
     gate.cli("cache", "baseline")
     gate.cli("sandbox", "update", "story", "--owner", "ci", "--new-token")
@@ -238,6 +240,7 @@ def test_every_kind_of_entry_fits_the_published_schema(registry, gate):
     for entry in entries:
         Draft7Validator(schema | {"additionalProperties": False}).validate(dict(entry))
     assert len({entry.kind for entry in entries}) == 9
+    assert any("path" in entry and "waiver" in entry for entry in entries)
 
 
 def replace_database(folder, source):

@@ -7,6 +7,7 @@ import pytest
 from fixtures import days_ago
 from harness.clients import components, npm_packages, purls, python_packages, write_package_json
 from harness.machine import REPOSITORY, missing_tool
+from harness.trees import CLEAN_TREE, publish_hijack
 
 INSTALLED = REPOSITORY / "build/clients/bin"
 OLD_AND_YOUNG = {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}
@@ -88,3 +89,20 @@ def test_it_takes_no_release_candidate_in_place_of_a_held_release(registry, gate
     run = gate.run(*client.command.split(), "tiny-pad", expect=None)
     assert run.code not in (0, 125)
     assert client.packages(machine.project) == set()
+
+
+def test_it_installs_the_clean_tree_of_an_allowed_package_after_a_hijack(registry, gate, machine, client):
+    publish_hijack(registry, client.ecosystem)
+    gate.use_allowlist(f"allow {client.ecosystem} app\n", admit="closure")
+    gate.run(*client.command.split(), "app")
+    assert client.packages(machine.project) == set(CLEAN_TREE.items())
+
+
+@pytest.mark.parametrize("client", ["uv", "pdm"], indirect=True)
+def test_it_shows_why_a_name_is_outside_the_allowlist(registry, gate, client):
+    registry.pypi("lodash")
+    gate.use_allowlist("", admit="closure")
+    run = gate.run(*client.command.split(), "lodash", expect=None)
+    assert run.code not in (0, 125)
+    assert "not-allowlisted" in "".join(run.output.split())
+    assert not registry.was_asked_about("lodash")

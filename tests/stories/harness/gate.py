@@ -40,12 +40,12 @@ class Server:
 
     @cached_property
     def listening(self):
-        eventually(lambda: self._listening_lines() or not self._reader.is_alive())
-        assert self._listening_lines(), f"the gate did not start:\n{self.output}"
-        return json.loads(self._listening_lines()[0])
+        eventually(lambda: self.events("listening") or not self._reader.is_alive())
+        assert self.events("listening"), f"the gate did not start:\n{self.output}"
+        return self.events("listening")[0]
 
-    def _listening_lines(self):
-        return [line for line in self.lines if '"listening"' in line]
+    def events(self, name):
+        return [json.loads(line) for line in self.lines if f'"{name}"' in line]
 
     @property
     def output(self):
@@ -120,6 +120,16 @@ class Gate(Caller):
     def use_profile(self, **rules):
         self.add_profile("story", **rules)
         self.configure(profile="story")
+
+    def use_allowlist(self, text, **rules):
+        """Gives the file of the profile's one list."""
+        path = self.machine.write("etc/lists/team.txt", text)
+        self.configure(allowlists=path.parent)
+        self.use_profile(allowlists=["team"], **rules)
+        return path
+
+    def deny(self, *specs):
+        self.cli("deny", *specs, "--reason", "worm")
 
     def command(self, *words):
         """A command line for this data folder and these settings."""
