@@ -16,6 +16,7 @@
 enum ground {
     GROUND_DENIED,
     GROUND_UNLISTED,
+    GROUND_OUT_OF_RANGE,
     GROUND_ANY,
     GROUND_ENTRY,
     GROUND_CLOSURE,
@@ -27,6 +28,7 @@ static const struct {
 } grounds[] = {
     [GROUND_DENIED] = { "denied", "an entry denies it", false },
     [GROUND_UNLISTED] = { "unlisted", "no entry allows it or leads to it", false },
+    [GROUND_OUT_OF_RANGE] = { "out-of-range", "the version is outside every allowed range", false },
     [GROUND_ANY] = { "any", "the profile admits any package", true },
     [GROUND_ENTRY] = { "entry", "an entry allows it", true },
     [GROUND_CLOSURE] = { "closure", "an allowed package depends on it", true },
@@ -48,7 +50,8 @@ static enum ground ground_of(const struct admission *admission, struct str versi
     if (standing_denial(&admission->standing, version))
         return GROUND_DENIED;
     if (!standing_admits(&admission->standing, admission->profile, version))
-        return GROUND_UNLISTED;
+        return standing_admits(&admission->standing, admission->profile, STR_NONE) ? GROUND_OUT_OF_RANGE
+                                                                                   : GROUND_UNLISTED;
     if (admission->profile->admit == ADMIT_ANY)
         return GROUND_ANY;
     return standing_admits(&by_entries, admission->profile, version) ? GROUND_ENTRY : GROUND_CLOSURE;

@@ -11,7 +11,8 @@ static bool read_operand(struct arena *arena, const char *operand, struct projec
     struct spec spec;
     if (!strchr(operand, ':') && access(operand, F_OK) == 0)
         return project_file_read(arena, operand, out, err);
-    return spec_parse(arena, str_from(operand), &spec, err) && LIST_PUSH(arena, &out->specs, spec, err);
+    return spec_parse_to_check(arena, str_from(operand), &spec, err) &&
+           LIST_PUSH(arena, &out->specs, spec, err);
 }
 
 static bool read_input(struct invocation *invocation, struct project_file *out, struct err *err)

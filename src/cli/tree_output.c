@@ -55,7 +55,8 @@ static void add_remarks(struct buf *remarks, const struct branch *branch)
     const char *flags[REMARKS_MAX];
     if (branch->state == BRANCH_REFUSED)
         add_remark(remarks, rule_id(rules_leading(branch->verdict.refused)));
-    add_remark(remarks, kind_words[branch->need->kind]);
+    bool is_for_extra = marker_holds_with(branch->need->marker, &(str_list){ 0 }) == TRUTH_NO;
+    add_remark(remarks, is_for_extra ? "for an extra" : kind_words[branch->need->kind]);
     if (branch->state == BRANCH_SKIPPED && branch->need->source != FROM_REGISTRY)
         add_remark(remarks, "not from a registry");
     for (size_t i = 0, count = explain_flags(&branch->facts, &branch->verdict, flags); i < count; i++)
@@ -127,22 +128,12 @@ static bool say_once(struct output *output, enum tone tone, const char *label, s
 
 static bool add_refusal(struct output *output, const struct branch *branch, struct err *err)
 {
-    struct arena *arena = output->text->arena;
-    struct buf text = buf_start(arena, 2 * SENTENCE_MAX);
     struct refusal refusal;
-    struct str sentence;
-    if (!branch_refusal(arena, output->checkup, branch, &refusal, err))
+    if (!branch_refusal(output->text->arena, output->checkup, branch, &refusal, err))
         return false;
     str_eat(&refusal.error, "Sandgate refused ");
-    buf_add(&text, refusal.error);
-    if (branch->suggestion.len) {
-        buf_adds(&text, " The nearest clean version is ");
-        buf_add_release(&text, branch->facts.package, branch->suggestion);
-        buf_addc(&text, '.');
-    }
-    return buf_finish(&text, &sentence, err) &&
-           say_once(output, branch->is_decisive ? TONE_BAD : TONE_WARNING,
-                    branch->is_decisive ? "refused" : "warning", sentence, err);
+    return branch->is_decisive ? say_once(output, TONE_BAD, "refused", refusal.error, err)
+                               : say_once(output, TONE_WARNING, "warning", refusal.error, err);
 }
 
 /* A required dependency is covered by its parent's refusal, which has the path. */

@@ -41,18 +41,28 @@ static void exchange(struct snapshot **slot, struct snapshot *snapshot)
     *slot = snapshot;
 }
 
+static bool search_once(const struct closure_job *job, struct expedition *expedition, struct closure *closure,
+                        struct err *err)
+{
+    struct closure_search *search =
+        closure_start(closure, expedition->atlas, job->ecosystem, &slot_of(job)->roots, err);
+    do {
+        if (!search || !expedition_run(expedition, NULL, err) || !closure_extend(search, err))
+            return false;
+    } while (!closure_is_complete(search));
+    return true;
+}
+
 /* Past a limit, what it has found so far still holds. */
 static void search(const struct closure_job *job, struct expedition *expedition, struct closure *closure)
 {
-    struct atlas *atlas = expedition->atlas;
     struct err err;
     size_t revision;
     bool ok;
     do {
-        revision = atlas->revision;
-        ok = closure_start(closure, atlas, job->ecosystem, &slot_of(job)->roots, &err) &&
-             expedition_run(expedition, NULL, &err);
-    } while (ok && atlas->revision != revision);
+        revision = expedition->atlas->revision;
+        ok = search_once(job, expedition, closure, &err);
+    } while (ok && expedition->atlas->revision != revision);
     if (!ok) {
         closure->has_fault = true;
         closure->fault = err;

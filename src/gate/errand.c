@@ -7,7 +7,7 @@ static bool run_errand(void *data, struct arena *arena, struct err *err)
 {
     struct errand *errand = data;
     struct gate *gate = errand->gate;
-    int64_t deadline_ms = monotonic_ms() + gate->config.walk_timeout_ms;
+    int64_t deadline_ms = monotonic_ms() + DAY_MS; /* fetches have their own limits, and each walk its own */
     switch (errand->kind) {
     case LACK_LISTING:
         return load_package(gate, &errand->subject, false, deadline_ms, &errand->loaded, err);

@@ -6,9 +6,11 @@
 #include "gate/summary.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 #define WALK_MEMORY_MAX (512 * MIB)
 #define LISTINGS_HELD_MAX (4 * GIB)
+#define TRIM_AFTER_BYTES (64 * MIB)
 #define ERRANDS_AT_ONCE 256
 #define TASKS_AT_ONCE 256
 
@@ -58,7 +60,27 @@ void expedition_free(struct expedition *expedition)
         package_release(expedition->packages.items[i]);
     bearings_end_p(&expedition->bearings);
     mandate_release(expedition->mandate);
+    bool was_large = expedition->package_bytes > TRIM_AFTER_BYTES;
     arena_free(expedition->arena);
+    if (was_large) /* many threads have allocated it, and glibc would keep it for each */
+        malloc_trim(0);
+}
+
+static bool check_limits(const struct expedition *expedition, struct err *err)
+{
+    const struct gate_config *config = &expedition->gate->config;
+    if (expedition->gate->stopping)
+        return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
+    if ((int64_t)expedition->atlas->charts.count > config->max_walk_packages)
+        return err_set(err, ERR_UNAVAILABLE,
+                       "the dependency walk met over %" PRId64 " packages, its limit (max_walk_packages)",
+                       config->max_walk_packages);
+    if ((int64_t)expedition->package_bytes > LISTINGS_HELD_MAX)
+        return err_set(err, ERR_UNAVAILABLE, "the dependency walk met over %s of listings, its limit",
+                       size_text(LISTINGS_HELD_MAX).text);
+    return monotonic_ms() < expedition->deadline_ms ||
+           err_set(err, ERR_UNAVAILABLE, "the dependency walk took over %s, its limit (walk_timeout)",
+                   duration_text(config->walk_timeout_ms).text);
 }
 
 static bool take_package(struct expedition *expedition, const struct loaded *loaded,
@@ -129,7 +151,7 @@ static bool seek_listing(struct expedition *expedition, struct chart *chart, str
     struct subject subject;
     struct err fault;
     if (!locate(expedition, chart, &fault))
-        return atlas_supply_fault(atlas, &chart->listing, &fault, err);
+        return check_limits(expedition, err) && atlas_supply_fault(atlas, &chart->listing, &fault, err);
     struct facts name = facts_of(&chart->facts, NULL);
     bool is_refused = policy_decide(&name, atlas->profile, atlas->now_ms).refused;
     bool has_upstream =
@@ -175,23 +197,6 @@ static bool receive(struct expedition *expedition, struct job *job, struct lack 
         return arena_copy(expedition->arena, errand->summary, &summary, err) &&
                atlas_supply_contents(expedition->atlas, lack, summary, err);
     }
-}
-
-static bool check_limits(const struct expedition *expedition, struct err *err)
-{
-    const struct gate_config *config = &expedition->gate->config;
-    if (expedition->gate->stopping)
-        return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
-    if ((int64_t)expedition->atlas->charts.count > config->max_walk_packages)
-        return err_set(err, ERR_UNAVAILABLE,
-                       "the dependency walk met over %" PRId64 " packages, its limit (max_walk_packages)",
-                       config->max_walk_packages);
-    if ((int64_t)expedition->package_bytes > LISTINGS_HELD_MAX)
-        return err_set(err, ERR_UNAVAILABLE, "the dependency walk met over %s of listings, its limit",
-                       size_text(LISTINGS_HELD_MAX).text);
-    return monotonic_ms() < expedition->deadline_ms ||
-           err_set(err, ERR_UNAVAILABLE, "the dependency walk took over %s, its limit (walk_timeout)",
-                   duration_text(config->walk_timeout_ms).text);
 }
 
 static bool is_idle(const struct expedition *expedition)
@@ -294,8 +299,7 @@ static void remember_node(struct expedition *expedition, const struct node *node
     if (!node->contents || node->is_refuted || node->outlook.fault)
         return;
     struct facts facts = chart_facts(node->chart, node->file, node->contents);
-    struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded,
-                               facts.needs_unknown };
+    struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded, facts.doubts };
     if (!facts.url_dependency ||
         node->file->url_dependency) /* the memo has no room for one that is let pass */
         memo_keep(memo, node->chart->source, node->file, &tree);
@@ -305,7 +309,7 @@ void expedition_remember(struct expedition *expedition, const struct walk *walk)
 {
     const struct walk_options *options = &walk->options;
     if (options->profile != &expedition->mandate->tree_profile ||
-        options->now_ms != expedition->atlas->now_ms)
+        options->now_ms != expedition->atlas->now_ms || options->foresees)
         return;
     for (size_t i = 0; i < walk->nodes.count; i++)
         remember_node(expedition, walk->nodes.items[i]);

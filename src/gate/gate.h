@@ -85,7 +85,9 @@ struct ask {
 
     /* For a file or its sidecar. */
     struct str file_name;
-    bool size_only; /* no byte will be sent, so nothing is delivered */
+    bool looks_ahead; /* the client reads sidecars of releases that it may not take, and stops at any refusal
+                       */
+    bool size_only;   /* no byte will be sent, so nothing is delivered */
 };
 
 /* One of `refusal.verdict.refused`, `body` and `fd` is set; a refusal has a body too if `lists_refused` calls

@@ -36,7 +36,9 @@ static bool give_reason(struct arena *arena, const struct judgement *judgement,
 {
     struct facts facts = facts_for(judgement, file);
     struct buf reason = buf_start(arena, SENTENCE_MAX);
-    explain_sentence(&reason, STR_NONE, &facts, judgement->profile, verdict_on(judgement, file));
+    const struct steer *steer = steer_of(judgement, file);
+    explain_sentence(&reason, STR_NONE, &facts, judgement->profile, verdict_on(judgement, file),
+                     steer ? steer->fallback : STR_NONE);
     return buf_finish(&reason, out, err);
 }
 

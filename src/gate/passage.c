@@ -88,7 +88,7 @@ static bool is_remembered(struct passage *passage)
         !memo_recall(passage->bearings.mandate->memo, passage->loaded.package, facts->file, &tree) ||
         !term_holds(&tree.term, gate_now(passage->gate), passage->gate->epoch))
         return false;
-    facts->needs_unknown = tree.needs_unknown;
+    facts->doubts = tree.doubts;
     return true;
 }
 

@@ -177,11 +177,43 @@ bool gate_file(struct gate *gate, struct arena *arena, const struct ask *ask, st
     return true;
 }
 
+/* True if no listing has had a reason to hide the release, so that a client may be merely looking at it. */
+static bool is_unsteered(const struct passage *passage)
+{
+    const struct facts *facts = &passage->finding.facts;
+    if (!facts->file || is_refused(passage))
+        return false;
+    struct err unknown;
+    AUTO(job_release) struct job *walk = NULL;
+    int64_t revision = memo_ranges_revision(passage->ask->caller->mandate->memo, passage->loaded.package);
+    const struct steering *steering =
+        inquire_listing(passage->gate, passage->ask, &passage->loaded, revision, &walk, &unknown);
+    return steering && !map_get(&steering->steers, facts->version);
+}
+
+/* A client that only looks is let see a release whose tree is refused; its download is refused all the same.
+ */
+static bool judge_sidecar(struct passage *passage, struct err *err)
+{
+    if (!passage_locate(passage, err) || is_refused(passage))
+        return is_refused(passage);
+    if (!passage_load(passage, err))
+        return false;
+    bool only_looks = passage->ask->looks_ahead && is_unsteered(passage);
+    if (!passage_judge(passage, err))
+        return false;
+    if (only_looks && passage->finding.verdict.refused == RULE_BIT(RULE_DEPENDENCY)) {
+        passage->finding.facts.flaw = NULL;
+        passage_decide(passage);
+    }
+    return true;
+}
+
 bool gate_sidecar(struct gate *gate, struct arena *arena, const struct ask *ask, struct answer *answer,
                   struct err *err)
 {
     AUTO(passage_end) struct passage passage = passage_start(gate, arena, ask, answer);
-    if (!judge_file(&passage, err))
+    if (!judge_sidecar(&passage, err))
         return false;
     const struct listed_file *file = passage.finding.facts.file;
     if (!is_refused(&passage) &&

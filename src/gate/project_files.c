@@ -33,6 +33,13 @@ static const struct project_format *format_by_name(const char *path)
     return format;
 }
 
+/* Their text could pass for a format that we know. */
+static bool is_other_lockfile(const char *path)
+{
+    static const char *const names[] = { "bun.lock", "deno.lock", "pdm.lock", "Pipfile.lock", "Pipfile" };
+    return str_is_any(str_after_last(str_from(path), '/'), names, COUNT(names));
+}
+
 static const struct project_format *format_by_text(struct str text)
 {
     const struct project_format *format;
@@ -75,7 +82,7 @@ static bool read_bytes(struct arena *arena, struct project_source source, struct
     if (!text_from_file(arena, bytes, &source.text, err))
         return err_wrap(err, "%s", source.path);
     const struct project_format *format = format_by_name(source.path);
-    if (!format)
+    if (!format && !is_other_lockfile(source.path))
         format = format_by_text(source.text);
     return format ? read_as(format, arena, &source, out, err) : unknown_format(&source, err);
 }

@@ -21,9 +21,12 @@ bool refusal_of_release(struct arena *arena, struct str subject, const struct fa
                         struct refusal *out, struct err *err)
 {
     struct buf sentence = buf_start(arena, SENTENCE_MAX), waiver = buf_start(arena, SENTENCE_MAX);
-    explain_sentence(&sentence, subject, facts, profile, verdict);
+    explain_sentence(&sentence, subject, facts, profile, verdict, suggestion);
     explain_waiver(&waiver, facts, verdict);
     *out = (struct refusal){ .verdict = *verdict, .log_index = -1 };
+    if (verdict->refused == RULE_BIT(RULE_DEPENDENCY) && verdict->eligible_ms == TIME_NEVER &&
+        facts->flaw->verdict.eligible_ms == TIME_NEVER)
+        out->action = verdict_action(&facts->flaw->verdict);
     bool has_path = verdict->refused & RULE_BIT(RULE_DEPENDENCY);
     return buf_finish(&sentence, &out->error, err) && buf_finish(&waiver, &out->waiver, err) &&
            release_purl(arena, facts->package, facts->version, &out->package, err) &&
@@ -49,7 +52,7 @@ void refusal_emit(struct buf *json, const struct refusal *refusal)
     emit_rules(json, "rules", verdict->refused);
     emit_optional(json, "package", refusal->package);
     emit_optional(json, "file", refusal->file);
-    emit_cstr(json, "action", verdict_action(verdict));
+    emit_cstr(json, "action", refusal->action ? refusal->action : verdict_action(verdict));
     emit_path(json, &refusal->path);
     emit_optional(json, "suggestion", refusal->suggestion);
     emit_optional(json, "waiver", refusal->waiver);
@@ -65,6 +68,7 @@ void refusal_emit_within(struct buf *json, const struct refusal *refusal, size_t
     refusal_emit(&whole, refusal);
     struct refusal brief = {
         .verdict = refusal->verdict,
+        .action = refusal->action,
         .error = utf8_head(refusal->error, SHORT_SENTENCE_MAX),
         .package = refusal->package,
         .log_index = refusal->log_index,

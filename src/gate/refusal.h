@@ -4,6 +4,7 @@
 
 struct refusal {
     struct verdict verdict;
+    const char *action;    /* where a dependency calls for another than the verdict does */
     struct str error;      /* one whole sentence: the rule, the cause and what to do next */
     struct str package;    /* a purl, where there is one */
     struct str file;       /* its name, where one was asked for */

@@ -25,8 +25,9 @@ static bool add_steer(struct steering *steering, const struct choice *choice, co
             return false;
         steer->is_hidden = true;
     }
-    steer->has_fallback = steer->has_fallback || (hides && !choice->is_broken);
-    steer->is_hidden = steer->has_fallback || (steer->is_hidden && hides);
+    if (hides && choice->pick && !steer->fallback.len)
+        steer->fallback = choice->pick->file->version;
+    steer->is_hidden = steer->fallback.len || (steer->is_hidden && hides);
     return true;
 }
 

@@ -8,7 +8,7 @@
 struct steer {
     struct facts facts; /* of the file that speaks for them */
     bool is_hidden;
-    bool has_fallback; /* some range has stepped over it to a clean release */
+    struct str fallback; /* the clean version to which a range has stepped over it, if one has */
 };
 
 /* It points into the expedition. */

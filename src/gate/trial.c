@@ -34,15 +34,20 @@ static bool only_the_bound_refutes(const struct node *node)
     return node->outlook.rests_on_bound;
 }
 
-/* The bounded walk comes first: it is the one that listings share, and it mostly settles the matter. */
-static bool find_flaw(struct expedition *expedition, struct chart *chart, struct facts *facts, int64_t at_ms,
-                      struct err *err)
+static struct walk_options options_at(struct expedition *expedition, int64_t at_ms)
 {
     struct walk_options options = expedition_options(expedition);
     if (at_ms != options.now_ms)
         options.is_remembered = NULL;
     options.foresees = at_ms > options.now_ms;
     options.now_ms = at_ms;
+    return options;
+}
+
+/* The bounded walk comes first: it is the one that listings share, and it mostly settles the matter. */
+static bool find_flaw(struct expedition *expedition, struct chart *chart, struct walk_options options,
+                      struct facts *facts, struct err *err)
+{
     file_list alone = { 0 };
     struct choice *root = LIST_PUSH(expedition->arena, &alone, facts->file, err)
                               ? choose_among(expedition, chart, alone, &options, err)
@@ -76,11 +81,22 @@ bool trial_judge(struct expedition *expedition, struct chart *chart, const struc
     struct facts facts = facts_of(&chart->facts, file);
     if (!policy_decide(&facts, profile, at_ms).refused && !look_inside(expedition, chart, &facts, true, err))
         return false;
-    if (!policy_decide(&facts, profile, at_ms).refused && !find_flaw(expedition, chart, &facts, at_ms, err) &&
+    if (!policy_decide(&facts, profile, at_ms).refused &&
+        !find_flaw(expedition, chart, options_at(expedition, at_ms), &facts, err) &&
         mandate_enforces_trees(expedition->mandate))
         return false;
     *out = (struct finding){ .facts = facts, .verdict = policy_decide(&facts, profile, at_ms) };
     return true;
+}
+
+/* Finds what a young release would still be refused for, were it waived now. */
+static bool look_past_youth(struct expedition *expedition, struct chart *chart, struct facts *facts,
+                            struct err *err)
+{
+    struct walk_options options = expedition_options(expedition);
+    options.foresees = options.waives_youth = true;
+    return look_inside(expedition, chart, facts, false, err) &&
+           find_flaw(expedition, chart, options, facts, err);
 }
 
 /* A walk tells a time before which its flaw cannot clear; another, as of then, may find more behind it. */
@@ -89,14 +105,16 @@ static void foresee(struct expedition *expedition, struct chart *chart, struct f
     const struct atlas *atlas = expedition->atlas;
     struct facts then = finding->facts;
     struct err unknown;
-    if (finding->verdict.eligible_ms == TIME_NEVER ||
-        (!then.flaw && !look_inside(expedition, chart, &then, false, &unknown)))
+    bool may_pass =
+        finding->verdict.eligible_ms != TIME_NEVER || !(finding->verdict.refused & ~RULES_OF_YOUTH);
+    if (!may_pass || (!then.flaw && !look_past_youth(expedition, chart, &then, &unknown)))
         return;
     for (int round = 0; round < FORESIGHT_ROUNDS_MAX; round++) {
         finding->facts = then;
         finding->verdict = policy_decide(&then, atlas->profile, atlas->now_ms);
-        if (finding->verdict.eligible_ms == TIME_NEVER ||
-            !find_flaw(expedition, chart, &then, finding->verdict.eligible_ms, &unknown) || !then.flaw)
+        int64_t eligible_ms = finding->verdict.eligible_ms;
+        if (eligible_ms == TIME_NEVER ||
+            !find_flaw(expedition, chart, options_at(expedition, eligible_ms), &then, &unknown) || !then.flaw)
             return;
     }
 }

@@ -20,7 +20,7 @@ static bool read_specs(const struct exchange *exchange, struct arena *arena, spe
     struct spec spec;
     for (struct str rest = exchange->query, pair; str_next(&rest, '&', &pair);)
         if (str_eat(&pair, "package=") &&
-            (!decode(arena, pair, &pair, err) || !spec_parse(arena, pair, &spec, err) ||
+            (!decode(arena, pair, &pair, err) || !spec_parse_to_check(arena, pair, &spec, err) ||
              !LIST_PUSH(arena, out, spec, err)))
             return false;
     return true;

@@ -118,6 +118,7 @@ bool pypi_route_file(struct exchange *exchange, struct str rest)
 {
     struct ask ask = start_ask(exchange);
     str_cut(rest, '/', &rest, &ask.file_name);
+    ask.looks_ahead = exchange_client(exchange) == CLIENT_UV;
     bool is_sidecar = str_eat_suffix(&ask.file_name, ".metadata");
     AUTO(answer_release) struct answer answer = ANSWER_NONE;
     struct err err;

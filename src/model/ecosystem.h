@@ -69,6 +69,9 @@ struct ecosystem {
                                   struct err *);
     /* By version: -1, 0 or 1. */
     int (*compare)(const struct listed_file *, const struct listed_file *);
+    /* Optional: how many of the oldest runtimes in use a file is not for, so that clients there pass it over.
+     */
+    int (*runtimes_left_out)(const struct listed_file *);
     /* Optional: when a release first depended on another package in the scope of `name`, which was first
      * published at `born_ms`. TIME_NEVER if none did, or if the name has evidently been taken over. */
     int64_t (*first_use_of_scope)(const struct listing *, struct str name, int64_t born_ms);

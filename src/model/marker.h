@@ -27,5 +27,8 @@ enum truth marker_evaluate(const struct marker *, const struct marker_binding[],
  * nothing is known, by any installer. A null marker always holds. */
 enum truth marker_holds_with(const struct marker *, const str_list *extras);
 
+/* Whether it holds, without extras, on what most sandboxes are: CPython on Linux. A null marker does not. */
+bool marker_usually_holds(const struct marker *);
+
 /* The normal form. */
 void buf_add_marker(struct buf *, const struct marker *);

@@ -24,3 +24,11 @@ struct str need_version(const struct need *need)
         continue;
     return str_trim(version);
 }
+
+bool needs_have_url_peer(const struct needs *needs)
+{
+    for (size_t i = 0; i < needs->list.count; i++)
+        if (needs->list.items[i].kind == NEED_PEER && needs->list.items[i].source == FROM_URL)
+            return true;
+    return false;
+}

@@ -128,3 +128,11 @@ bool spec_parse(struct arena *arena, struct str text, struct spec *out, struct e
     *out = spec;
     return true;
 }
+
+bool spec_parse_to_check(struct arena *arena, struct str text, struct spec *out, struct err *err)
+{
+    return spec_parse(arena, text, out, err) &&
+           (out->need.source != FROM_FOLDER ||
+            err_set(err, ERR_INVALID,
+                    "a SPEC names a package, not a folder; check a project by its manifest"));
+}

@@ -17,3 +17,5 @@ typedef LIST(struct spec) spec_list;
 /* ERR_INVALID says how to write one. The need may be FROM_URL or FROM_FOLDER, but never FROM_NOWHERE. It
  * may borrow from the text. */
 MUST_CHECK bool spec_parse(struct arena *, struct str text, struct spec *out, struct err *);
+/* The same, but a folder is an error too: no verdict would be given on it, so a slip would pass. */
+MUST_CHECK bool spec_parse_to_check(struct arena *, struct str text, struct spec *out, struct err *);

@@ -12,10 +12,9 @@ struct succession {
 
 static int rank(const struct succession *succession, const struct listed_file *file)
 {
-    const struct listed_file *target = succession->target;
-    if (!target)
-        return succession->fitness(npm_version_of(file), NULL);
-    return file == target ? INT_MAX : succession->fitness(npm_version_of(file), npm_version_of(target));
+    const struct npm_version *version = npm_version_of(file);
+    const struct npm_version *target = succession->target ? npm_version_of(succession->target) : NULL;
+    return file == succession->target ? INT_MAX : succession->fitness(version, target);
 }
 
 static int by_succession(const struct listed_file *a, const struct listed_file *b, const void *succession)

@@ -144,7 +144,7 @@ struct facts chart_facts(const struct chart *chart, const struct listed_file *fi
     struct facts facts = facts_of(&chart->facts, file);
     if (contents && contents->lack.is_met && !contents->lack.fault) {
         facts.hash_conflict = contents->hash_conflict;
-        facts.needs_unknown = !contents->needs.complete;
+        facts.doubts = contents->doubts;
         facts.url_dependency = contents->url_dependency;
     }
     return facts;
@@ -222,6 +222,7 @@ bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str su
                                                   &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
+    contents->doubts = (struct doubts){ !contents->needs.complete, needs_have_url_peer(&contents->needs) };
     meet(atlas, lack);
     return true;
 }

@@ -1,31 +1,37 @@
 #include "policy/closure.h"
 
 #include "base/clock.h"
+#include "policy/walk.h"
 
 #define REACH_KEY_MAX MIB
 
-struct search {
+struct closure_search {
     struct closure *closure;
     struct atlas *atlas;
     const struct ecosystem *ecosystem;
-    struct map seen; /* ranges and files */
+    struct map seen;   /* ranges and files */
+    struct walk *walk; /* finds what each range falls back to */
+    LIST(struct reach *) reaches;
+    size_t extended;
 };
 
 /* One range of one name, and how far through its releases we are. */
 struct reach {
     struct task task;
-    struct search *search;
+    struct closure_search *search;
     const struct entry *waiver; /* whose pins are followed; null for dependencies of any kind */
     struct member *member;
     struct chart *chart;
     const struct chart *parent;
     struct need need;
+    const struct choice *choice; /* null for pins */
 
     bool has_started;
     file_list rest;
     const struct listed_file *file; /* whose contents are awaited */
     size_t taken;
     int64_t superseded_ms; /* when the first higher release came */
+    int runtimes_left_out; /* by all that are taken */
 };
 
 static bool run_reach(struct task *, struct err *);
@@ -35,7 +41,7 @@ static bool run_reach(struct task *, struct err *);
 static bool is_first_sight(const struct reach *reach, const void *owner, struct str what, bool *out,
                            struct err *err)
 {
-    struct search *search = reach->search;
+    struct closure_search *search = reach->search;
     struct buf text = buf_start(search->atlas->arena, REACH_KEY_MAX);
     struct str key;
     buf_add(&text, ADDRESS_KEY(owner));
@@ -66,7 +72,7 @@ static struct member *enrol(struct closure *closure, struct member member, struc
 
 static bool add_reach(struct reach reach, struct member member, struct err *err)
 {
-    struct search *search = reach.search;
+    struct closure_search *search = reach.search;
     bool is_new;
     reach.task.run = run_reach;
     reach.superseded_ms = TIME_NEVER;
@@ -81,7 +87,8 @@ static bool add_reach(struct reach reach, struct member member, struct err *err)
         return false;
     *kept = reach;
     atlas_schedule(search->atlas, &kept->task);
-    return true;
+    return reach.waiver || ((kept->choice = walk_range(search->walk, reach.chart, reach.need.range, err)) &&
+                            LIST_PUSH(search->atlas->arena, &search->reaches, kept, err));
 }
 
 /* Through optional peers and extras that no one asked for, a closure would grow tenfold. */
@@ -137,7 +144,7 @@ static bool pin_releases(struct reach *reach, struct err *err)
 
 static bool start_reach(struct reach *reach, struct err *err)
 {
-    struct search *search = reach->search;
+    struct closure_search *search = reach->search;
     const struct err *fault;
     reach->has_started = true;
     if (!atlas_candidates(search->atlas, reach->chart, reach->need.range, &reach->rest, &fault, err))
@@ -148,13 +155,30 @@ static bool start_reach(struct reach *reach, struct err *err)
     return !reach->waiver || !reach->parent || pin_releases(reach, err);
 }
 
-static bool wants_more(const struct reach *reach)
+static bool is_in_use(const struct reach *reach)
 {
-    const struct search *search = reach->search;
+    const struct closure_search *search = reach->search;
     if (reach->waiver)
         return reach->taken < PINNED_RELEASES_MAX;
     int64_t grace_ms = search->ecosystem->superseded_grace_ms;
     return !reach->taken || (grace_ms && reach->superseded_ms >= search->atlas->now_ms - grace_ms);
+}
+
+static int runtimes_left_out(const struct reach *reach)
+{
+    const struct ecosystem *ecosystem = reach->search->ecosystem;
+    return ecosystem->runtimes_left_out && !reach->waiver ? ecosystem->runtimes_left_out(reach->file) : 0;
+}
+
+static bool wants_more(const struct reach *reach)
+{
+    return reach->rest.count && (is_in_use(reach) || reach->runtimes_left_out);
+}
+
+/* For a client on an older runtime, an older release is the newest. */
+static bool is_wanted(const struct reach *reach)
+{
+    return is_in_use(reach) || runtimes_left_out(reach) < reach->runtimes_left_out;
 }
 
 static rule_set excused_rules(const struct reach *reach)
@@ -178,6 +202,7 @@ static bool take_release(struct reach *reach, const struct contents *contents, s
         return true;
     struct date date = reach->file->date;
     reach->taken++;
+    reach->runtimes_left_out = runtimes_left_out(reach);
     reach->superseded_ms = MIN(reach->superseded_ms, date.source == DATE_PUBLISHED ? date.ms : 0);
     return follow_needs(reach, &contents->needs, err);
 }
@@ -190,11 +215,11 @@ static bool run_reach(struct task *task, struct err *err)
         return true;
     if (!reach->has_started && !start_reach(reach, err))
         return false;
-    for (; reach->file || (reach->rest.count && wants_more(reach)); reach->file = NULL) {
+    for (; reach->file || wants_more(reach); reach->file = NULL) {
         if (!reach->file)
             reach->file =
                 release_next(&reach->rest, reach->chart, atlas->profile, atlas->now_ms, excused_rules(reach));
-        if (!is_eligible(reach, NULL))
+        if (!is_wanted(reach) || !is_eligible(reach, NULL))
             continue;
         struct contents *contents = atlas_contents(atlas, reach->chart, reach->file, true, err);
         if (!contents || !atlas_has(atlas, &contents->lack, task))
@@ -205,25 +230,57 @@ static bool run_reach(struct task *task, struct err *err)
     return true;
 }
 
-bool closure_start(struct closure *closure, struct atlas *atlas, const struct ecosystem *ecosystem,
-                   const entry_list *roots, struct err *err)
+/* Each alternative of "^4 || ^5" has a newest release of its own. */
+static bool add_root(struct closure_search *search, const struct entry *entry, struct err *err)
 {
-    struct search *search = ARENA_NEW(atlas->arena, struct search, 1, err);
-    if (!search)
-        return false;
-    *search = (struct search){ closure, atlas, ecosystem, { .arena = atlas->arena } };
-    closure->members = (struct map){ .arena = closure->arena };
-    closure->has_fault = false;
-    for (size_t i = 0; i < roots->count; i++) {
-        const struct entry *entry = roots->items[i];
-        struct reach reach = {
-            .search = search,
-            .waiver = entry->verb == VERB_WAIVE ? entry : NULL,
-            .need = { .range = entry->range_text, .extras = entry->extras },
-        };
-        if (entry->expires_ms > atlas->now_ms &&
-            !add_reach(reach, (struct member){ .name = entry->name, .entry = entry }, err))
+    struct reach reach = { .search = search,
+                           .waiver = entry->verb == VERB_WAIVE ? entry : NULL,
+                           .need.extras = entry->extras };
+    struct member member = { .name = entry->name, .entry = entry };
+    if (!entry->range_text.len)
+        return add_reach(reach, member, err);
+    for (struct str rest = entry->range_text, alternative; str_next(&rest, '|', &alternative);) {
+        reach.need.range = str_trim(alternative);
+        if (reach.need.range.len && !add_reach(reach, member, err))
             return false;
     }
     return true;
+}
+
+struct closure_search *closure_start(struct closure *closure, struct atlas *atlas,
+                                     const struct ecosystem *ecosystem, const entry_list *roots,
+                                     struct err *err)
+{
+    struct walk_options options = { .profile = atlas->profile, .now_ms = atlas->now_ms, .is_bounded = true };
+    struct closure_search *search = ARENA_NEW(atlas->arena, struct closure_search, 1, err);
+    struct walk *walk = search ? walk_new(atlas, &options, err) : NULL;
+    if (!walk)
+        return NULL;
+    *search = (struct closure_search){ closure, atlas, ecosystem, .seen.arena = atlas->arena, .walk = walk };
+    closure->members = (struct map){ .arena = closure->arena };
+    closure->has_fault = false;
+    for (size_t i = 0; i < roots->count; i++)
+        if (roots->items[i]->expires_ms > atlas->now_ms && !add_root(search, roots->items[i], err))
+            return NULL;
+    return search;
+}
+
+bool closure_extend(struct closure_search *search, struct err *err)
+{
+    for (size_t settled = search->reaches.count; search->extended < settled; search->extended++) {
+        struct reach *reach = search->reaches.items[search->extended];
+        const struct node *pick = reach->choice->pick;
+        if (!pick)
+            continue;
+        reach->file = pick->file;
+        note_fault(search->closure, pick->contents->lack.fault);
+        if (!follow_needs(reach, &pick->contents->needs, err))
+            return false;
+    }
+    return true;
+}
+
+bool closure_is_complete(const struct closure_search *search)
+{
+    return search->extended == search->reaches.count;
 }

@@ -25,5 +25,10 @@ struct closure {
 /* `roots` are all `allow` entries, or all waivers with `tree=pinned`, each for one name of the ecosystem;
  * those that have expired are left out. The atlas must take every name to be in the closure already. The
  * closure borrows the entries. */
-MUST_CHECK bool closure_start(struct closure *, struct atlas *, const struct ecosystem *,
-                              const entry_list *roots, struct err *);
+MUST_CHECK struct closure_search *closure_start(struct closure *, struct atlas *, const struct ecosystem *,
+                                                const entry_list *roots, struct err *);
+
+/* Adds the needs of the releases that clients fall back to, which a hijacked one may have dropped. Call
+ * whenever the atlas's tasks have all run, until it is complete. */
+MUST_CHECK bool closure_extend(struct closure_search *, struct err *);
+bool closure_is_complete(const struct closure_search *);

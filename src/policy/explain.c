@@ -12,18 +12,18 @@
 #define NEEDS_MEMORY_MAX (16 * MIB)
 
 static const char *const advice[RULE_COUNT] = {
-    [RULE_DENY_LIST] = "use another version or package",
+    [RULE_DENY_LIST] = "use another package or version",
     [RULE_NOT_ALLOWLISTED] = "use an allowed one, or ask your security team to allow it",
     [RULE_NOT_FOUND] =
         "check the name and version in the project's own documentation rather than guessing another",
     [RULE_INTEGRITY] = "stop and tell your security team",
     [RULE_PACKAGE_AGE] = "check that this is the name you meant",
-    [RULE_URL_DEPENDENCY] = "use another version or package",
+    [RULE_URL_DEPENDENCY] = "use another package or version",
     [RULE_FREEZE] = "use an older version",
     [RULE_VERSION_AGE] = "use an older version",
     [RULE_UNKNOWN_AGE] =
         "use another version, or ask the gate's operator for unknown_age: first-seen and a cache baseline",
-    [RULE_DEPENDENCY] = "use another version or package",
+    [RULE_DEPENDENCY] = "use another package or version",
 };
 
 void buf_add_release(struct buf *text, const struct package_facts *package, struct str version)
@@ -155,7 +155,9 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         add_exclusion(text, facts, profile);
         break;
     case RULE_NOT_FOUND:
-        buf_adds(text, "it does not exist upstream");
+        buf_adds(text, facts->version.len || !facts->package->listing->files.count
+                           ? "it does not exist upstream"
+                           : "the upstream has no such release");
         break;
     case RULE_INTEGRITY:
         buf_adds(text, "its hash is not the one that the upstream lists, or has changed since the gate first "
@@ -254,26 +256,33 @@ void explain_waiver(struct buf *line, const struct facts *facts, const struct ve
 }
 
 void explain_refusal(struct buf *text, const struct facts *facts, const struct profile *profile,
-                     const struct verdict *verdict)
+                     const struct verdict *verdict, struct str suggestion)
 {
     enum rule leading = rules_leading(verdict->refused);
     explain_cause(text, facts, profile, leading);
-    if (leading != RULE_DEPENDENCY && verdict->refused & RULE_BIT(RULE_DEPENDENCY)) {
+    bool has_two_causes = leading != RULE_DEPENDENCY && verdict->refused & RULE_BIT(RULE_DEPENDENCY);
+    if (has_two_causes) {
         buf_adds(text, ", and its tree is not clean either: ");
         explain_cause(text, facts, profile, RULE_DEPENDENCY);
     }
     buf_addf(text, "; %s", advice[leading]);
+    if (suggestion.len && facts->file) {
+        buf_adds(text, " (the nearest clean one is ");
+        buf_add_release(text, facts->package, suggestion);
+        buf_addc(text, ')');
+    }
     if (verdict->eligible_ms != TIME_NEVER)
         buf_addf(text, ", or wait until %s", time_text_seconds(verdict->eligible_ms).text);
 
     struct buf waiver = BUF_ON_STACK(KIB);
     explain_waiver(&waiver, facts, verdict);
     if (waiver.len)
-        buf_addf(text, "; your security team can lift this with `%s`", waiver.ptr);
+        buf_addf(text, "; your security team can lift %s with `%s`",
+                 has_two_causes ? "the first of these" : "this", waiver.ptr);
 }
 
 void explain_sentence(struct buf *text, struct str subject, const struct facts *facts,
-                      const struct profile *profile, const struct verdict *verdict)
+                      const struct profile *profile, const struct verdict *verdict, struct str suggestion)
 {
     buf_adds(text, "Sandgate refused ");
     if (subject.len)
@@ -281,7 +290,7 @@ void explain_sentence(struct buf *text, struct str subject, const struct facts *
     else
         buf_add_release(text, facts->package, facts->version);
     buf_addf(text, " (%s): ", rule_id(rules_leading(verdict->refused)));
-    explain_refusal(text, facts, profile, verdict);
+    explain_refusal(text, facts, profile, verdict, suggestion);
     buf_addc(text, '.');
 }
 
@@ -292,7 +301,9 @@ size_t explain_flags(const struct facts *facts, const struct verdict *verdict, c
         out[count++] = "no-listed-hash";
     for (rule_set rules = verdict->flagged; rules; rules &= rules - 1)
         out[count++] = rule_id(rules_leading(rules));
-    if (facts->needs_unknown)
+    if (facts->doubts.has_url_peer)
+        out[count++] = "url-peer";
+    if (facts->doubts.needs_unknown)
         out[count++] = "unknown-dependencies";
     return count;
 }

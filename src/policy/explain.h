@@ -22,16 +22,17 @@ bool explain_is_about_name(const struct facts *, const struct profile *, const s
 
 /* What makes the rule apply, to follow a package's name and a colon. */
 void explain_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
-/* The cause of the leading rule and what to do next, likewise. */
-void explain_refusal(struct buf *, const struct facts *, const struct profile *, const struct verdict *);
+/* The cause of the leading rule and what to do next, likewise. The suggestion is a version, or empty. */
+void explain_refusal(struct buf *, const struct facts *, const struct profile *, const struct verdict *,
+                     struct str suggestion);
 /* The whole sentence, about the release or, if `subject` is not empty, about that. */
 void explain_sentence(struct buf *, struct str subject, const struct facts *, const struct profile *,
-                      const struct verdict *);
+                      const struct verdict *, struct str suggestion);
 
 /* The allowlist line that lifts the refusal. Adds nothing if none can. */
 void explain_waiver(struct buf *, const struct facts *, const struct verdict *);
 
-#define REMARKS_MAX (RULE_COUNT + 2)
+#define REMARKS_MAX (RULE_COUNT + 3)
 
 /* The flags of a file that passes: what the profile only wants to know, and what could not be checked. */
 size_t explain_flags(const struct facts *, const struct verdict *, const char *out[REMARKS_MAX]);

@@ -74,7 +74,7 @@ static bool is_news(bool *flag)
 static bool bound_to_choice(struct choice *choice, const struct node *node)
 {
     (void)node;
-    return choice->is_broken && !choice->minds_youth_only && is_news(&choice->outlook.rests_on_bound);
+    return choice->is_broken && choice->demand == DEMAND_OFFERED && is_news(&choice->outlook.rests_on_bound);
 }
 
 static bool bound_to_node(struct node *node, const struct choice *choice)
@@ -159,14 +159,35 @@ bool walk_conclude(struct walk *walk, struct err *err)
            spread_blame(walk, false, err);
 }
 
+/* A cause that holds for a lockfile too comes before one that only max_fallback makes. */
+static bool is_more_telling(const struct outlook *a, const struct outlook *b)
+{
+    return a->rests_on_bound != b->rests_on_bound ? b->rests_on_bound : a->distance < b->distance;
+}
+
 /* The first of its needs on a shortest way to a culprit; null if the node is one. */
 static const struct edge *guilty_edge(const struct node *node)
 {
-    for (size_t i = 0; i < node->edges.count; i++)
-        if (node->edges.items[i].choice->is_broken &&
-            node->edges.items[i].choice->outlook.distance + 1 == node->outlook.distance)
-            return &node->edges.items[i];
-    return NULL;
+    const struct edge *guilty = NULL;
+    for (size_t i = 0; i < node->edges.count; i++) {
+        const struct edge *edge = &node->edges.items[i];
+        if (edge->choice->is_broken &&
+            (!guilty || is_more_telling(&edge->choice->outlook, &guilty->choice->outlook)))
+            guilty = edge;
+    }
+    return guilty;
+}
+
+static int64_t clear_time(const struct node *node)
+{
+    bool rests_on_bound = guilty_edge(node)->choice->outlook.rests_on_bound;
+    int64_t clear_ms = 0;
+    for (size_t i = 0; i < node->edges.count; i++) {
+        const struct choice *choice = node->edges.items[i].choice;
+        if (choice->is_broken && choice->outlook.rests_on_bound == rests_on_bound)
+            clear_ms = MAX(clear_ms, choice->clear_ms);
+    }
+    return clear_ms;
 }
 
 static size_t hop_size(const struct node *node)
@@ -223,7 +244,7 @@ bool node_facts(const struct node *node, struct facts *out, struct err *err)
     struct flaw *flaw = ARENA_NEW(node->walk->atlas->arena, struct flaw, 1, err);
     if (!flaw)
         return false;
-    flaw->clear_ms = node->clear_ms;
+    flaw->clear_ms = clear_time(node);
     out->flaw = flaw;
     return trace(flaw, node, err);
 }

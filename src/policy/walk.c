@@ -41,20 +41,25 @@ static void judge(struct node *node)
     struct facts facts = chart_facts(node->chart, node->file, node->contents);
     node->verdict = policy_decide(&facts, options->profile, options->now_ms);
     atlas_note_verdict(node->walk->atlas, &node->verdict);
+    node->verdict.refused &= node->is_waived ? ~RULES_OF_YOUTH : ~(rule_set)0;
     if (node->verdict.refused)
         refute(node, node->verdict.eligible_ms);
 }
 
-static struct node *node_for(struct walk *walk, struct chart *chart, const struct listed_file *file,
-                             struct err *err)
+static struct node *node_for(const struct choice *choice, const struct listed_file *file, struct err *err)
 {
+    struct walk *walk = choice->walk;
     struct arena *arena = walk->atlas->arena;
     struct node *node = map_get(&walk->nodes_by_file, ADDRESS_KEY(file));
     if (node)
         return node;
     if (!(node = ARENA_NEW(arena, struct node, 1, err)))
         return NULL;
-    *node = (struct node){ .task.run = run_node, .walk = walk, .chart = chart, .file = file };
+    *node = (struct node){ .task.run = run_node,
+                           .walk = walk,
+                           .chart = choice->chart,
+                           .file = file,
+                           .is_waived = choice->is_waived };
     judge(node);
     node->is_eligible = !node->is_refuted;
     bool kept = LIST_PUSH(arena, &walk->nodes, node, err) &&
@@ -79,13 +84,13 @@ static struct choice *add_choice(struct walk *walk, struct chart *chart, struct 
     return choice;
 }
 
-static struct choice *choice_for(struct walk *walk, struct chart *chart, struct str range,
-                                 bool minds_youth_only, struct err *err)
+static struct choice *choice_for(struct walk *walk, struct chart *chart, struct str range, enum demand demand,
+                                 struct err *err)
 {
     struct buf text = buf_start(walk->atlas->arena, CHOICE_KEY_MAX);
     struct str key;
     buf_add(&text, ADDRESS_KEY(chart));
-    buf_addc(&text, minds_youth_only ? 'y' : 'n');
+    buf_addc(&text, (char)demand);
     buf_add(&text, range);
     if (!buf_finish(&text, &key, err))
         return NULL;
@@ -94,39 +99,48 @@ static struct choice *choice_for(struct walk *walk, struct chart *chart, struct 
         return choice;
     if (!(choice = add_choice(walk, chart, range, err)) || !map_put(&walk->choices_by_key, key, choice, err))
         return NULL;
-    choice->minds_youth_only = minds_youth_only;
+    choice->demand = demand;
     return choice;
 }
 
 struct choice *walk_range(struct walk *walk, struct chart *chart, struct str range, struct err *err)
 {
-    return choice_for(walk, chart, range, false, err);
+    return choice_for(walk, chart, range, DEMAND_OFFERED, err);
 }
 
 struct choice *walk_files(struct walk *walk, struct chart *chart, file_list candidates, struct err *err)
 {
     struct choice *choice = add_choice(walk, chart, STR_NONE, err);
-    if (choice)
+    if (choice) {
         choice->rest = candidates;
+        choice->is_waived = walk->options.waives_youth;
+    }
     return choice;
 }
 
-static bool holds_parent(const struct need *need)
+/* False if the need does not hold its parent. */
+static bool demand_of(const struct walk *walk, const struct need *need, enum demand *out)
 {
-    return need->source == FROM_REGISTRY && (need->kind == NEED_REQUIRED || need->kind == NEED_PEER ||
-                                             (need->kind == NEED_OPTIONAL && need->exact));
+    bool is_required = need->kind == NEED_REQUIRED || need->kind == NEED_PEER;
+    bool is_pinned_option = need->kind == NEED_OPTIONAL && need->exact;
+    bool is_usual =
+        need->kind == NEED_CONDITIONAL && walk->options.is_bounded && marker_usually_holds(need->marker);
+    *out = is_required ? DEMAND_OFFERED : is_pinned_option ? DEMAND_OF_AGE : DEMAND_ELIGIBLE;
+    return need->source == FROM_REGISTRY && (is_required || is_pinned_option || is_usual);
 }
 
 static bool add_edge(struct node *node, const struct need *need, struct err *err)
 {
     struct atlas *atlas = node->walk->atlas;
+    enum demand demand;
+    if (!demand_of(node->walk, need, &demand))
+        return true;
     struct chart *chart = atlas_chart(atlas, node->chart->facts.ecosystem, need->name, err);
-    struct edge edge = { need,
-                         chart ? choice_for(node->walk, chart, need->range, need->kind == NEED_OPTIONAL, err)
-                               : NULL };
+    struct edge edge = { need, chart ? choice_for(node->walk, chart, need->range, demand, err) : NULL };
     if (!edge.choice || !LIST_PUSH(atlas->arena, &node->edges, edge, err) ||
         !LIST_PUSH(atlas->arena, &edge.choice->parents, node, err))
         return false;
+    edge.choice->is_waived = edge.choice->is_waived || (node->is_waived && need->exact);
     if (edge.choice->is_broken)
         refute(node, edge.choice->clear_ms);
     return true;
@@ -154,8 +168,7 @@ static bool run_node(struct task *task, struct err *err)
     if (node->is_refuted || policy_lifts(&facts, node->walk->options.profile, RULE_DEPENDENCY))
         return true;
     for (size_t i = 0; i < contents->needs.list.count; i++)
-        if (holds_parent(&contents->needs.list.items[i]) &&
-            !add_edge(node, &contents->needs.list.items[i], err))
+        if (!add_edge(node, &contents->needs.list.items[i], err))
             return false;
     return true;
 }
@@ -196,9 +209,22 @@ static bool is_out_of_bounds(const struct choice *choice)
            choice->newest_ms - choice->oldest_ms > options->profile->max_fallback_ms;
 }
 
+/* Where the old releases are denied and the fix is too new, the fix is what to wait for, or to waive. */
+static void prefer_blaming_youth(struct choice *choice)
+{
+    for (size_t i = 0; i < choice->passed.count; i++) {
+        struct node *node = choice->passed.items[i];
+        if (!choice->blamed->is_eligible && choice->blamed->verdict.eligible_ms == TIME_NEVER &&
+            !node->is_eligible && node->verdict.eligible_ms != TIME_NEVER)
+            choice->blamed = node;
+    }
+}
+
 static bool break_choice(struct choice *choice, struct err *err)
 {
     choice->is_broken = true;
+    if (!choice->is_stuck)
+        prefer_blaming_youth(choice);
     for (size_t i = 0; i < choice->parents.count; i++)
         refute(choice->parents.items[i], choice->clear_ms);
     return LIST_PUSH(choice->walk->atlas->arena, &choice->walk->broken, choice, err);
@@ -232,7 +258,7 @@ static struct node *next_node(struct choice *choice, struct err *err)
     const struct listed_file *file =
         choice->rest.count ? release_next(&choice->rest, choice->chart, options->profile, options->now_ms, 0)
                            : NULL;
-    struct node *node = node_for(choice->walk, choice->chart, file, err);
+    struct node *node = node_for(choice, file, err);
     return node && LIST_PUSH(choice->walk->atlas->arena, &node->choosers, choice, err) ? node : NULL;
 }
 
@@ -248,6 +274,22 @@ static bool check_youth(struct choice *choice, struct err *err)
     rule_set rules = node->verdict.refused;
     bool is_only_young = rules && !(rules & ~(RULES_OF_YOUTH | RULE_BIT(RULE_PACKAGE_AGE)));
     return !is_only_young || (step_over(choice, node, err) && break_choice(choice, err));
+}
+
+/* It is only a hint to clients, so a fault drops it. */
+static bool check_any_eligible(struct choice *choice, struct err *err)
+{
+    if (TAKE(choice->outlook.fault))
+        return true;
+    do {
+        struct node *node = next_node(choice, err);
+        if (!node || node->is_eligible)
+            return node;
+        if (!step_over(choice, node, err))
+            return false;
+    } while (choice->rest.count);
+    choice->is_stuck = true;
+    return break_choice(choice, err);
 }
 
 static bool may_join_closure(const struct choice *choice)
@@ -302,7 +344,10 @@ static bool run_choice(struct task *task, struct err *err)
     choice->has_started = true;
     if (!choice->rest.count && !find_candidates(choice, err))
         return false;
-    if (choice->minds_youth_only)
+    if (choice->demand == DEMAND_OF_AGE)
         return check_youth(choice, err);
-    return choice->outlook.fault || may_join_closure(choice) || advance(choice, err);
+    if (may_join_closure(choice))
+        return true;
+    return choice->demand == DEMAND_ELIGIBLE ? check_any_eligible(choice, err)
+                                             : choice->outlook.fault || advance(choice, err);
 }

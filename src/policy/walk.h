@@ -13,7 +13,8 @@ struct walk_options {
     int64_t now_ms;
     bool is_bounded;        /* by max_fallback, as for a client that resolves; a lockfile may reach further */
     bool steps_over_faults; /* offline, where what is not cached is not to be had anyway */
-    bool foresees;          /* now_ms is to come, and so is that day's closure */
+    bool foresees;          /* of a time or a waiver that is to come, with which the closure would grow */
+    bool waives_youth;      /* of its roots and all that they pin, as a printed waiver would */
 
     /* Optional: a release that is known to be offered, and one to try before the others. */
     bool (*is_remembered)(void *context, const struct chart *, const struct listed_file *, bool is_bounded);
@@ -45,11 +46,19 @@ struct node {
     const struct contents *contents;
     struct verdict verdict; /* of its own checks */
     bool is_eligible;       /* as far as its listing tells */
-    bool is_open, is_remembered, is_refuted;
+    bool is_waived, is_open, is_remembered, is_refuted;
     int64_t clear_ms;
     LIST(struct edge) edges; /* the needs that hold it */
     choice_list choosers;    /* all that have looked at it */
     struct outlook outlook;
+};
+
+/* What a choice asks of its range. */
+enum demand {
+    DEMAND_OFFERED,
+    DEMAND_OF_AGE,   /* a pinned optional package must not be merely too new, or clients skip it in silence */
+    DEMAND_ELIGIBLE, /* behind a marker that usually holds. Only for a client that resolves, so as the bound
+                        does */
 };
 
 struct choice {
@@ -57,7 +66,8 @@ struct choice {
     struct walk *walk;
     struct chart *chart;
     struct str range;
-    bool minds_youth_only; /* of a pinned optional package, which clients would skip in silence */
+    bool is_waived; /* under waives_youth */
+    enum demand demand;
 
     bool has_started;
     file_list rest;
@@ -67,7 +77,7 @@ struct choice {
     int64_t oldest_ms, newest_ms; /* of the setbacks among them */
     const struct err *skipped_fault;
     bool is_broken;
-    bool is_stuck; /* broken by max_fallback, with candidates left */
+    bool is_stuck; /* broken, but not for a lockfile: by max_fallback, or by a marker */
     int64_t clear_ms;
     node_list parents;
     struct outlook outlook;

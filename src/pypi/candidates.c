@@ -68,3 +68,19 @@ bool pypi_candidates(struct arena *arena, const struct listing *listing, struct 
     files_sort(out, by_preference, NULL);
     return true;
 }
+
+int pypi_pythons_left_out(const struct listed_file *file)
+{
+    static const char *const pythons[] = { "3.9.99", "3.10.99", "3.11.99", "3.12.99", "3.13.99", "3.14.99" };
+    struct err unreadable; /* then pip ignores it */
+    struct pep440_specifiers required;
+    AUTO(arena_free) struct arena *scratch = arena_new(MIB, &unreadable);
+    if (!scratch ||
+        !pep440_specifiers_parse(scratch, pypi_file_of(file)->requires_python, &required, &unreadable))
+        return 0;
+    size_t count = 0;
+    while (count < COUNT(pythons) &&
+           !pep440_specifiers_contain(&required, str_from(pythons[count]), PEP440_PRERELEASES_ALLOW))
+        count++;
+    return (int)count;
+}

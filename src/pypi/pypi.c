@@ -150,6 +150,7 @@ const struct ecosystem ecosystem_pypi = {
     .list_placeholder = list_placeholder,
     .candidates = pypi_candidates,
     .compare = pypi_compare,
+    .runtimes_left_out = pypi_pythons_left_out,
     .summarize = summarize,
     .read_needs = read_needs,
     .declare = declare,

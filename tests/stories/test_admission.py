@@ -242,7 +242,7 @@ def test_why_names_the_entry_and_the_path_that_admit_a_package(gate, ecosystem):
 @pytest.mark.usefixtures("express")
 def test_why_tells_what_keeps_a_package_out(registry, gate, ecosystem):
     gate.deny(f"{ecosystem}:ms")
-    for package, ground in (("lodash", "unlisted"), ("express@6.0.0", "unlisted"), ("ms", "denied")):
+    for package, ground in (("lodash", "unlisted"), ("express@6.0.0", "out-of-range"), ("ms", "denied")):
         why = gate.json("allowlist", "why", f"pkg:{ecosystem}/{package}", expect=1)
         assert (why["admitted"], why["ground"]) == (False, ground)
     assert not registry.was_asked_about("lodash")
@@ -254,3 +254,33 @@ def test_a_new_package_in_a_scope_that_a_root_has_long_used_may_be_asked_for_fir
         registry.npm(binary, {"1.0.0": days_ago(age)})
     gate.use_allowlist("allow npm sharp\n", admit="closure")
     assert gate.download("npm", "@img/new-binary").outcome == DELIVERED
+
+
+def test_the_closure_holds_the_tree_that_a_client_falls_back_to(gate, ecosystem, publish, needs):
+    publish("old-dependency")
+    publish("payload", DAY_OLD)
+    publish("app", **needs("old-dependency"))
+    publish("app", {"1.1.0": days_ago(5)}, **needs("payload"))
+    gate.use_allowlist(f"allow {ecosystem} app\n", admit="closure")
+    assert gate.download(ecosystem, "old-dependency").outcome == DELIVERED
+    assert gate.offered(ecosystem, "app") == {"1.0.0"}
+
+
+def test_each_alternative_of_a_range_brings_its_own_dependencies(registry, gate):
+    registry.npm("array-flatten")
+    registry.npm("express", {"4.0.0": days_ago(900)}, dependencies={"array-flatten": "*"})
+    registry.npm("express", {"5.0.0": days_ago(800)})
+    gate.use_allowlist("allow npm express ^4 || ^5\n", admit="closure")
+    assert gate.download("npm", "express", "4.0.0").outcome == DELIVERED
+
+
+def test_the_closure_serves_a_python_that_the_newest_release_has_dropped(registry, gate):
+    for major, (python, dependency) in enumerate(
+        [("3.6", "ancient"), ("3.9", "pytz"), ("3.12", "tzdata")], 1
+    ):
+        registry.pypi(dependency)
+        wheel = registry.pypi("pandas", {}).add_wheel(f"{major}.0.0", days_ago(900), requires=[dependency])
+        wheel.requires_python = f">={python}"
+    gate.use_allowlist("allow pypi pandas\n", admit="closure")
+    rules = {name: gate.download("pypi", name).rule for name in ("ancient", "pytz", "tzdata")}
+    assert rules == {"ancient": "not-allowlisted", "pytz": None, "tzdata": None}

@@ -290,3 +290,13 @@ def test_a_posted_file_includes_none_from_the_disk_of_the_gate(registry, gate, m
         assert b"private-name" not in reply.body
         assert not reply.json.get("allowed")
     assert registry.requests == []
+
+
+def test_a_spec_that_is_a_folder_is_no_pass(gate):
+    assert "not a folder" in gate.cli("check", "npm:../app", expect=2).stderr
+    assert gate.get("/-/check?package=npm:../app").status == 400
+
+
+def test_a_lockfile_of_another_client_is_not_misread(gate, machine):
+    lockfile = machine.write("project/bun.lock", '{"lockfileVersion": 1, "packages": {},}')
+    assert "the known formats are" in gate.cli("check", "-f", lockfile, expect=2).stderr

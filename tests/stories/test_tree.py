@@ -432,6 +432,16 @@ def test_a_walk_past_its_time_passes_nothing(registry, gate):
     eventually(lambda: gate.download("npm", "app").outcome == DELIVERED)
 
 
+def test_a_walk_past_its_time_says_so(registry, gate):
+    gate.configure(walk_timeout="1s")
+    for n in range(40):
+        registry.npm(f"app{n}", dependencies={f"leaf{n}": "*"})
+        registry.hold(registry.npm(f"leaf{n}").path)
+    pending = [gate.send(f"/npm/app{n}/-/app{n}-1.0.0.tgz") for n in range(40)]
+    assert "walk_timeout" in gate.cli("check", "npm:app0", expect=3).output
+    assert [body for request in pending if b"walk_timeout" not in (body := request.reply().body)] == []
+
+
 def test_a_python_client_is_kept_waiting_through_a_long_walk(registry, gate):
     gate.configure(redirect_after="1s")
     registry.pypi("app", requires=["leaf"])
@@ -493,3 +503,80 @@ def test_a_tree_walked_for_one_profile_is_not_passed_for_another(registry, gate,
     hasty = gate.create_sandbox("--profile", "hasty")
     outcomes = [caller.download(ecosystem, "app", "1.1.0").outcome for caller in (hasty, gate, hasty)]
     assert outcomes == [DELIVERED, HELD, DELIVERED]
+
+
+def test_the_path_leads_to_what_holds_the_download(registry, gate):
+    registry.npm("ms")
+    registry.npm("young", OLD_AND_YOUNG)
+    registry.npm("debug", {"1.0.0": days_ago(900)})
+    registry.npm("debug", {"1.1.0": days_ago(500), "1.2.0": days_ago(100)}, dependencies={"ms": "*"})
+    registry.npm("other", dependencies={"debug": "^1"})
+    registry.npm("app", dependencies={"debug": "^1", "young": "^2"})
+    gate.deny("npm:ms")
+    assert gate.download("npm", "other").outcome == DELIVERED
+    refusal = gate.download("npm", "app").json
+    assert names_on_path(refusal) == ["app", "young"]
+    assert {"waiver", "eligible_at"} <= set(refusal)
+
+
+def test_a_young_fix_is_blamed_before_the_denied_release_that_it_replaces(gate, ecosystem, publish, needs):
+    publish("parser", {"1.0.0": days_ago(400), "1.0.1": days_ago(1)})
+    publish("app", **needs("parser"))
+    gate.deny(f"pkg:{ecosystem}/parser@1.0.0")
+    gate.cli("allowlist", "add", gate.download(ecosystem, "app").json["waiver"])
+    assert gate.download(ecosystem, "app").outcome == DELIVERED
+
+
+def test_a_denied_dependency_calls_for_another_package(gate, ecosystem, publish, needs):
+    publish("ms")
+    publish("app", **needs("ms"))
+    gate.deny(f"{ecosystem}:ms")
+    assert gate.download(ecosystem, "app").json["action"] == "use-other"
+
+
+def test_npm_is_told_the_clean_version_when_it_asks_for_a_hidden_one(registry, npm):
+    publish_hijack(registry, "npm")
+    output = npm.install("app@1.1.0", expect=1).output
+    assert "app@1.1.0 > middle@1.1.0 > leaf@1.1.0 > payload" in output
+    assert "the nearest clean one is app@1.0.0" in output
+
+
+def test_a_hijack_of_an_older_line_falls_back_within_that_line(registry, npm):
+    registry.npm("payload", DAY_OLD)
+    registry.npm("client", {"0.30.3": days_ago(300), "1.14.0": days_ago(200)})
+    registry.npm("client", {"0.30.4": days_ago(5)}, dependencies={"payload": "*"})
+    registry.npm("client", {}).tags["latest"] = "1.14.0"
+    assert npm.install("client@^0.30").versions == {"client": "0.30.3"}
+
+
+def test_a_required_peer_from_a_url_is_flagged(registry, gate):
+    registry.npm("app", peerDependencies={"tool": "https://registry.example/tool.tgz"})
+    for _ in ("walked", "remembered"):
+        assert gate.download("npm", "app").outcome == DELIVERED
+    assert [entry.flags for entry in gate.log.entries("deliver")] == [["url-peer"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("marker", "newest"),
+    [
+        ("platform_python_implementation != 'PyPy'", "1.0.0"),
+        ("sys_platform == 'win32'", "1.1.0"),
+        ("python_version < '3.11'", "1.1.0"),
+    ],
+)
+def test_a_listing_steers_by_a_marker_that_usually_holds(registry, gate, marker, newest):
+    registry.pypi("payload", DAY_OLD)
+    registry.pypi("app")
+    registry.pypi("app", {"1.1.0": days_ago(5)}, requires=[f"payload; {marker}"])
+    assert max(gate.offered("pypi", "app")) == newest
+    assert gate.download("pypi", "app", "1.1.0").outcome == DELIVERED
+
+
+def test_uv_may_look_at_an_old_release_whose_tree_is_refused(registry, gate):
+    registry.pypi("app", requires=["missing"])
+    registry.pypi("app", {"2.0.0": days_ago(100)})
+    registry.pypi("app", {"3.0.0": days_ago(10)}, requires=["missing"])
+    uv = {"User-Agent": "uv/0.12.0"}
+    assert gate.follow(file_path("pypi", "app") + ".metadata", uv).status == 200
+    assert gate.follow(file_path("pypi", "app"), uv).outcome == (403, "dependency")
+    assert gate.follow(file_path("pypi", "app", "3.0.0") + ".metadata", uv).outcome == (403, "dependency")

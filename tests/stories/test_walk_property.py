@@ -86,19 +86,20 @@ def test_downloads_agree_with_the_model_in_any_order(registry, gate, seed):
     publish(registry, gate, releases)
     replies = ask_about_everything(gate, chance, releases)
     assert {key: reply.rule for key, reply in replies.items()} == expected
+    for reply in replies.values():
+        if reply.rule == "dependency":
+            assert_path_is_real(reply.json, releases, clean)
 
     suggestible = {None, *(f"pkg:npm/{name}@{major}.0.0" for name, major in clean)}
     assert {reply.json.get("suggestion") for reply in replies.values() if reply.rule} <= suggestible
 
 
 @pytest.mark.parametrize("seed", range(4, 6))
-def test_with_unbounded_fallback_paths_and_listings_agree_with_it_too(registry, gate, seed):
+def test_with_unbounded_fallback_listings_agree_with_it_too(registry, gate, seed):
     chance = random.Random(seed)
     releases = random_graphs(chance)
     clean = offered(releases)
     publish(registry, gate, releases, max_fallback="1000d")
-    for reply in ask_about_everything(gate, chance, releases).values():
-        if reply.rule == "dependency":
-            assert_path_is_real(reply.json, releases, clean)
+    ask_about_everything(gate, chance, releases)
     for name, major in dict(sorted(clean)).items():
         assert gate.packument(name)["dist-tags"]["latest"] == f"{major}.0.0"

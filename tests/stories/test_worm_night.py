@@ -219,3 +219,14 @@ def test_a_waiver_of_pins_lifts_no_denial(gate, ecosystem):
 def test_an_expired_waiver_lifts_nothing(gate, ecosystem):
     gate.use_allowlist(f"waive {ecosystem} next 1.0.1 rule=version-age tree=pinned until=2020-01-01\n")
     assert {gate.download(ecosystem, name, "1.0.1").rule for name in ("next", "next-env")} == {"version-age"}
+
+
+def test_a_waiver_that_is_not_enough_says_so(gate, ecosystem, publish, needs):
+    publish("parser", {"1.0.0": days_ago(400), "1.0.1": hours_ago(2)})
+    publish("next")
+    publish("next", {"1.0.1": hours_ago(1)}, **needs("parser>=1.0.1"))
+    refusal = gate.download(ecosystem, "next", "1.0.1").json
+    assert (refusal["rules"], names_on_path(refusal)) == (["version-age", "dependency"], ["next", "parser"])
+    gate.cli("allowlist", "add", refusal["waiver"])
+    gate.cli("allowlist", "add", gate.download(ecosystem, "next", "1.0.1").json["waiver"])
+    assert gate.download(ecosystem, "next", "1.0.1").outcome == DELIVERED

@@ -96,7 +96,7 @@ TEST(no_moment_is_named_if_waiting_is_not_enough)
     facts.hash_conflict = true;
     struct verdict verdict = policy_decide(&facts, &standard, NOW);
     struct buf text = BUF_ON_STACK(KIB);
-    explain_refusal(&text, &facts, &standard, &verdict);
+    explain_refusal(&text, &facts, &standard, &verdict, STR_NONE);
     assert_int_equal(rules_leading(verdict.refused), RULE_INTEGRITY);
     assert_int_equal(verdict.eligible_ms, TIME_NEVER);
     assert_false(str_contains(buf_text(&text), "wait"));
