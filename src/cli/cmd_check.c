@@ -1,7 +1,9 @@
 #include "cli/station.h"
+#include "cli/terminal.h"
 #include "cli/ticker.h"
 #include "cli/tree_output.h"
 #include "gate/project_files.h"
+#include "store/meta.h"
 
 #include <unistd.h>
 
@@ -29,11 +31,25 @@ static bool read_input(struct invocation *invocation, struct project_file *out, 
     return true;
 }
 
+static bool mention_served_profile(struct invocation *invocation, struct station *station, struct err *err)
+{
+    struct str served;
+    if (!folder_meta(&station->folder, invocation->arena, META_SERVE_PROFILE, &served, err))
+        return false;
+    if (served.len && !str_is(served, invocation->settings.profile) &&
+        !invocation_option(invocation, "profile"))
+        terminal_sayf(TONE_WARNING, "note",
+                      "this checks under the profile %s, but the last `serve` had --profile " STR_FMT,
+                      invocation->settings.profile, STR_ARG(served));
+    return true;
+}
+
 static bool check(struct invocation *invocation, struct err *err)
 {
     struct project_file project = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
-    if (!read_input(invocation, &project, err) || !station_open_to_check(&station, invocation, err))
+    if (!read_input(invocation, &project, err) || !station_open_to_check(&station, invocation, err) ||
+        !mention_served_profile(invocation, &station, err))
         return false;
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "read");
     AUTO(checkup_free)

@@ -52,7 +52,8 @@ bool gate_admission(struct gate *gate, struct arena *arena, const struct dialect
     AUTO(bearings_end) struct bearings bearings = bearings_start(gate, out->mandate, TIME_NEVER);
     struct package_facts package;
     bearings.progress = progress;
-    if (!bearings_locate(&bearings, arena, ecosystem, name, &package, err))
+    if (!bearings_locate(&bearings, arena, ecosystem, name, &package, err) ||
+        !bearings_find_pins(&bearings, &package, err))
         return false;
     out->profile = out->mandate->policy.profile;
     out->standing = package.standing;

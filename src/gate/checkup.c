@@ -4,8 +4,9 @@
 #include "gate/trial.h"
 #include "policy/explain.h"
 
+#define TRIES_MAX 3
 #define ADVISED_MAX 20
-#define ADVICE_PATIENCE_MS (15 * SECOND_MS) /* for all of them */
+#define ALL_ADVICE_MS (15 * SECOND_MS)
 
 void checkup_free(struct checkup *checkup)
 {
@@ -58,7 +59,7 @@ static void advise(struct checkup *checkup, struct branch *branch)
 static void sum_up(struct checkup *checkup)
 {
     size_t advised = 0;
-    checkup->expedition->deadline_ms = monotonic_ms() + ADVICE_PATIENCE_MS;
+    checkup->expedition->deadline_ms = monotonic_ms() + ALL_ADVICE_MS;
     for (size_t i = 0; i < checkup->survey.branches.count; i++) {
         struct branch *branch = &checkup->survey.branches.items[i];
         if (branch->state == BRANCH_FAULT && !checkup->fault)
@@ -72,14 +73,11 @@ static void sum_up(struct checkup *checkup)
     }
 }
 
-struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
-                           struct progress progress, struct err *err)
+static struct checkup *check_under(struct gate *gate, struct mandate *mandate,
+                                   const struct project_file *project, struct progress progress,
+                                   struct err *err)
 {
-    PERMIT(&gate->checks);
-    AUTO(mandate_release)
-    struct mandate *mandate =
-        caller ? mandate_hold(caller->mandate) : regime_mandate(gate->regime, STR_NONE, err);
-    AUTO(expedition_free) struct expedition *expedition = mandate ? expedition_new(gate, mandate, err) : NULL;
+    AUTO(expedition_free) struct expedition *expedition = expedition_new(gate, mandate, err);
     struct checkup *checkup = expedition ? ARENA_NEW(expedition->arena, struct checkup, 1, err) : NULL;
     if (!checkup)
         return NULL;
@@ -91,6 +89,21 @@ struct checkup *gate_check(struct gate *gate, const struct caller *caller, const
     sum_up(checkup);
     expedition = NULL;
     return checkup;
+}
+
+/* A denial that comes during a long walk counts, as it would for a download. */
+struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
+                           struct progress progress, struct err *err)
+{
+    PERMIT(&gate->checks);
+    struct str profile = caller ? caller->mandate->policy.profile->name : STR_NONE;
+    for (int tries = 1;; tries++) {
+        AUTO(mandate_release) struct mandate *mandate = regime_mandate(gate->regime, profile, err);
+        struct checkup *checkup = mandate ? check_under(gate, mandate, project, progress, err) : NULL;
+        if (!checkup || tries == TRIES_MAX || regime_is_current(gate->regime, mandate))
+            return checkup;
+        checkup_free(checkup);
+    }
 }
 
 void buf_add_branch(struct buf *text, const struct branch *branch)

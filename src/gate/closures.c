@@ -4,7 +4,6 @@
 #include "gate/expedition.h"
 
 #define SNAPSHOT_MEMORY_MAX (256 * MIB)
-#define PINS_RETRY_MS (10 * SECOND_MS)
 
 struct snapshot {
     refcount owners;
@@ -80,10 +79,8 @@ static void set_terms(const struct closure_job *job, const struct expedition *ex
     snapshot->term = expedition_term(expedition);
     snapshot->refresh_ms = now_ms + interval_ms;
     snapshot->expires_ms = MIN(changes_ms, now_ms + 2 * interval_ms);
-    snapshot->term.until_ms = MIN(snapshot->term.until_ms, expedition->first_due_ms);
-    if (snapshot->closure.has_fault)
-        snapshot->term.until_ms =
-            MIN(snapshot->term.until_ms, job->kind == CLOSURE_OF_PINS ? now_ms + PINS_RETRY_MS : 0);
+    snapshot->term.until_ms =
+        snapshot->closure.has_fault ? 0 : MIN(snapshot->term.until_ms, expedition->first_due_ms);
 }
 
 static void note_progress(void *slot, size_t read)
@@ -102,7 +99,7 @@ static bool run_closure(void *data, struct arena *scratch, struct err *err)
     if (!snapshot)
         return false;
     *snapshot = (struct snapshot){ .owners = 1, .closure.arena = TAKE(arena) };
-    expedition->bearings.first_unknown = job->kind;
+    expedition->bearings.makes[job->kind] = true;
     expedition->bearings.progress = (struct progress){ note_progress, slot_of(job) };
     search(job, expedition, &snapshot->closure);
     set_terms(job, expedition, snapshot);
@@ -198,12 +195,11 @@ static struct held_closure *held_by(struct bearings *bearings, const struct clos
     return &bearings->held[ecosystem_position(wanted->ecosystem->dialect)][wanted->kind];
 }
 
-/* One that is unfinished waives less, which is safe. */
-static bool find_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
+bool bearings_find_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
 {
     struct closure_job wanted = { bearings->gate, bearings->mandate, package->ecosystem, CLOSURE_OF_PINS };
     struct held_closure *held = held_by(bearings, &wanted);
-    if (!slot_of(&wanted)->roots.count || bearings->first_unknown == CLOSURE_OF_PINS)
+    if (!slot_of(&wanted)->roots.count || bearings->makes[CLOSURE_OF_PINS])
         return true;
     /* The first is kept, since standings point into it. */
     const struct snapshot *snapshot =
@@ -218,14 +214,53 @@ static bool find_pins(struct bearings *bearings, struct package_facts *package, 
     return true;
 }
 
+static rule_set pinned_rules(const struct bearings *bearings, const struct ecosystem *ecosystem)
+{
+    return bearings->mandate->closures[ecosystem_position(ecosystem->dialect)][CLOSURE_OF_PINS].waived;
+}
+
+static bool is_refused_for(const struct bearings *bearings, struct facts facts, rule_set rules,
+                           int64_t now_ms)
+{
+    struct verdict verdict = policy_decide(&facts, bearings->mandate->policy.profile, now_ms);
+    return (verdict.refused | verdict.audited | verdict.flagged) & rules;
+}
+
+bool bearings_find_needed_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
+{
+    const rule_set unseen_in_listings = RULE_BIT(RULE_DEPENDENCY) | RULE_BIT(RULE_URL_DEPENDENCY);
+    const struct listing *listing = package->listing;
+    rule_set rules = pinned_rules(bearings, package->ecosystem);
+    if (!rules)
+        return true;
+    int64_t now_ms = gate_now(bearings->gate);
+    bool is_needed = listing ? rules & unseen_in_listings
+                             : is_refused_for(bearings, facts_of(package, NULL), rules, now_ms);
+    for (size_t i = 0; listing && !is_needed && i < listing->files.count; i++)
+        is_needed = is_refused_for(bearings, facts_of(package, &listing->files.items[i]), rules, now_ms);
+    return !is_needed || bearings_find_pins(bearings, package, err);
+}
+
+bool bearings_confirm_refusal(const struct bearings *bearings, const struct ecosystem *ecosystem,
+                              rule_set rules, struct err *err)
+{
+    const struct snapshot *pins =
+        bearings->held[ecosystem_position(ecosystem->dialect)][CLOSURE_OF_PINS].snapshot;
+    if (!rules || !pins || !pins->closure.has_fault || rules & ~pinned_rules(bearings, ecosystem))
+        return true;
+    *err = pins->closure.fault;
+    return err_wrap(err, "what the waived releases pin is not all known");
+}
+
 static bool find_membership(struct bearings *bearings, struct package_facts *package, struct err *err)
 {
     struct closure_job wanted = { bearings->gate, bearings->mandate, package->ecosystem, CLOSURE_OF_ALLOWED };
     struct held_closure *held = held_by(bearings, &wanted);
     struct standing *standing = &package->standing;
-    standing->in_closure = bearings->first_unknown <= CLOSURE_OF_ALLOWED;
-    if (standing->in_closure || !slot_of(&wanted)->roots.count ||
-        (standing->in_closure = is_recent_member(&wanted, held, package->name)))
+    if (!slot_of(&wanted)->roots.count)
+        return true;
+    standing->in_closure = is_recent_member(&wanted, held, package->name);
+    if (standing->in_closure)
         return true;
     const struct snapshot *snapshot = bring_up_to_date(bearings, &wanted, held, err);
     if (!snapshot)
@@ -234,15 +269,16 @@ static bool find_membership(struct bearings *bearings, struct package_facts *pac
     standing->in_closure = map_get(&closure->members, package->name);
     if (standing->in_closure || !closure->has_fault)
         return true;
+    standing->in_closure = bearings->mandate->policy.profile->audited & RULE_BIT(RULE_NOT_ALLOWLISTED);
+    if (standing->in_closure) /* it would be served either way */
+        return true;
     *err = closure->fault;
     return err_wrap(err, "the dependencies of the allowed packages are not all known");
 }
 
 struct bearings bearings_start(struct gate *gate, struct mandate *mandate, int64_t deadline_ms)
 {
-    return (struct bearings){
-        .gate = gate, .mandate = mandate, .deadline_ms = deadline_ms, .first_unknown = CLOSURE_KIND_COUNT
-    };
+    return (struct bearings){ .gate = gate, .mandate = mandate, .deadline_ms = deadline_ms };
 }
 
 void bearings_end_p(struct bearings *bearings)
@@ -260,10 +296,13 @@ bool bearings_locate(struct bearings *bearings, struct arena *arena, const struc
     if (!standing_find(arena, policy, ecosystem->dialect, name, gate_now(bearings->gate), &out->standing,
                        err))
         return false;
-    bool is_known =
-        find_pins(bearings, out, err) &&
-        (!standing_rests_on_closure(&out->standing, policy->profile) || find_membership(bearings, out, err));
-    return is_known || standing_denial(&out->standing, STR_NONE);
+    /* A denied name need not wait to hear what else is against it. */
+    bool is_denied = standing_denial(&out->standing, STR_NONE);
+    out->standing.in_closure = is_denied || bearings_make_a_closure(bearings);
+    if (!out->standing.in_closure && standing_rests_on_closure(&out->standing, policy->profile) &&
+        !find_membership(bearings, out, err))
+        return false;
+    return is_denied || bearings_find_needed_pins(bearings, out, err);
 }
 
 const struct member *bearings_member(const struct bearings *bearings, const struct ecosystem *ecosystem,

@@ -16,7 +16,7 @@ struct bearings {
     struct mandate *mandate; /* borrowed */
     int64_t deadline_ms;
     struct progress progress;
-    enum closure_kind first_unknown; /* a walk that makes a closure consults only those before it */
+    bool makes[CLOSURE_KIND_COUNT]; /* for the walk that works one out */
     struct held_closure {
         struct snapshot *snapshot;
         bool was_awaited;
@@ -26,10 +26,23 @@ struct bearings {
 struct bearings bearings_start(struct gate *, struct mandate *, int64_t deadline_ms);
 void bearings_end_p(struct bearings *);
 
+static inline bool bearings_make_a_closure(const struct bearings *bearings)
+{
+    return bearings->makes[CLOSURE_OF_PINS] || bearings->makes[CLOSURE_OF_ALLOWED];
+}
+
 /* Fills in the name and its standing, which lasts as long as the bearings and the arena do. It fails if the
  * name might be in a closure that a fault has left unfinished. */
 MUST_CHECK bool bearings_locate(struct bearings *, struct arena *, const struct ecosystem *, struct str name,
                                 struct package_facts *out, struct err *);
+
+/* Adds the waivers that reach the package by pins. The second does so only if one could change a verdict on
+ * what is known of it so far, and spares most requests the wait. */
+MUST_CHECK bool bearings_find_pins(struct bearings *, struct package_facts *, struct err *);
+MUST_CHECK bool bearings_find_needed_pins(struct bearings *, struct package_facts *, struct err *);
+/* Fails if a fault may have hidden a pin that lifts all these rules. */
+MUST_CHECK bool bearings_confirm_refusal(const struct bearings *, const struct ecosystem *, rule_set,
+                                         struct err *);
 
 /* Null if the closure that the bearings hold does not have the name. */
 const struct member *bearings_member(const struct bearings *, const struct ecosystem *, struct str name);

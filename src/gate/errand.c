@@ -10,9 +10,9 @@ static bool run_errand(void *data, struct arena *arena, struct err *err)
     int64_t deadline_ms = monotonic_ms() + DAY_MS; /* fetches have their own limits, and each walk its own */
     switch (errand->kind) {
     case LACK_LISTING:
-        return load_package(gate, &errand->subject, false, deadline_ms, &errand->loaded, err);
+        return load_package(gate, &errand->subject, errand->urgency, deadline_ms, &errand->loaded, err);
     case LACK_FRESH_LISTING:
-        return load_package(gate, &errand->subject, false, deadline_ms, &errand->loaded, err) &&
+        return load_package(gate, &errand->subject, errand->urgency, deadline_ms, &errand->loaded, err) &&
                load_anew(gate, &errand->subject, deadline_ms, &errand->loaded, err);
     default:
         return summary_read(gate, arena, errand->loaded.package, errand->file, errand->may_download,
@@ -36,7 +36,7 @@ static struct sha256 key_of(const struct subject *subject, const struct package 
 }
 
 bool errand_start(struct gate *gate, const struct subject *subject, struct package *package,
-                  struct lack *lack, struct inbox *inbox, struct err *err)
+                  struct lack *lack, enum urgency urgency, struct inbox *inbox, struct err *err)
 {
     struct sha256 key = key_of(subject, package, lack);
     AUTO(job_release) struct job *job = job_new(&errand_kind, sha256_bytes(&key), err);
@@ -49,6 +49,7 @@ bool errand_start(struct gate *gate, const struct subject *subject, struct packa
         .kind = lack->kind,
         .file = lack->file,
         .may_download = lack->may_download,
+        .urgency = urgency,
         .loaded.package = lack->kind == LACK_CONTENTS ? package_hold(package) : NULL,
     };
     return arena_copy(job_arena(job), subject->name, &errand->subject.name, err) &&

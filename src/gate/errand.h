@@ -11,6 +11,7 @@ struct errand {
     enum lack_kind kind;
     const struct listed_file *file;
     bool may_download;
+    enum urgency urgency;
 
     struct loaded loaded; /* the package that the file is of, or the result */
     struct str summary;
@@ -19,4 +20,4 @@ struct errand {
 /* `package` is the one that the lack's chart was drawn from, if there is one. The job comes to the inbox with
  * the lack as its tag. */
 MUST_CHECK bool errand_start(struct gate *, const struct subject *, struct package *package, struct lack *,
-                             struct inbox *, struct err *);
+                             enum urgency, struct inbox *, struct err *);

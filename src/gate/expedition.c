@@ -94,7 +94,9 @@ static bool take_package(struct expedition *expedition, const struct loaded *loa
     if (loaded->freshness != STALE)
         expedition->first_due_ms =
             MIN(expedition->first_due_ms, package->checked_ms + expedition->gate->config.revalidate_after_ms);
-    return true;
+    else
+        expedition->urgency = LOAD_HASTY;
+    return bearings_find_needed_pins(&expedition->bearings, facts, err);
 }
 
 static bool supply_listing(struct expedition *expedition, struct chart *chart, const struct loaded *loaded,
@@ -137,7 +139,8 @@ struct chart *expedition_chart(struct expedition *expedition, const struct loade
 static bool send_errand(struct expedition *expedition, const struct subject *subject, struct lack *lack,
                         struct err *err)
 {
-    if (!errand_start(expedition->gate, subject, lack->chart->source, lack, expedition->inbox, err))
+    if (!errand_start(expedition->gate, subject, lack->chart->source, lack, expedition->urgency,
+                      expedition->inbox, err))
         return false;
     expedition->errands++;
     return true;
@@ -156,7 +159,7 @@ static bool seek_listing(struct expedition *expedition, struct chart *chart, str
     bool is_refused = policy_decide(&name, atlas->profile, atlas->now_ms).refused;
     bool has_upstream =
         subject_find(expedition->gate, chart->facts.ecosystem, chart->facts.name, &subject, &fault);
-    if (is_refused || (!has_upstream && expedition->bearings.first_unknown != CLOSURE_KIND_COUNT)) {
+    if (is_refused || (!has_upstream && bearings_make_a_closure(&expedition->bearings))) {
         atlas_supply_listing(atlas, chart, &chart->facts, NULL, false);
         return true;
     }
@@ -265,7 +268,7 @@ struct walk_options expedition_options(struct expedition *expedition)
         .profile = &expedition->mandate->tree_profile,
         .now_ms = expedition->atlas->now_ms,
         .is_bounded = true,
-        .steps_over_faults = expedition->gate->config.fetcher.offline,
+
         .is_remembered = is_remembered,
         .context = expedition,
     };
@@ -299,7 +302,8 @@ static void remember_node(struct expedition *expedition, const struct node *node
     if (!node->contents || node->is_refuted || node->outlook.fault)
         return;
     struct facts facts = chart_facts(node->chart, node->file, node->contents);
-    struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded, facts.doubts };
+    struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded,
+                               facts.needs_unknown };
     if (!facts.url_dependency ||
         node->file->url_dependency) /* the memo has no room for one that is let pass */
         memo_keep(memo, node->chart->source, node->file, &tree);

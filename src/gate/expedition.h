@@ -18,6 +18,7 @@ struct expedition {
 
     struct inbox *inbox;
     size_t errands; /* under way */
+    enum urgency urgency;
     LIST(struct package *) packages;
     size_t package_bytes;
 

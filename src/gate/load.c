@@ -8,6 +8,7 @@
 #define INDEX_MEMORY_MAX (256 * MIB) /* for one package, beside the upstream's bytes */
 #define RETRY_AFTER_MS (10 * SECOND_MS)
 #define STALE_PATIENCE_MS (3 * SECOND_MS)
+#define HASTY_PATIENCE_MS 200
 #define REFRESH_COST_MS (10 * SECOND_MS)
 #define WISHED_REFRESH_BURST 3
 #define NEEDED_REFRESH_BURST 5 /* higher, so that wishes cannot use up what a missing file needs */
@@ -284,22 +285,23 @@ bool load_at_hand(struct gate *gate, const struct subject *subject, struct loade
     return !is_due(gate, loaded->package);
 }
 
-bool load_package(struct gate *gate, const struct subject *subject, bool refresh, int64_t deadline_ms,
+bool load_package(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms,
                   struct loaded *loaded, struct err *err)
 {
     if (!load_at_hand(gate, subject, loaded) &&
         !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
         return false;
     bool due = is_due(gate, loaded->package);
-    bool forced =
-        refresh && !due && may_force(loaded->package, WISHED_REFRESH_BURST) && !gate->config.fetcher.offline;
+    bool forced = urgency == LOAD_REFRESH && !due && may_force(loaded->package, WISHED_REFRESH_BURST) &&
+                  !gate->config.fetcher.offline;
     if (!due && !forced)
         return true;
 
     /* An old "no such name" is never served: an outage must not read as a 404. */
     bool has_fallback = loaded->package && loaded->package->listing.files.count;
     if (has_fallback)
-        deadline_ms = MIN(deadline_ms, monotonic_ms() + STALE_PATIENCE_MS);
+        deadline_ms = MIN(deadline_ms,
+                          monotonic_ms() + (urgency == LOAD_HASTY ? HASTY_PATIENCE_MS : STALE_PATIENCE_MS));
     if (fetch_listing(gate, subject, forced, deadline_ms, loaded, err))
         return true;
     if (!has_fallback || err->kind == ERR_DENIED)

@@ -22,9 +22,13 @@ MUST_CHECK bool subject_find(const struct gate *, const struct ecosystem *, stru
 /* True if it is in memory and not due, so that no one has to wait. */
 bool load_at_hand(struct gate *, const struct subject *, struct loaded *);
 
-/* With `refresh` it asks the upstream before that is due, as far as the name's allowance of refreshes goes.
- */
-MUST_CHECK bool load_package(struct gate *, const struct subject *, bool refresh, int64_t deadline_ms,
+enum urgency {
+    LOAD_USUAL,
+    LOAD_REFRESH, /* ask the upstream before that is due, as far as the name's allowance of refreshes goes */
+    LOAD_HASTY, /* the upstream has just kept us waiting, so hardly wait for it if a cached listing will do */
+};
+
+MUST_CHECK bool load_package(struct gate *, const struct subject *, enum urgency, int64_t deadline_ms,
                              struct loaded *, struct err *);
 
 /* Has the upstream confirm what is loaded, or fails. A name that has used up its allowance of such refreshes

@@ -28,10 +28,13 @@ static bool find_roots(struct mandate *mandate, const struct dialect *dialect, s
     entry_list waivers = { 0 };
     if (!policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_WAIVE, &waivers, err))
         return false;
-    for (size_t i = 0; i < waivers.count; i++)
-        if (waivers.items[i]->covers_pinned &&
-            !LIST_PUSH(mandate->arena, &slots[CLOSURE_OF_PINS].roots, waivers.items[i], err))
+    for (size_t i = 0; i < waivers.count; i++) {
+        if (!waivers.items[i]->covers_pinned)
+            continue;
+        slots[CLOSURE_OF_PINS].waived |= waivers.items[i]->rules;
+        if (!LIST_PUSH(mandate->arena, &slots[CLOSURE_OF_PINS].roots, waivers.items[i], err))
             return false;
+    }
     return mandate->policy.profile->admit != ADMIT_CLOSURE ||
            policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW,
                                 &slots[CLOSURE_OF_ALLOWED].roots, err);

@@ -20,6 +20,7 @@ enum closure_kind {
 
 struct closure_slot {
     entry_list roots;
+    rule_set waived; /* by any of them */
     pthread_mutex_t mutex;
     struct snapshot *latest; /* see closures.h */
     atomic_size_t read;      /* packages, by the walk for the next one */

@@ -26,7 +26,7 @@ static inline bool term_holds(const struct term *term, int64_t now_ms, int64_t e
 struct clean_tree {
     struct term term;
     bool is_bounded; /* within max_fallback, too */
-    struct doubts doubts;
+    bool needs_unknown;
 };
 
 /* True if there is one, whose term the caller checks. */

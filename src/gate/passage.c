@@ -63,8 +63,8 @@ bool passage_load(struct passage *passage, struct err *err)
     const struct ask *ask = passage->ask;
     struct subject subject;
     if (!subject_find(gate, ask->ecosystem, ask->name, &subject, err) ||
-        !load_package(gate, &subject, ask->refresh && !ask->file_name.len, ask->deadline_ms, &passage->loaded,
-                      err))
+        !load_package(gate, &subject, ask->refresh && !ask->file_name.len ? LOAD_REFRESH : LOAD_USUAL,
+                      ask->deadline_ms, &passage->loaded, err))
         return false;
 
     /* A lockfile may name a release that is newer than our listing. That a whole name is missing is believed.
@@ -88,7 +88,7 @@ static bool is_remembered(struct passage *passage)
         !memo_recall(passage->bearings.mandate->memo, passage->loaded.package, facts->file, &tree) ||
         !term_holds(&tree.term, gate_now(passage->gate), passage->gate->epoch))
         return false;
-    facts->doubts = tree.doubts;
+    facts->needs_unknown = tree.needs_unknown;
     return true;
 }
 

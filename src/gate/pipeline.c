@@ -87,14 +87,30 @@ static bool list_placeholder(struct passage *passage, struct err *err)
                 body_new(&passage->gate->bodies, ask->form->content_type, text, ask->gzip, err));
 }
 
-/* A client that shows why only when a download is refused needs files to ask for: the real ones, if the name
- * may be asked about, so that a pinned version finds its own. */
+static bool is_at_hand(const struct passage *passage)
+{
+    struct subject subject;
+    struct err none;
+    AUTO(loaded_release) struct loaded loaded = { 0 };
+    return subject_find(passage->gate, passage->ask->ecosystem, passage->ask->name, &subject, &none) &&
+           load_at_hand(passage->gate, &subject, &loaded);
+}
+
+/* A name goes to the upstream only if a person wrote it, and no allowlist is to keep names in. */
+static bool may_list_denied(const struct passage *passage)
+{
+    const struct entry *denial = standing_denial(&passage->package.standing, STR_NONE);
+    return denial && ((!denial->is_glob && passage->profile->admit == ADMIT_ANY) || is_at_hand(passage));
+}
+
+/* A client that shows why only when a download is refused needs files to ask for: if possible the real ones,
+ * so that a pinned version finds its own. */
 static bool refuse_name(struct passage *passage, struct err *err)
 {
     struct finding unasked = passage->finding;
     struct err no_matter;
-    if (passage->ask->lists_refused && !verdict_is_absent(&unasked.verdict) &&
-        passage_load(passage, &no_matter) && passage->finding.facts.file)
+    if (passage->ask->lists_refused && may_list_denied(passage) && passage_load(passage, &no_matter) &&
+        passage->finding.facts.file)
         return list_package(passage, err);
     passage->finding = unasked;
     return passage_refuse(passage, err) && (!passage->ask->lists_refused || list_placeholder(passage, err));

@@ -1,6 +1,6 @@
 #include "gate/steering.h"
 
-#define LIVE_LINES_MAX 8
+#define LINES_MAX 16
 
 /* The ways by which clients may come to a package, each as its candidates. */
 typedef LIST(file_list) approaches;
@@ -58,31 +58,40 @@ static struct str line_of(const struct listed_file *file)
     return str_head(file->version, start + str_before(str_skip(file->version, start), '.').len);
 }
 
-/* Hijackers publish to older lines too, and a project's own range reaches those without any walk knowing. */
-static bool add_live_lines(struct arena *arena, file_list rest, int64_t since_ms, approaches *out,
-                           struct err *err)
+/* A project's own range reaches an older line without any walk knowing. That matters if the line's newest
+ * release is refused, since the fall from it must be bounded; or if it is recent, since hijackers publish to
+ * older lines too. The latter is not worth it where a tree can be read only by downloading. */
+static bool is_worth_walking(const struct atlas *atlas, const struct package_facts *package,
+                             const struct listed_file *newest)
 {
-    for (size_t lines = 0; rest.count && lines < LIVE_LINES_MAX;) {
+    const struct profile *profile = atlas->profile;
+    struct facts facts = facts_of(package, newest);
+    struct verdict verdict = policy_decide(&facts, profile, atlas->now_ms);
+    if (verdict.refused & ~RULE_BIT(RULE_URL_DEPENDENCY) && verdict_is_setback(&verdict))
+        return true;
+    return !package->ecosystem->summarize && newest->date.source == DATE_PUBLISHED &&
+           newest->date.ms >= atlas->now_ms - profile->min_version_age_ms - profile->max_fallback_ms;
+}
+
+static bool add_lines(const struct atlas *atlas, const struct package_facts *package, file_list rest,
+                      approaches *out, struct err *err)
+{
+    for (size_t limit = out->count + LINES_MAX; rest.count && out->count < limit;) {
         file_list line = { .items = rest.items };
         for (; rest.count && str_eq(line_of(rest.items[0]), line_of(line.items[0]));
              rest.items++, rest.count--)
             line.count++;
-        bool is_live = line.items[0]->date.source == DATE_PUBLISHED && line.items[0]->date.ms >= since_ms;
-        if (is_live && !LIST_PUSH(arena, out, line, err))
+        if (is_worth_walking(atlas, package, line.items[0]) && !LIST_PUSH(atlas->arena, out, line, err))
             return false;
-        lines += is_live;
     }
     return true;
 }
 
-/* Where a tree can be read only by downloading, older lines are not worth it. */
 static bool add_usual_approaches(const struct atlas *atlas, const struct package_facts *package,
                                  approaches *out, struct err *err)
 {
-    int64_t since_ms = atlas->now_ms - atlas->profile->min_version_age_ms - atlas->profile->max_fallback_ms;
     if (!add_range(atlas->arena, package, STR_NONE, out, err) ||
-        (out->count && !package->ecosystem->summarize &&
-         !add_live_lines(atlas->arena, out->items[0], since_ms, out, err)))
+        (out->count && !add_lines(atlas, package, out->items[0], out, err)))
         return false;
     const entry_list *entries = &package->standing.entries;
     for (size_t i = 0; i < MIN(entries->count, REACHED_RANGES_MAX); i++)

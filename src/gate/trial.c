@@ -2,7 +2,7 @@
 
 #include "policy/nearest.h"
 
-#define ADVICE_PATIENCE_MS (10 * SECOND_MS)
+#define SIDE_WALK_MS (10 * SECOND_MS) /* for a walk that an answer can do without */
 #define FORESIGHT_ROUNDS_MAX 16
 
 /* Beyond max_fallback lies all of history, so an unbounded walk stops as soon as it has failed. */
@@ -34,6 +34,26 @@ static bool only_the_bound_refutes(const struct node *node)
     return node->outlook.rests_on_bound;
 }
 
+/* Gives the deadline to put back afterwards. */
+static int64_t hurry(struct expedition *expedition)
+{
+    int64_t deadline_ms = expedition->deadline_ms;
+    expedition->deadline_ms = MIN(deadline_ms, monotonic_ms() + SIDE_WALK_MS);
+    return deadline_ms;
+}
+
+/* A lockfile may rest on older releases, which the fault does not touch, or which alone are cached. */
+static bool is_clean_despite_faults(struct expedition *expedition, struct chart *chart, file_list alone,
+                                    struct walk_options options)
+{
+    struct err unknown;
+    int64_t deadline_ms = hurry(expedition);
+    options.faults_refute = true;
+    const struct choice *root = choose_among(expedition, chart, alone, &options, &unknown);
+    expedition->deadline_ms = deadline_ms;
+    return root && !root->is_broken;
+}
+
 static struct walk_options options_at(struct expedition *expedition, int64_t at_ms)
 {
     struct walk_options options = expedition_options(expedition);
@@ -55,10 +75,12 @@ static bool find_flaw(struct expedition *expedition, struct chart *chart, struct
     options.is_bounded = false;
     if (root && root->is_broken && only_the_bound_refutes(root->blamed))
         root = choose_among(expedition, chart, alone, &options, err);
-    if (root && root->outlook.fault)
+    if (root && root->outlook.fault && !is_clean_despite_faults(expedition, chart, alone, options)) {
         *err = *root->outlook.fault;
+        return false;
+    }
     struct facts found = { 0 };
-    if (!root || root->outlook.fault || (root->is_broken && !node_facts(root->blamed, &found, err)))
+    if (!root || (root->is_broken && !node_facts(root->blamed, &found, err)))
         return false;
     facts->flaw = found.flaw;
     return true;
@@ -86,7 +108,8 @@ bool trial_judge(struct expedition *expedition, struct chart *chart, const struc
         mandate_enforces_trees(expedition->mandate))
         return false;
     *out = (struct finding){ .facts = facts, .verdict = policy_decide(&facts, profile, at_ms) };
-    return true;
+    rule_set rules = out->verdict.refused && facts.flaw ? facts.flaw->verdict.refused : out->verdict.refused;
+    return bearings_confirm_refusal(&expedition->bearings, chart->facts.ecosystem, rules, err);
 }
 
 /* Finds what a young release would still be refused for, were it waived now. */
@@ -136,8 +159,7 @@ void trial_advise(struct expedition *expedition, struct chart *chart, struct fin
 {
     if (!chart->facts.listing || finding->facts.hash_conflict)
         return;
-    int64_t deadline_ms = expedition->deadline_ms;
-    expedition->deadline_ms = MIN(deadline_ms, monotonic_ms() + ADVICE_PATIENCE_MS);
+    int64_t deadline_ms = hurry(expedition);
     if (mandate_enforces_trees(expedition->mandate) && finding->facts.file)
         foresee(expedition, chart, finding);
     suggest(expedition, chart, finding);

@@ -1,9 +1,18 @@
 #include "model/need.h"
 
-/* A bundled package is inside its parent, and a peer is left to the project. */
+/* npm fetches a required peer like any dependency. But many a release has one that names a folder or a
+ * catalog of its authors' workspace, which leads nowhere, and is met by the project's own copy. */
+static bool is_remote_peer(const struct need *need)
+{
+    return need->source == FROM_URL && !str_starts(need->range, "catalog:") &&
+           !str_starts(need->range, "file:");
+}
+
 static bool is_fetched(const struct need *need)
 {
-    return need->kind != NEED_BUNDLED && need->kind != NEED_PEER && need->kind != NEED_OPTIONAL_PEER &&
+    if (need->kind == NEED_PEER)
+        return is_remote_peer(need);
+    return need->kind != NEED_BUNDLED && need->kind != NEED_OPTIONAL_PEER &&
            marker_holds_with(need->marker, &(str_list){ 0 }) != TRUTH_NO;
 }
 
@@ -23,12 +32,4 @@ struct str need_version(const struct need *need)
     while (str_eat(&version, "="))
         continue;
     return str_trim(version);
-}
-
-bool needs_have_url_peer(const struct needs *needs)
-{
-    for (size_t i = 0; i < needs->list.count; i++)
-        if (needs->list.items[i].kind == NEED_PEER && needs->list.items[i].source == FROM_URL)
-            return true;
-    return false;
 }

@@ -45,5 +45,3 @@ struct needs {
 
 /* The first need that a plain install would fetch from elsewhere than the registry, or null. */
 const struct need *needs_find_url(const struct needs *);
-/* npm fetches such a peer too, unless the project has it. */
-bool needs_have_url_peer(const struct needs *);

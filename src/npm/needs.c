@@ -38,7 +38,8 @@ bool npm_read_needs(struct arena *arena, struct str manifest, struct needs *out,
     struct declarations all = { 0 };
     if (!declarations_add_manifest(arena, &all, manifest, err) || !read_bundle(arena, manifest, &all, err))
         return false;
-    struct needs needs = { .complete = true };
+    /* npm follows a shrinkwrap in the tarball, wherever it points. */
+    struct needs needs = { .complete = !str_is(scan_get(manifest, "_hasShrinkwrap"), "true") };
     for (size_t i = 0; i < all.list.count; i++) {
         struct need need;
         if (!declaration_to_need(arena, all.list.items[i], &need, err) ||

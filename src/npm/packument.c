@@ -99,12 +99,13 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
 {
     struct npm_version *version = ARENA_NEW(arena, struct npm_version, 1, err);
     struct listed_file file = { .size = SIZE_UNKNOWN, .detail = version };
-    struct str dist, deprecated, required, optional;
+    struct str dist, deprecated, required, optional, peers;
     const struct scan_field fields[] = {
         { "dist", &dist },
         { "deprecated", &deprecated },
         { "dependencies", &required },
         { "optionalDependencies", &optional },
+        { "peerDependencies", &peers },
     };
     scan_fields(member->value, fields, COUNT(fields));
     if (!version || !arena_copy(arena, member->name, &file.version, err) ||
@@ -117,7 +118,7 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
     }
     version->manifest = member->value;
     version->deprecated = says_something(deprecated);
-    if (!(has_only_plain_specs(required) && has_only_plain_specs(optional)) &&
+    if (!(has_only_plain_specs(required) && has_only_plain_specs(optional) && has_only_plain_specs(peers)) &&
         !find_url_dependency(arena, member->value, &file, err))
         return false;
 

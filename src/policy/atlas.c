@@ -1,7 +1,6 @@
 #include "policy/atlas.h"
 
 #include "base/clock.h"
-#include "model/names.h"
 
 struct atlas *atlas_new(struct arena *arena, const struct profile *profile, int64_t now_ms, struct err *err)
 {
@@ -12,12 +11,26 @@ struct atlas *atlas_new(struct arena *arena, const struct profile *profile, int6
             .profile = profile,
             .now_ms = now_ms,
             .changes_ms = TIME_NEVER,
+            .key = buf_start(arena, SIZE_MAX),
             .charts.arena = arena,
             .contents.arena = arena,
             .ready = STAILQ_HEAD_INITIALIZER(atlas->ready),
             .lacks = STAILQ_HEAD_INITIALIZER(atlas->lacks),
         };
     return atlas;
+}
+
+struct buf *atlas_start_key(struct atlas *atlas)
+{
+    atlas->key.len = 0;
+    return &atlas->key;
+}
+
+bool atlas_keep_key(struct atlas *atlas, struct map *map, void *value, struct err *err)
+{
+    struct str key;
+    return buf_finish(&atlas->key, &key, err) && arena_copy(atlas->arena, key, &key, err) &&
+           map_put(map, key, value, err);
 }
 
 static void enqueue(struct tasks *tasks, struct task *task)
@@ -40,7 +53,8 @@ bool atlas_run(struct atlas *atlas, size_t count, struct err *err)
         if (!task->run(task, err))
             return false;
     }
-    return true;
+    struct str key; /* one that was cut short may have found another's entry */
+    return !atlas->key.failure || buf_finish(&atlas->key, &key, err);
 }
 
 static void start_lack(struct lack *lack, enum lack_kind kind, struct chart *chart)
@@ -48,10 +62,10 @@ static void start_lack(struct lack *lack, enum lack_kind kind, struct chart *cha
     *lack = (struct lack){ .kind = kind, .chart = chart, .waiting = STAILQ_HEAD_INITIALIZER(lack->waiting) };
 }
 
-static struct str chart_key(struct buf *key, const struct ecosystem *ecosystem, struct str name)
+static struct str chart_key(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name)
 {
-    buf_adds(key, ecosystem->id);
-    buf_addc(key, ':');
+    struct buf *key = atlas_start_key(atlas);
+    buf_add(key, ADDRESS_KEY(ecosystem));
     buf_add(key, name);
     return buf_text(key);
 }
@@ -60,10 +74,9 @@ static struct str chart_key(struct buf *key, const struct ecosystem *ecosystem, 
 static struct chart *add_chart(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name,
                                struct err *err)
 {
-    struct buf text = BUF_ON_STACK(2 * PACKAGE_NAME_MAX);
-    struct str key = chart_key(&text, ecosystem, name);
     struct chart *chart = ARENA_NEW(atlas->arena, struct chart, 1, err);
-    if (!chart || !arena_copy(atlas->arena, key, &key, err) || !map_put(&atlas->charts, key, chart, err))
+    chart_key(atlas, ecosystem, name);
+    if (!chart || !atlas_keep_key(atlas, &atlas->charts, chart, err))
         return NULL;
     chart->facts = (struct package_facts){ .ecosystem = ecosystem, .name = name };
     start_lack(&chart->listing, LACK_LISTING, chart);
@@ -74,8 +87,8 @@ static struct chart *add_chart(struct atlas *atlas, const struct ecosystem *ecos
 struct chart *atlas_chart(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name,
                           struct err *err)
 {
-    struct buf key = BUF_ON_STACK(2 * PACKAGE_NAME_MAX);
-    struct chart *chart = map_get(&atlas->charts, chart_key(&key, ecosystem, name));
+
+    struct chart *chart = map_get(&atlas->charts, chart_key(atlas, ecosystem, name));
     return chart ? chart : add_chart(atlas, ecosystem, name, err);
 }
 
@@ -111,6 +124,19 @@ bool atlas_has(struct atlas *atlas, struct lack *lack, struct task *task)
     return false;
 }
 
+static const struct err *keep_fault(struct atlas *atlas, const struct err *fault, struct str about,
+                                    struct err *err)
+{
+    struct err *kept = ARENA_NEW(atlas->arena, struct err, 1, err);
+    if (!kept)
+        return NULL;
+    *kept = *fault;
+    err_wrap(kept, STR_FMT, STR_ARG(about));
+    if (kept->kind == ERR_INVALID || kept->kind == ERR_TOO_BIG) /* the request is not to blame */
+        kept->kind = ERR_UPSTREAM;
+    return kept;
+}
+
 bool atlas_candidates(struct atlas *atlas, struct chart *chart, struct str range, file_list *out,
                       const struct err **fault, struct err *err)
 {
@@ -119,8 +145,12 @@ bool atlas_candidates(struct atlas *atlas, struct chart *chart, struct str range
     *fault = chart->listing.fault;
     if (!listing || !listing->files.count) /* that a whole name is missing is believed */
         return true;
-    if (!chart->facts.ecosystem->candidates(atlas->arena, listing, range, out, err))
-        return false;
+    struct err too_long;
+    if (!chart->facts.ecosystem->candidates(atlas->arena, listing, range, out, &too_long)) {
+        *out = (file_list){ 0 };
+        *fault = keep_fault(atlas, &too_long, chart->facts.name, err);
+        return *fault;
+    }
     if (!out->count && !chart->is_confirmed && atlas_has(atlas, &chart->refresh, NULL))
         *fault = chart->refresh.fault;
     return true;
@@ -144,7 +174,7 @@ struct facts chart_facts(const struct chart *chart, const struct listed_file *fi
     struct facts facts = facts_of(&chart->facts, file);
     if (contents && contents->lack.is_met && !contents->lack.fault) {
         facts.hash_conflict = contents->hash_conflict;
-        facts.doubts = contents->doubts;
+        facts.needs_unknown = !contents->needs.complete;
         facts.url_dependency = contents->url_dependency;
     }
     return facts;
@@ -222,7 +252,6 @@ bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str su
                                                   &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
-    contents->doubts = (struct doubts){ !contents->needs.complete, needs_have_url_peer(&contents->needs) };
     meet(atlas, lack);
     return true;
 }
@@ -234,14 +263,7 @@ bool atlas_supply_fault(struct atlas *atlas, struct lack *lack, const struct err
         CONTAINER_OF(lack, struct contents, lack)->hash_conflict = true;
         return true;
     }
-    struct err *kept = ARENA_NEW(atlas->arena, struct err, 1, err);
-    if (!kept)
-        return false;
-    *kept = *fault;
-    err_wrap(kept, STR_FMT, STR_ARG(lack->file ? lack->file->name : lack->chart->facts.name));
-    if (kept->kind == ERR_INVALID || kept->kind == ERR_TOO_BIG) /* the request is not to blame */
-        kept->kind = ERR_UPSTREAM;
-    lack->fault = kept;
+    lack->fault = keep_fault(atlas, fault, lack->file ? lack->file->name : lack->chart->facts.name, err);
     atlas->revision += lack->kind == LACK_FRESH_LISTING;
-    return true;
+    return lack->fault;
 }

@@ -45,7 +45,7 @@ struct contents {
     struct lack lack;
     struct needs needs;
     const struct need *url_dependency;
-    struct doubts doubts;
+
     bool hash_conflict;
 };
 
@@ -56,12 +56,18 @@ struct atlas {
     int64_t changes_ms; /* the first moment at which a verdict that was used here could change by itself */
     size_t revision;    /* moves when a fact is corrected, which outdates the walks so far */
     size_t refreshes;   /* that are asked for and not met */
+    struct buf key;
     struct map charts, contents;
     struct tasks ready;
     STAILQ_HEAD(, lack) lacks;
 };
 
 MUST_CHECK struct atlas *atlas_new(struct arena *, const struct profile *, int64_t now_ms, struct err *);
+
+/* For the maps of those who use it. The first gives an empty buffer, whose text serves for lookups until the
+ * next call; the second puts a copy of that text into a map. Most keys are never kept. */
+struct buf *atlas_start_key(struct atlas *);
+MUST_CHECK bool atlas_keep_key(struct atlas *, struct map *, void *value, struct err *);
 
 void atlas_schedule(struct atlas *, struct task *);
 /* Runs up to `count` of the tasks that are ready. */

@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "policy/walk.h"
 
-#define REACH_KEY_MAX MIB
-
 struct closure_search {
     struct closure *closure;
     struct atlas *atlas;
@@ -42,18 +40,15 @@ static bool is_first_sight(const struct reach *reach, const void *owner, struct 
                            struct err *err)
 {
     struct closure_search *search = reach->search;
-    struct buf text = buf_start(search->atlas->arena, REACH_KEY_MAX);
-    struct str key;
-    buf_add(&text, ADDRESS_KEY(owner));
-    buf_add(&text, ADDRESS_KEY(reach->waiver));
+    struct buf *key = atlas_start_key(search->atlas);
+    buf_add(key, ADDRESS_KEY(owner));
+    buf_add(key, ADDRESS_KEY(reach->waiver));
     for (size_t i = 0; i < reach->need.extras.count; i++)
-        buf_addf(&text, STR_FMT ",", STR_ARG(reach->need.extras.items[i]));
-    buf_addc(&text, ']');
-    buf_add(&text, what);
-    if (!buf_finish(&text, &key, err))
-        return false;
-    *out = !map_get(&search->seen, key);
-    return map_put(&search->seen, key, search, err);
+        buf_addf(key, STR_FMT ",", STR_ARG(reach->need.extras.items[i]));
+    buf_addc(key, ']');
+    buf_add(key, what);
+    *out = !map_get(&search->seen, buf_text(key));
+    return !*out || atlas_keep_key(search->atlas, &search->seen, search, err);
 }
 
 static struct member *enrol(struct closure *closure, struct member member, struct err *err)
@@ -94,10 +89,8 @@ static bool add_reach(struct reach reach, struct member member, struct err *err)
 /* Through optional peers and extras that no one asked for, a closure would grow tenfold. */
 static bool leads_on(const struct reach *reach, const struct need *need)
 {
-    if (need->source != FROM_REGISTRY)
+    if (need->source != FROM_REGISTRY || (reach->waiver && !need->exact))
         return false;
-    if (reach->waiver)
-        return need->exact;
     return need->kind != NEED_OPTIONAL_PEER &&
            marker_holds_with(need->marker, &reach->need.extras) != TRUTH_NO;
 }
@@ -142,6 +135,11 @@ static bool pin_releases(struct reach *reach, struct err *err)
     return true;
 }
 
+static int newest_first(const struct listed_file *a, const struct listed_file *b, const void *ecosystem)
+{
+    return ((const struct ecosystem *)ecosystem)->compare(b, a);
+}
+
 static bool start_reach(struct reach *reach, struct err *err)
 {
     struct closure_search *search = reach->search;
@@ -150,6 +148,8 @@ static bool start_reach(struct reach *reach, struct err *err)
     if (!atlas_candidates(search->atlas, reach->chart, reach->need.range, &reach->rest, &fault, err))
         return false;
     note_fault(search->closure, fault);
+    if (search->ecosystem->superseded_grace_ms) /* a deprecated release is superseded like any other */
+        files_sort(&reach->rest, newest_first, search->ecosystem);
     if (reach->parent)
         atlas_note_parent(search->atlas, reach->chart, reach->parent);
     return !reach->waiver || !reach->parent || pin_releases(reach, err);

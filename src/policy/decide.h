@@ -17,12 +17,6 @@ struct package_facts {
     int64_t scope_used_ms;         /* since when a package that needs it has used its scope, or 0 */
 };
 
-/* What a walk cannot vouch for. It is flagged, and refuses nothing. */
-struct doubts {
-    bool needs_unknown; /* only running its code would tell what it depends on */
-    bool has_url_peer;
-};
-
 /* What is known about one file. */
 struct facts {
     const struct package_facts *package;
@@ -30,7 +24,7 @@ struct facts {
     struct str version;             /* may be empty if it is not listed */
     bool hash_conflict;             /* its bytes are not those that were listed, or first downloaded */
     const struct need *url_dependency;
-    struct doubts doubts;
+    bool needs_unknown;      /* it may depend on more than we can read */
     const struct flaw *flaw; /* in its tree */
 };
 

@@ -301,9 +301,7 @@ size_t explain_flags(const struct facts *facts, const struct verdict *verdict, c
         out[count++] = "no-listed-hash";
     for (rule_set rules = verdict->flagged; rules; rules &= rules - 1)
         out[count++] = rule_id(rules_leading(rules));
-    if (facts->doubts.has_url_peer)
-        out[count++] = "url-peer";
-    if (facts->doubts.needs_unknown)
+    if (facts->needs_unknown)
         out[count++] = "unknown-dependencies";
     return count;
 }

@@ -32,7 +32,7 @@ void explain_sentence(struct buf *, struct str subject, const struct facts *, co
 /* The allowlist line that lifts the refusal. Adds nothing if none can. */
 void explain_waiver(struct buf *, const struct facts *, const struct verdict *);
 
-#define REMARKS_MAX (RULE_COUNT + 3)
+#define REMARKS_MAX (RULE_COUNT + 2)
 
 /* The flags of a file that passes: what the profile only wants to know, and what could not be checked. */
 size_t explain_flags(const struct facts *, const struct verdict *, const char *out[REMARKS_MAX]);

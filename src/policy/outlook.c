@@ -39,14 +39,22 @@ static bool spread(struct arena *arena, const struct spread *how, node_list queu
     return true;
 }
 
+static bool take_fault(struct outlook *to, const struct outlook *from)
+{
+    if (to->fault)
+        return false;
+    to->fault = from->fault;
+    return true;
+}
+
 static bool fault_to_choice(struct choice *choice, const struct node *node)
 {
-    return choice->pick == node && !choice->outlook.fault && (choice->outlook.fault = node->outlook.fault);
+    return choice->pick == node && take_fault(&choice->outlook, &node->outlook);
 }
 
 static bool fault_to_node(struct node *node, const struct choice *choice)
 {
-    return !node->is_refuted && !node->outlook.fault && (node->outlook.fault = choice->outlook.fault);
+    return !node->is_refuted && take_fault(&node->outlook, &choice->outlook);
 }
 
 static bool spread_faults(struct walk *walk, struct err *err)
@@ -96,14 +104,23 @@ static bool spread_bounds(struct walk *walk, struct err *err)
     return spread(walk->atlas->arena, &how, queue, err);
 }
 
+static bool take_distance(struct outlook *to, size_t distance)
+{
+    if (to->distance)
+        return false;
+    to->distance = distance;
+    return true;
+}
+
 static bool blame_to_choice(struct choice *choice, const struct node *node)
 {
-    return choice->is_broken && choice->blamed == node && (choice->outlook.distance = node->outlook.distance);
+    return choice->is_broken && choice->blamed == node &&
+           take_distance(&choice->outlook, node->outlook.distance);
 }
 
 static bool blame_to_node(struct node *node, const struct choice *choice)
 {
-    return !node->outlook.distance && (node->outlook.distance = choice->outlook.distance + 1);
+    return take_distance(&node->outlook, choice->outlook.distance + 1);
 }
 
 /* Any way to a culprit that time will not clear counts as shorter than any way to one that it will. */
@@ -149,8 +166,9 @@ static void note_parents(const struct choice *choice)
 
 bool walk_conclude(struct walk *walk, struct err *err)
 {
-    for (size_t i = 0; i < walk->broken.count; i++)
-        note_parents(walk->broken.items[i]);
+    for (size_t i = 0; i < walk->choices.count; i++)
+        if (!walk->choices.items[i]->pick)
+            note_parents(walk->choices.items[i]);
     if (walk_is_outdated(walk))
         return true;
     for (int pass = 0; pass < CLEAR_PASSES_MAX && raise_clear_times(walk); pass++)

@@ -1,34 +1,30 @@
 #include "policy/survey.h"
 
-#define KEY_MAX MIB
-
 const struct node *branch_node(const struct branch *branch)
 {
     const struct choice *choice = branch->choice;
     return !choice ? NULL : choice->is_broken ? choice->blamed : choice->pick;
 }
 
-static void add_release_key(struct buf *key, struct str name, struct str version)
+static struct str release_key(const struct survey *survey, struct str name, struct str version)
 {
+    struct buf *key = atlas_start_key(survey->atlas);
     buf_add(key, name);
     buf_addc(key, ' ');
     buf_add(key, version);
+    return buf_text(key);
 }
 
 static bool is_locked(void *context, const struct chart *chart, const struct listed_file *file)
 {
     const struct survey *survey = context;
-    struct buf key = BUF_ON_STACK(KIB);
-    add_release_key(&key, chart->facts.name, file->version);
-    return map_get(&survey->locked, buf_text(&key));
+    return map_get(&survey->locked, release_key(survey, chart->facts.name, file->version));
 }
 
 static bool note_lock(struct survey *survey, const struct need *need, struct err *err)
 {
-    struct buf text = buf_start(survey->atlas->arena, KEY_MAX);
-    struct str key;
-    add_release_key(&text, need->name, need_version(need));
-    return buf_finish(&text, &key, err) && map_put(&survey->locked, key, survey, err);
+    return map_get(&survey->locked, release_key(survey, need->name, need_version(need))) ||
+           atlas_keep_key(survey->atlas, &survey->locked, survey, err);
 }
 
 static bool add_branch(struct survey *survey, struct branch branch, struct err *err)
@@ -51,7 +47,7 @@ bool survey_start(struct survey *survey, struct atlas *atlas, const struct polic
         .profile = given->profile,
         .now_ms = given->now_ms,
         .is_bounded = true,
-        .steps_over_faults = given->steps_over_faults,
+
         .context = survey,
     };
     survey->resolving = walk_new(atlas, &options, err);
@@ -77,14 +73,11 @@ bool survey_start(struct survey *survey, struct atlas *atlas, const struct polic
 static bool check_repeat(struct survey *survey, struct branch *branch, const struct node *node,
                          struct err *err)
 {
-    struct buf text = buf_start(survey->atlas->arena, KEY_MAX);
-    struct str key;
-    buf_add(&text, ADDRESS_KEY(node));
+    struct buf *key = atlas_start_key(survey->atlas);
+    buf_add(key, ADDRESS_KEY(node));
     for (size_t i = 0; i < branch->need->extras.count; i++)
-        buf_addf(&text, STR_FMT ",", STR_ARG(branch->need->extras.items[i]));
-    if (!buf_finish(&text, &key, err))
-        return false;
-    size_t *expanded_at = map_get(&survey->expanded, key);
+        buf_addf(key, STR_FMT ",", STR_ARG(branch->need->extras.items[i]));
+    size_t *expanded_at = map_get(&survey->expanded, buf_text(key));
     branch->is_repeat =
         expanded_at && (survey->branches.items[*expanded_at].is_decisive || !branch->is_decisive);
     if (branch->is_repeat) {
@@ -94,7 +87,7 @@ static bool check_repeat(struct survey *survey, struct branch *branch, const str
     if (!(expanded_at = ARENA_NEW(survey->atlas->arena, size_t, 1, err)))
         return false;
     *expanded_at = (size_t)(branch - survey->branches.items);
-    return map_put(&survey->expanded, key, expanded_at, err);
+    return atlas_keep_key(survey->atlas, &survey->expanded, expanded_at, err);
 }
 
 static enum truth is_installed(const struct need *need, const str_list *extras)

@@ -46,7 +46,7 @@ struct survey {
     struct map locked, expanded;
 };
 
-/* Takes the profile, the time and the treatment of faults from the options. It borrows the roots. */
+/* Takes the profile and the time from the options. It borrows the roots. */
 MUST_CHECK bool survey_start(struct survey *, struct atlas *, const struct policy *,
                              const struct walk_options *, const survey_roots *, struct err *);
 

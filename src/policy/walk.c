@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 
-#define CHOICE_KEY_MAX MIB
+#define UNDATED_INTERVAL_MS                                                        \
+    (15 * DAY_MS) /* taken to lie between releases that the upstream does not date \
+                   */
 
 static bool run_node(struct task *, struct err *);
 static bool run_choice(struct task *, struct err *);
@@ -77,7 +79,7 @@ static struct choice *add_choice(struct walk *walk, struct chart *chart, struct 
         .walk = walk,
         .chart = chart,
         .range = range,
-        .oldest_ms = TIME_NEVER,
+
         .clear_ms = TIME_NEVER,
     };
     atlas_schedule(walk->atlas, &choice->task);
@@ -87,17 +89,15 @@ static struct choice *add_choice(struct walk *walk, struct chart *chart, struct 
 static struct choice *choice_for(struct walk *walk, struct chart *chart, struct str range, enum demand demand,
                                  struct err *err)
 {
-    struct buf text = buf_start(walk->atlas->arena, CHOICE_KEY_MAX);
-    struct str key;
-    buf_add(&text, ADDRESS_KEY(chart));
-    buf_addc(&text, (char)demand);
-    buf_add(&text, range);
-    if (!buf_finish(&text, &key, err))
-        return NULL;
-    struct choice *choice = map_get(&walk->choices_by_key, key);
+    struct buf *key = atlas_start_key(walk->atlas);
+    buf_add(key, ADDRESS_KEY(chart));
+    buf_addc(key, (char)demand);
+    buf_add(key, range);
+    struct choice *choice = map_get(&walk->choices_by_key, buf_text(key));
     if (choice)
         return choice;
-    if (!(choice = add_choice(walk, chart, range, err)) || !map_put(&walk->choices_by_key, key, choice, err))
+    if (!(choice = add_choice(walk, chart, range, err)) ||
+        !atlas_keep_key(walk->atlas, &walk->choices_by_key, choice, err))
         return NULL;
     choice->demand = demand;
     return choice;
@@ -118,15 +118,20 @@ struct choice *walk_files(struct walk *walk, struct chart *chart, file_list cand
     return choice;
 }
 
-/* False if the need does not hold its parent. */
+/* False if the walk has no business with the need. */
 static bool demand_of(const struct walk *walk, const struct need *need, enum demand *out)
 {
-    bool is_required = need->kind == NEED_REQUIRED || need->kind == NEED_PEER;
-    bool is_pinned_option = need->kind == NEED_OPTIONAL && need->exact;
-    bool is_usual =
-        need->kind == NEED_CONDITIONAL && walk->options.is_bounded && marker_usually_holds(need->marker);
-    *out = is_required ? DEMAND_OFFERED : is_pinned_option ? DEMAND_OF_AGE : DEMAND_ELIGIBLE;
-    return need->source == FROM_REGISTRY && (is_required || is_pinned_option || is_usual);
+    if (need->kind == NEED_REQUIRED || need->kind == NEED_PEER)
+        *out = DEMAND_OFFERED;
+    else if (need->kind == NEED_OPTIONAL && need->exact)
+        *out = DEMAND_OF_AGE;
+    else if (need->kind == NEED_OPTIONAL && str_contains(need->name, "/"))
+        *out = DEMAND_NOTHING;
+    else if (need->kind == NEED_CONDITIONAL && walk->options.is_bounded && marker_usually_holds(need->marker))
+        *out = DEMAND_ELIGIBLE;
+    else
+        return false;
+    return need->source == FROM_REGISTRY;
 }
 
 static bool add_edge(struct node *node, const struct need *need, struct err *err)
@@ -161,7 +166,8 @@ static bool run_node(struct task *task, struct err *err)
     node->contents = contents;
     node->outlook.fault = contents->lack.fault;
     if (contents->lack.fault) {
-        wake_choosers(node);
+        if (node->walk->options.faults_refute)
+            refute(node, TIME_NEVER);
         return true;
     }
     judge(node);
@@ -190,14 +196,22 @@ static int weight_of_blame(const struct node *node)
     return node ? 1 + !verdict_is_absent(&node->verdict) + verdict_is_setback(&node->verdict) : 0;
 }
 
+static void note_setback(struct setbacks *setbacks, struct date date)
+{
+    if (date.source != DATE_PUBLISHED) {
+        setbacks->undated++;
+        return;
+    }
+    setbacks->oldest_ms = setbacks->oldest_ms ? MIN(setbacks->oldest_ms, date.ms) : date.ms;
+    setbacks->newest_ms = MAX(setbacks->newest_ms, date.ms);
+}
+
 static bool step_over(struct choice *choice, struct node *node, struct err *err)
 {
     if (weight_of_blame(node) > weight_of_blame(choice->blamed))
         choice->blamed = node;
-    if (node->file && node->file->date.source != DATE_UNKNOWN && verdict_is_setback(&node->verdict)) {
-        choice->oldest_ms = MIN(choice->oldest_ms, node->file->date.ms);
-        choice->newest_ms = MAX(choice->newest_ms, node->file->date.ms);
-    }
+    if (node->file && verdict_is_setback(&node->verdict))
+        note_setback(&choice->setbacks, node->file->date);
     choice->clear_ms = MIN(choice->clear_ms, node->clear_ms);
     return LIST_PUSH(choice->walk->atlas->arena, &choice->passed, node, err);
 }
@@ -205,8 +219,10 @@ static bool step_over(struct choice *choice, struct node *node, struct err *err)
 static bool is_out_of_bounds(const struct choice *choice)
 {
     const struct walk_options *options = &choice->walk->options;
-    return options->is_bounded && choice->newest_ms > choice->oldest_ms &&
-           choice->newest_ms - choice->oldest_ms > options->profile->max_fallback_ms;
+    const struct setbacks *setbacks = &choice->setbacks;
+    int64_t span_ms =
+        setbacks->newest_ms - setbacks->oldest_ms + MAX(setbacks->undated - 1, 0) * UNDATED_INTERVAL_MS;
+    return options->is_bounded && span_ms > options->profile->max_fallback_ms;
 }
 
 /* Where the old releases are denied and the fix is too new, the fix is what to wait for, or to waive. */
@@ -264,8 +280,7 @@ static struct node *next_node(struct choice *choice, struct err *err)
 
 static bool check_youth(struct choice *choice, struct err *err)
 {
-    if (choice->walk->options.steps_over_faults)
-        choice->outlook.fault = NULL;
+
     if (!choice->rest.count)
         return true;
     struct node *node = next_node(choice, err);
@@ -276,11 +291,8 @@ static bool check_youth(struct choice *choice, struct err *err)
     return !is_only_young || (step_over(choice, node, err) && break_choice(choice, err));
 }
 
-/* It is only a hint to clients, so a fault drops it. */
 static bool check_any_eligible(struct choice *choice, struct err *err)
 {
-    if (TAKE(choice->outlook.fault))
-        return true;
     do {
         struct node *node = next_node(choice, err);
         if (!node || node->is_eligible)
@@ -300,18 +312,12 @@ static bool may_join_closure(const struct choice *choice)
            standing_rests_on_closure(&package->standing, options->profile);
 }
 
-/* True if the choice rests on the node. */
-static bool settle(struct choice *choice, struct node *node)
+static void settle(struct choice *choice, struct node *node)
 {
-    if (node->outlook.fault && choice->walk->options.steps_over_faults) {
-        choice->skipped_fault = node->outlook.fault;
-        return false;
-    }
-    if (node->file) { /* otherwise a name that is refused today, unasked, and no longer on the day foreseen */
-        choice->pick = node;
-        open_node(node);
-    }
-    return true;
+    if (!node->file) /* a name that is refused today, unasked, and no longer on the day foreseen */
+        return;
+    choice->pick = node;
+    open_node(node);
 }
 
 /* The bound is tested before each eligible candidate, since a choice with none left is not stuck. */
@@ -324,14 +330,23 @@ static bool advance(struct choice *choice, struct err *err)
         choice->is_stuck = node->is_eligible && is_out_of_bounds(choice);
         if (choice->is_stuck)
             break;
-        if (!node->is_refuted && settle(choice, node))
+        if (!node->is_refuted) {
+            settle(choice, node);
             return true;
-        if (node->is_refuted && !step_over(choice, node, err))
+        }
+        if (!step_over(choice, node, err))
             return false;
         node = NULL;
     } while (choice->rest.count);
-    choice->outlook.fault = choice->skipped_fault;
-    return choice->outlook.fault || break_choice(choice, err);
+    return break_choice(choice, err);
+}
+
+/* What is not required is judged again when a client asks for it, so its fault does not spoil the parent. */
+static bool bear_fault(struct choice *choice, struct err *err)
+{
+    if (choice->demand != DEMAND_OFFERED)
+        choice->outlook.fault = NULL;
+    return !choice->outlook.fault || !choice->walk->options.faults_refute || break_choice(choice, err);
 }
 
 static bool run_choice(struct task *task, struct err *err)
@@ -342,12 +357,13 @@ static bool run_choice(struct task *task, struct err *err)
     if (choice->has_started) /* woken by a node that it has looked at */
         return !choice->pick || advance(choice, err);
     choice->has_started = true;
-    if (!choice->rest.count && !find_candidates(choice, err))
+    if (!choice->rest.count && choice->demand != DEMAND_NOTHING && !find_candidates(choice, err))
         return false;
+    if (choice->outlook.fault)
+        return bear_fault(choice, err);
     if (choice->demand == DEMAND_OF_AGE)
         return check_youth(choice, err);
-    if (may_join_closure(choice))
+    if (choice->demand == DEMAND_NOTHING || may_join_closure(choice))
         return true;
-    return choice->demand == DEMAND_ELIGIBLE ? check_any_eligible(choice, err)
-                                             : choice->outlook.fault || advance(choice, err);
+    return choice->demand == DEMAND_ELIGIBLE ? check_any_eligible(choice, err) : advance(choice, err);
 }

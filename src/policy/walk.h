@@ -11,10 +11,10 @@
 struct walk_options {
     const struct profile *profile;
     int64_t now_ms;
-    bool is_bounded;        /* by max_fallback, as for a client that resolves; a lockfile may reach further */
-    bool steps_over_faults; /* offline, where what is not cached is not to be had anyway */
-    bool foresees;          /* of a time or a waiver that is to come, with which the closure would grow */
-    bool waives_youth;      /* of its roots and all that they pin, as a printed waiver would */
+    bool is_bounded;    /* by max_fallback, as for a client that resolves; a lockfile may reach further */
+    bool faults_refute; /* so that what it offers is offered whatever they hide; its refusals mean nothing */
+    bool foresees;      /* of a time or a waiver that is to come, with which the closure would grow */
+    bool waives_youth;  /* of its roots and all that they pin, as a printed waiver would */
 
     /* Optional: a release that is known to be offered, and one to try before the others. */
     bool (*is_remembered)(void *context, const struct chart *, const struct listed_file *, bool is_bounded);
@@ -56,6 +56,7 @@ struct node {
 /* What a choice asks of its range. */
 enum demand {
     DEMAND_OFFERED,
+    DEMAND_NOTHING,  /* of another optional one, whose scope its parent may vouch for */
     DEMAND_OF_AGE,   /* a pinned optional package must not be merely too new, or clients skip it in silence */
     DEMAND_ELIGIBLE, /* behind a marker that usually holds. Only for a client that resolves, so as the bound
                         does */
@@ -71,11 +72,12 @@ struct choice {
 
     bool has_started;
     file_list rest;
-    struct node *pick;            /* null if it is broken, or has a fault */
-    node_list passed;             /* the refuted ones that it stepped over */
-    struct node *blamed;          /* the one that speaks for them */
-    int64_t oldest_ms, newest_ms; /* of the setbacks among them */
-    const struct err *skipped_fault;
+    struct node *pick;   /* null if it is broken, or has a fault */
+    node_list passed;    /* the refuted ones that it stepped over */
+    struct node *blamed; /* the one that speaks for them */
+    struct setbacks {
+        int64_t oldest_ms, newest_ms, undated;
+    } setbacks;
     bool is_broken;
     bool is_stuck; /* broken, but not for a lockfile: by max_fallback, or by a marker */
     int64_t clear_ms;

@@ -3,15 +3,15 @@
 #include "model/pep440_specifier.h"
 #include "pypi/project.h"
 
-/* Which file speaks for its release. Sandboxes run Linux, where a release with only other wheels is built. */
+/* Which file speaks for its release: the one that an installer on x86-64 Linux would take. */
 static int likelihood(const struct listed_file *file)
 {
     struct str platform = str_after_last(file->name, '-');
     if (!pypi_file_of(file)->is_wheel)
         return 1;
     if (str_is(platform, "any.whl"))
-        return 4;
-    return !str_contains(platform, "linux") ? 0 : 2 + str_contains(platform, "x86_64");
+        return 3;
+    return !str_contains(platform, "linux") ? 0 : str_contains(platform, "x86_64") ? 4 : 2;
 }
 
 /* Of equals the smallest, since a mirror without sidecars has us download it. */

@@ -113,7 +113,7 @@ static bool summarize(struct arena *arena, const struct listed_file *file, int f
     *out = STR_NONE;
     if (!pypi_file_of(file)->is_wheel)
         return sdist_summarize(arena, fd, out, err);
-    return extract_sidecar(arena, fd, out, err) || err->kind == ERR_INVALID;
+    return extract_sidecar(arena, fd, out, err) || err->kind == ERR_INVALID || err->kind == ERR_TOO_BIG;
 }
 
 static bool read_needs(struct arena *arena, const struct listed_file *file, struct str summary,

@@ -300,3 +300,27 @@ def test_a_spec_that_is_a_folder_is_no_pass(gate):
 def test_a_lockfile_of_another_client_is_not_misread(gate, machine):
     lockfile = machine.write("project/bun.lock", '{"lockfileVersion": 1, "packages": {},}')
     assert "the known formats are" in gate.cli("check", "-f", lockfile, expect=2).stderr
+
+
+def test_a_check_under_way_obeys_a_denial(gate, registry):
+    registry.npm("app", dependencies={"util": "^1"})
+    hold = registry.hold(registry.npm("util").path)
+    pending = gate.send("/-/check?package=npm:app")
+    hold.wait_until_reached()
+    gate.deny("npm:app")
+    hold.release()
+    assert not pending.reply().json["allowed"]
+
+
+def test_check_fails_for_a_requirement_of_every_linux(gate, registry):
+    registry.pypi("worm")
+    registry.pypi("app", requires=['worm; python_version >= "3"'])
+    gate.deny("pypi:worm")
+    gate.cli("check", "pypi:app", expect=1)
+
+
+def test_check_says_when_the_gate_serves_another_profile(gate, registry):
+    registry.npm("lodash")
+    gate.add_profile("strict", admit="listed")
+    gate.start("--profile", "strict")
+    assert "--profile strict" in gate.cli("check", "npm:lodash").stderr

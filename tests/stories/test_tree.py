@@ -549,11 +549,19 @@ def test_a_hijack_of_an_older_line_falls_back_within_that_line(registry, npm):
     assert npm.install("client@^0.30").versions == {"client": "0.30.3"}
 
 
-def test_a_required_peer_from_a_url_is_flagged(registry, gate):
-    registry.npm("app", peerDependencies={"tool": "https://registry.example/tool.tgz"})
-    for _ in ("walked", "remembered"):
-        assert gate.download("npm", "app").outcome == DELIVERED
-    assert [entry.flags for entry in gate.log.entries("deliver")] == [["url-peer"]] * 2
+@pytest.mark.parametrize(
+    ("spec", "rule"),
+    [
+        ("https://registry.example/tool.tgz", "url-dependency"),
+        ("github:acme/tool", "url-dependency"),
+        ("workspace:*", None),
+        ("catalog:", None),
+        ("file:../tool", None),
+    ],
+)
+def test_a_required_peer_goes_around_the_gate_only_if_it_is_remote(registry, gate, spec, rule):
+    registry.npm("app", peerDependencies={"tool": spec})
+    assert gate.download("npm", "app").rule == rule
 
 
 @pytest.mark.parametrize(
