@@ -87,7 +87,6 @@ static struct chart *add_chart(struct atlas *atlas, const struct ecosystem *ecos
 struct chart *atlas_chart(struct atlas *atlas, const struct ecosystem *ecosystem, struct str name,
                           struct err *err)
 {
-
     struct chart *chart = map_get(&atlas->charts, chart_key(atlas, ecosystem, name));
     return chart ? chart : add_chart(atlas, ecosystem, name, err);
 }

@@ -280,7 +280,6 @@ static struct node *next_node(struct choice *choice, struct err *err)
 
 static bool check_youth(struct choice *choice, struct err *err)
 {
-
     if (!choice->rest.count)
         return true;
     struct node *node = next_node(choice, err);
