@@ -267,13 +267,20 @@ static bool find_candidates(struct choice *choice, struct err *err)
            (!walk->options.is_preferred || choice->rest.count < 2 || put_preferred_first(choice, err));
 }
 
+/* Where one file of a release cannot be read, another may be cached. */
+static const struct listed_file *next_file(struct choice *choice)
+{
+    const struct walk_options *options = &choice->walk->options;
+    if (!options->faults_refute)
+        return release_next(&choice->rest, choice->chart, options->profile, options->now_ms, 0);
+    choice->rest.count--;
+    return *choice->rest.items++;
+}
+
 /* Without a candidate, the node stands for the name. */
 static struct node *next_node(struct choice *choice, struct err *err)
 {
-    const struct walk_options *options = &choice->walk->options;
-    const struct listed_file *file =
-        choice->rest.count ? release_next(&choice->rest, choice->chart, options->profile, options->now_ms, 0)
-                           : NULL;
+    const struct listed_file *file = choice->rest.count ? next_file(choice) : NULL;
     struct node *node = node_for(choice, file, err);
     return node && LIST_PUSH(choice->walk->atlas->arena, &node->choosers, choice, err) ? node : NULL;
 }

@@ -154,3 +154,11 @@ def test_a_release_with_a_shrinkwrap_is_flagged(gate, registry):
     registry.npm("app", _hasShrinkwrap=True)
     assert gate.download("npm", "app").status == 200
     assert [entry.flags for entry in gate.log.entries("deliver")] == [["unknown-dependencies"]]
+
+
+def test_one_readable_wheel_of_a_dependency_is_enough(gate, registry):
+    registry.index.sidecars = False
+    registry.pypi("app", requires=["util"])
+    linux = registry.pypi("util").add_wheel("1.0.0", days_ago(400), tag=LINUX)
+    registry.fault(linux.path, faults.status(500))
+    assert gate.download("pypi", "app").status == 200
