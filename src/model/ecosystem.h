@@ -83,6 +83,11 @@ struct ecosystem {
     MUST_CHECK bool (*read_needs)(struct arena *, const struct listed_file *, struct str summary,
                                   struct needs *out, struct err *);
 
+    /* Adds what the file says its licence is, as alternatives: SPDX expressions, or free text. May add none.
+     */
+    MUST_CHECK bool (*read_licenses)(struct arena *, const struct listed_file *, struct str summary,
+                                     str_list *out, struct err *);
+
     /* `fd` holds the file's verified bytes. */
     MUST_CHECK bool (*declare)(struct arena *, const struct listed_file *, int fd, struct declared *out,
                                struct err *);
