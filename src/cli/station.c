@@ -59,7 +59,9 @@ static bool configure_gate(struct gate_config *config, struct invocation *invoca
 {
     const struct settings *settings = &invocation->settings;
     *config = (struct gate_config){
-        .rulebook_source = { settings->rules, settings->allowlists, str_from(settings->profile) },
+        .rulebook_source = { .rules_dir = settings->rules,
+                             .allowlists_dir = settings->allowlists,
+                             .default_profile = str_from(settings->profile) },
         .fetcher = { .silence_ms = settings->upstream_timeout_ms, .offline = settings->offline },
         .revalidate_after_ms = settings->revalidate_after_ms,
         .cache_max_size = settings->cache_max_size,

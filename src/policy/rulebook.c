@@ -4,7 +4,9 @@
 
 struct sha256 rulebook_fingerprint(const struct rulebook_source *source)
 {
-    return profiles_fingerprint(source->rules_dir, source->allowlists_dir);
+    struct sha256 profiles = profiles_fingerprint(source->rules_dir, source->allowlists_dir);
+    struct sha256 names = popular_fingerprint(source->rules_dir, source->data_dir);
+    return sha256_of_parts((const struct str[]){ sha256_bytes(&profiles), sha256_bytes(&names) }, 2);
 }
 
 struct rulebook *rulebook_load(const struct rulebook_source *source, struct err *err)
@@ -15,7 +17,8 @@ struct rulebook *rulebook_load(const struct rulebook_source *source, struct err 
         return NULL;
     *rulebook = (struct rulebook){ .owners = 1, .fingerprint = rulebook_fingerprint(source) };
     if (!profiles_load(arena, source->rules_dir, source->allowlists_dir, &rulebook->profiles, err) ||
-        !profiles_find(&rulebook->profiles, source->default_profile, err))
+        !profiles_find(&rulebook->profiles, source->default_profile, err) ||
+        !(rulebook->popular = popular_load(source->rules_dir, source->data_dir, err)))
         return NULL;
     rulebook->arena = TAKE(arena);
     return rulebook;
@@ -29,13 +32,16 @@ struct rulebook *rulebook_hold(struct rulebook *rulebook)
 
 void rulebook_release(struct rulebook *rulebook)
 {
-    if (rulebook && refcount_drop(&rulebook->owners))
-        arena_free(rulebook->arena);
+    if (!rulebook || !refcount_drop(&rulebook->owners))
+        return;
+    popular_free((struct popular *)rulebook->popular);
+    arena_free(rulebook->arena);
 }
 
 bool rulebook_says_the_same(const struct rulebook *rulebook, const struct rulebook *other)
 {
-    bool same = rulebook->profiles.count == other->profiles.count;
+    bool same = rulebook->profiles.count == other->profiles.count &&
+                popular_says_the_same(rulebook->popular, other->popular);
     for (size_t i = 0; same && i < rulebook->profiles.count; i++) {
         const struct profile *ours = &rulebook->profiles.items[i], *theirs = &other->profiles.items[i];
         same = str_eq(ours->name, theirs->name) && sha256_eq(&ours->digest, &theirs->digest);

@@ -1,22 +1,25 @@
-/* The profiles and allowlists as the files had them at one moment. Shared between threads. */
+/* The profiles, allowlists and popular names as the files had them at one moment. Shared between threads. */
 #pragma once
 
 #include "base/thread.h"
+#include "policy/popular.h"
 #include "policy/profile.h"
 
 struct rulebook_source {
     const char *rules_dir, *allowlists_dir; /* either may be null */
     struct str default_profile;
+    const char *data_dir; /* where `names update` puts its lists; may be null */
 };
 
 struct rulebook {
     refcount owners;
     struct arena *arena;
     profile_list profiles;
+    const struct popular *popular;
     struct sha256 fingerprint; /* of the files, taken before they were read */
 };
 
-/* Fails as profiles_load does, or if the default profile is missing. */
+/* Fails as profiles_load and popular_load do, or if the default profile is missing. */
 MUST_CHECK struct rulebook *rulebook_load(const struct rulebook_source *, struct err *);
 struct rulebook *rulebook_hold(struct rulebook *);
 void rulebook_release(struct rulebook *);

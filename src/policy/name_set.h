@@ -1,0 +1,17 @@
+/* Known names of one ecosystem, the best known first. Once filled, threads may share it. */
+#pragma once
+
+#include "base/map.h"
+
+struct name_set;
+
+MUST_CHECK struct name_set *name_set_new(str_list names, struct err *); /* borrows the names */
+void name_set_free(struct name_set *);
+
+/* From 1; 0 for a name that is not there. */
+size_t name_set_rank(const struct name_set *, struct str name);
+/* Whether the name has a scope, and shares it with one of the set. */
+bool name_set_owns_scope(const struct name_set *, struct str name);
+/* Its index by resemblance, which the first caller builds. */
+MUST_CHECK const struct name_index *name_set_index(const struct name_set *, struct err *);
+struct str name_set_at(const struct name_set *, size_t rank);
