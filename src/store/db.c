@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define STATEMENTS_MAX 48
+#define STATEMENTS_MAX 128
 #define LOCK_WAIT_MS (20 * SECOND_MS)
 #define LOCK_POLL_US 250
 

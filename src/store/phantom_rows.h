@@ -23,3 +23,25 @@ MUST_CHECK bool phantom_rows_find(struct db *, const struct phantom_key *, struc
 /* Inside a transaction. */
 MUST_CHECK bool phantom_rows_set_appeared(struct db *, const struct phantom_key *, int64_t appeared_ms,
                                           struct err *);
+
+/* A name, with what is known of it at all origins together. */
+struct phantom_row {
+    struct str ecosystem, package;
+    int64_t sandboxes; /* how many asked */
+    struct phantom_times times;
+    bool is_imported;
+};
+
+/* Those that most sandboxes asked for come first, then the oldest. */
+struct rows phantom_rows_select_ranked(struct db *);
+struct rows phantom_rows_select_by_name(struct db *);
+/* The row's texts are valid until the next one. */
+bool phantom_rows_next(struct rows *, struct phantom_row *out);
+
+/* Inside a transaction. The miss holds for every origin. It is no news if an earlier import has it, from the
+ * same time or before. */
+MUST_CHECK bool phantom_rows_import(struct db *, const char *ecosystem, struct str package, int64_t missed_ms,
+                                    bool *is_news, struct err *);
+/* Inside a transaction. At every origin; the sandboxes that asked get no allowance back. */
+MUST_CHECK bool phantom_rows_forget(struct db *, const char *ecosystem, struct str package, bool *was_known,
+                                    struct err *);

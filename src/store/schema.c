@@ -41,6 +41,18 @@ static const char *const migrations[] = {
     "CREATE INDEX orders_by_lift ON orders (lifted);"
     "CREATE TABLE scope_uses ("
     "  origin TEXT NOT NULL, package TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (origin, package));",
+
+    /* An empty `origin` in `phantoms` is an imported miss. A tally saves counting a sandbox's names. */
+    "CREATE TABLE phantoms ("
+    "  ecosystem TEXT NOT NULL, package TEXT NOT NULL, origin TEXT NOT NULL, missed BIGINT NOT NULL,"
+    "  PRIMARY KEY (ecosystem, package, origin));"
+    "CREATE TABLE phantom_debuts ("
+    "  ecosystem TEXT NOT NULL, package TEXT NOT NULL, origin TEXT NOT NULL, appeared BIGINT NOT NULL,"
+    "  PRIMARY KEY (ecosystem, package, origin));"
+    "CREATE TABLE phantom_askers ("
+    "  ecosystem TEXT NOT NULL, package TEXT NOT NULL, sandbox TEXT NOT NULL,"
+    "  PRIMARY KEY (ecosystem, package, sandbox));"
+    "CREATE TABLE phantom_tallies (sandbox TEXT NOT NULL PRIMARY KEY, names BIGINT NOT NULL);",
 };
 
 static bool read_version(struct db *db, size_t *version, struct err *err)
