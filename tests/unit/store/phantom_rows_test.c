@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "base/buf.h"
 #include "store/phantom_rows.h"
 #include "store/store.h"
 
