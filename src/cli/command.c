@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <pwd.h>
 #include <unistd.h>
 
 #define SUGGESTION_DISTANCE_MAX 2
@@ -25,8 +26,9 @@ const struct option_spec common_options[] = {
 const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
-        run_commands, check_commands, serve_commands,     init_commands, sandbox_commands, sbom_commands,
-        log_commands, cache_commands, allowlist_commands, deny_commands, freeze_commands,  policy_commands,
+        run_commands,    check_commands,  serve_commands,   init_commands,      sandbox_commands,
+        sbom_commands,   log_commands,    cache_commands,   allowlist_commands, deny_commands,
+        freeze_commands, policy_commands, phantom_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)
@@ -198,6 +200,13 @@ bool invocation_duration(const struct invocation *invocation, const char *name, 
     if (text && !duration_parse(str_from(text), ms, err))
         return err_wrap(err, "--%s", name);
     return !text || *ms > 0 || err_set(err, ERR_INVALID, "--%s must be longer than 0", name);
+}
+
+struct str invocation_operator(const struct invocation *invocation)
+{
+    const char *by = invocation_option(invocation, "by");
+    const struct passwd *account = by ? NULL : getpwuid(getuid());
+    return str_from(account ? account->pw_name : by);
 }
 
 bool invocation_flush(struct invocation *invocation, struct err *err)

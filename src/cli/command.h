@@ -38,7 +38,7 @@ struct command {
 extern const struct option_spec common_options[];
 extern const struct command serve_commands[], run_commands[], sandbox_commands[], sbom_commands[],
     log_commands[], cache_commands[], init_commands[], check_commands[], allowlist_commands[],
-    deny_commands[], freeze_commands[], policy_commands[];
+    deny_commands[], freeze_commands[], policy_commands[], phantom_commands[];
 
 struct given_option {
     const struct option_spec *spec;
@@ -71,6 +71,8 @@ const char *invocation_option(const struct invocation *, const char *name);
 const char *invocation_next(const struct invocation *, const char *name, size_t *cursor);
 /* A positive duration; `ms` is left alone if the option was not given. */
 MUST_CHECK bool invocation_duration(const struct invocation *, const char *name, int64_t *ms, struct err *);
+/* Who gives the command: --by, or else the account. */
+struct str invocation_operator(const struct invocation *);
 MUST_CHECK bool invocation_flush(struct invocation *, struct err *);
 
 int cli_main(char **argv);

@@ -1,12 +1,9 @@
 #include "cli/entry_input.h"
 
-#include "base/fs.h"
-#include "base/text.h"
 #include "base/units.h"
+#include "cli/line_input.h"
 #include "policy/allowlist_folder.h"
 #include "policy/words.h"
-
-#include <unistd.h>
 
 const struct option_spec entry_note_options[] = {
     { .name = "reason", .value = "TEXT", .help = "why, for those who meet it later" },
@@ -59,8 +56,9 @@ bool entry_input_defaults(const struct invocation *invocation, enum verb verb, s
            (!until || read_until(str_from(until), &out->expires_ms, err));
 }
 
-static bool read_one(struct reader *reader, struct str text, struct err *err)
+static bool read_one(void *context, struct str text, struct err *err)
 {
+    struct reader *reader = context;
     struct entry_input *input = reader->input;
     struct selector selector = { .reach = typed_is_line(text) ? REACH_SAME : input->reach };
     if (!typed_entry(reader->arena, text, &reader->defaults, &selector.entry, err))
@@ -74,30 +72,13 @@ static bool read_one(struct reader *reader, struct str text, struct err *err)
            LIST_PUSH(reader->arena, &input->selectors, selector, err);
 }
 
-/* Lists are pasted from advisories and chat, with their bullets. */
-static struct str without_bullet(struct str line)
-{
-    line = str_trim(line);
-    if (!str_eat(&line, "- ") && !str_eat(&line, "\u2022 "))
-        str_eat(&line, "* ");
-    return line;
-}
-
 static bool read_file(struct reader *reader, const char *path, struct err *err)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    const char *name = is_input ? "standard input" : path;
-    struct str rest, line;
-    if (!(is_input ? fd_read(reader->arena, STDIN_FILENO, ALLOWLIST_FILE_MAX, &rest, err)
-                   : fs_read(reader->arena, path, ALLOWLIST_FILE_MAX, &rest, err)))
-        return err_as(err, ERR_INVALID);
-    if (!text_from_file(reader->arena, rest, &rest, err))
-        return err_wrap(err, "%s", name);
     size_t before = reader->input->entries.count;
-    for (size_t number = 1; str_next(&rest, '\n', &line); number++)
-        if (!words_tidy(reader->arena, line, &line, err) || !read_one(reader, without_bullet(line), err))
-            return err_wrap(err, "%s:%zu", name, number);
-    return reader->input->entries.count > before || err_set(err, ERR_INVALID, "%s names no package", name);
+    return line_input_read(reader->arena, path, &(struct line_reader){ read_one, reader, ALLOWLIST_FILE_MAX },
+                           err) &&
+           (reader->input->entries.count > before ||
+            err_set(err, ERR_INVALID, "%s names no package", line_input_name(path)));
 }
 
 /* `add waive npm next 16.0.7 rule=version-age`, without quotes. */

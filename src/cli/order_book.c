@@ -5,9 +5,6 @@
 #include "cli/entry_output.h"
 #include "model/purl.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #define LOCK_FILE "orders.lock"
 
 typedef LIST(struct order_event) event_list;
@@ -52,13 +49,6 @@ static bool add_event(const struct order_book *book, const struct entry *entry, 
            buf_finish(&purl, &event.package, err) && LIST_PUSH(arena, out, event, err);
 }
 
-static struct str operator_of(const struct invocation *invocation)
-{
-    const char *by = invocation_option(invocation, "by");
-    const struct passwd *account = by ? NULL : getpwuid(getuid());
-    return str_from(account ? account->pw_name : by);
-}
-
 /* An update gives the new order, and lifts the old one. */
 static bool add_events(const struct order_book *book, const struct change *change, struct str by,
                        event_list *out, struct err *err)
@@ -81,7 +71,7 @@ static bool add_events(const struct order_book *book, const struct change *chang
 
 bool order_book_commit(struct order_book *book, change_list *changes, struct err *err)
 {
-    struct str by = operator_of(book->invocation);
+    struct str by = invocation_operator(book->invocation);
     event_list events = { 0 };
     for (size_t i = 0; i < changes->count; i++)
         if (!add_events(book, &changes->items[i], by, &events, err))

@@ -261,3 +261,5 @@ def test_a_data_folder_of_the_released_schema_migrates_whole(registry, gate):
     gate.cli("log", "verify", "--checkpoint", saved)
     assert (gate.log.leaves()[:-1], closed.sbom()) == (leaves, sbom)
     assert gate.download("npm", "tiny-pad").status == 200
+    gate.cli("names", "phantoms", "--import", gate.machine.write("list.txt", "npm:made-up"))
+    assert [row["name"] for row in gate.json("names", "phantoms")] == ["made-up"]

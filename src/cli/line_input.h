@@ -1,0 +1,16 @@
+/* Files with one item a line, as people save and paste them. */
+#pragma once
+
+#include "base/arena.h"
+
+struct line_reader {
+    /* Gets each line tidied, trimmed and without a bullet. Its failure is given the file and line. */
+    bool (*read)(void *context, struct str line, struct err *);
+    void *context;
+    size_t file_max;
+};
+
+/* The path "-" is standard input. */
+MUST_CHECK bool line_input_read(struct arena *, const char *path, const struct line_reader *, struct err *);
+/* The path, as messages name it. */
+const char *line_input_name(const char *path);
