@@ -32,7 +32,7 @@ add_layer(cli      sandgate_http)
 embed_files(policy shipped_profiles rules/*.yaml)
 embed_files(policy shipped_allowlists allowlists/*.txt)
 embed_files(policy shipped_names rules/names/*.txt)
-embed_files(audit license_lists sbom/license-ids.txt)
+embed_files(model license_lists sbom/license-ids.txt)
 
 add_executable(sandgate src/main.c)
 target_link_libraries(sandgate PRIVATE sandgate_cli)

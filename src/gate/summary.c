@@ -4,10 +4,12 @@
 #include "gate/download.h"
 #include "gate/sidecar.h"
 
+#define SUMMARY_KEY "summary-2" /* changes when summaries come to say more */
+
 bool summary_read_cached(struct gate *gate, struct arena *arena, const struct package *package,
                          const struct listed_file *file, struct str *out)
 {
-    struct sha256 key = download_key(package, file, "summary");
+    struct sha256 key = download_key(package, file, SUMMARY_KEY);
     struct document document;
     struct err absent;
     if (!document_read(gate->cache, arena, &key, &document, &absent))
@@ -22,7 +24,7 @@ static bool extract(struct gate *gate, struct arena *arena, const struct package
     PERMIT(&gate->heavy_work);
     if (!package->subject.ecosystem->summarize(arena, file, fd, out, err))
         return upstream_blame(package->subject.upstream, err);
-    struct sha256 key = download_key(package, file, "summary");
+    struct sha256 key = download_key(package, file, SUMMARY_KEY);
     struct document document = {
         .kind = DOCUMENT_SIDECAR, .checked_ms = gate_now(gate), .body = *out, .sha256 = sha256_of(*out)
     };

@@ -103,17 +103,38 @@ void manifest_emit(struct buf *json, const struct view *view, const struct liste
 }
 
 /* Today a string; in old packages {"type": ...}, or a list of those to choose from. */
-static bool read_license(struct arena *arena, struct str value, struct str *out, struct err *err)
+static bool add_licenses(struct arena *arena, struct str value, str_list *out, struct err *err)
 {
-    struct buf text = buf_start(arena, 2 * value.len);
     struct scan choices = scan_array(value);
     for (bool more = !scan_is_array(value) || scan_item(&choices, &value); more;
          more = scan_item(&choices, &value)) {
         struct str id;
-        if (!scan_text(arena, scan_is_object(value) ? scan_get(value, "type") : value, &id, err))
+        if (!scan_text(arena, scan_is_object(value) ? scan_get(value, "type") : value, &id, err) ||
+            (id.len && !LIST_PUSH(arena, out, id, err)))
             return false;
-        buf_adds(&text, text.len && id.len ? " OR " : "");
-        buf_add(&text, id);
+    }
+    return true;
+}
+
+bool manifest_licenses(struct arena *arena, struct str manifest, str_list *out, struct err *err)
+{
+    struct str license, licenses;
+    const struct scan_field fields[] = { { "license", &license }, { "licenses", &licenses } };
+    scan_fields(manifest, fields, COUNT(fields));
+    size_t before = out->count;
+    return add_licenses(arena, license, out, err) &&
+           (out->count > before || add_licenses(arena, licenses, out, err));
+}
+
+static bool read_license(struct arena *arena, struct str value, struct str *out, struct err *err)
+{
+    str_list choices = { 0 };
+    if (!add_licenses(arena, value, &choices, err))
+        return false;
+    struct buf text = buf_start(arena, 2 * value.len);
+    for (size_t i = 0; i < choices.count; i++) {
+        buf_adds(&text, i ? " OR " : "");
+        buf_add(&text, choices.items[i]);
     }
     return buf_finish(&text, out, err);
 }

@@ -61,6 +61,13 @@ static bool read_needs(struct arena *arena, const struct listed_file *file, stru
     return npm_read_needs(arena, npm_version_of(file)->manifest, out, err);
 }
 
+static bool read_licenses(struct arena *arena, const struct listed_file *file, struct str summary,
+                          str_list *out, struct err *err)
+{
+    (void)summary;
+    return manifest_licenses(arena, npm_version_of(file)->manifest, out, err);
+}
+
 static bool declare(struct arena *arena, const struct listed_file *file, int fd, struct declared *out,
                     struct err *err)
 {
@@ -82,5 +89,6 @@ const struct ecosystem ecosystem_npm = {
     .compare = npm_compare,
     .first_use_of_scope = npm_first_use_of_scope,
     .read_needs = read_needs,
+    .read_licenses = read_licenses,
     .declare = declare,
 };

@@ -3,8 +3,9 @@
 
 #include "model/need.h"
 
-/* All that an sdist says about its dependencies without being run, as a text that may be cached. One that
- * cannot be read says nothing; only ERR_SYSTEM fails. The descriptor's position is neither used nor moved. */
+/* All that an sdist says about its dependencies and its licence without being run, as a text that may be
+ * cached. One that cannot be read says nothing; only ERR_SYSTEM fails. The descriptor's position is neither
+ * used nor moved. */
 MUST_CHECK bool sdist_summarize(struct arena *, int fd, struct str *out, struct err *);
 
 /* `text` is a wheel's METADATA, or an sdist's summary. The needs may borrow from it, and none comes twice.

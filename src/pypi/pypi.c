@@ -2,6 +2,7 @@
 
 #include "archive/confined.h"
 #include "pypi/candidates.h"
+#include "pypi/licenses.h"
 #include "pypi/metadata.h"
 #include "pypi/needs.h"
 #include "pypi/project.h"
@@ -122,6 +123,13 @@ static bool read_needs(struct arena *arena, const struct listed_file *file, stru
     return pypi_read_needs(arena, summary, !pypi_file_of(file)->is_wheel, out, err);
 }
 
+static bool read_licenses(struct arena *arena, const struct listed_file *file, struct str summary,
+                          str_list *out, struct err *err)
+{
+    (void)file;
+    return pypi_read_licenses(arena, summary, out, err);
+}
+
 /* An sdist, or a wheel whose metadata cannot be read, declares nothing that we know of. */
 static bool declare(struct arena *arena, const struct listed_file *file, int fd, struct declared *out,
                     struct err *err)
@@ -153,6 +161,7 @@ const struct ecosystem ecosystem_pypi = {
     .runtimes_left_out = pypi_pythons_left_out,
     .summarize = summarize,
     .read_needs = read_needs,
+    .read_licenses = read_licenses,
     .declare = declare,
     .extract_sidecar = extract_sidecar,
 };

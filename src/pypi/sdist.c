@@ -3,8 +3,10 @@
 #include "archive/confined.h"
 #include "base/text.h"
 #include "base/toml.h"
+#include "model/license_text.h"
 #include "model/names.h"
 #include "model/pep440.h"
+#include "pypi/licenses.h"
 #include "pypi/metadata.h"
 #include "pypi/needs.h"
 #include "pypi/published.h"
@@ -137,6 +139,28 @@ static bool add_pkg_info(struct summary *summary, struct str text)
     return true;
 }
 
+static void add_license(struct summary *summary, const char *field, struct str text)
+{
+    if (!text.len)
+        return;
+    buf_addf(&summary->text, "%s: ", field);
+    add_in_line(&summary->text, str_head(text, LICENSE_TEXT_MAX));
+    buf_addc(&summary->text, '\n');
+}
+
+static bool add_licenses(struct summary *summary, struct str pkg_info)
+{
+    static const char *const fields[] = { FIELD_LICENSE_EXPRESSION, FIELD_LICENSE, FIELD_CLASSIFIER };
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        str_list values;
+        if (!pypi_license_fields(summary->arena, pkg_info, fields[i], &values, summary->err))
+            return false;
+        for (size_t j = 0; j < values.count; j++)
+            add_license(summary, fields[i], values.items[j]);
+    }
+    return true;
+}
+
 static bool add_mentions(struct summary *summary, mention_reader *read_file, struct str bytes)
 {
     struct str text;
@@ -230,7 +254,7 @@ static bool summarize_files(struct arena *arena, const archive_file_list *files,
     if (!find_top(files, &top, err))
         return false;
     struct str pkg_info = content_of(files, top, "PKG-INFO");
-    if (!add_pkg_info(&summary, pkg_info) ||
+    if (!add_pkg_info(&summary, pkg_info) || !add_licenses(&summary, pkg_info) ||
         !add_pyproject(&summary, content_of(files, top, "pyproject.toml")) ||
         !add_egg_info(&summary, files, top, pkg_info) ||
         !add_mentions(&summary, setuptools_read_config, content_of(files, top, "setup.cfg")) ||

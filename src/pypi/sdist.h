@@ -6,7 +6,7 @@
 #define SDIST_FILES_MAX (16 * MIB) /* of the files that are read, together */
 #define SDIST_SUMMARY_MAX (4 * MIB)
 
-/* Summaries are cached, so these keep their meaning. */
+/* Summaries are cached, so these keep their meaning. The licence fields of PKG-INFO keep their names. */
 #define SUMMARY_STATIC "Static"          /* present if the requirements are all that there are */
 #define SUMMARY_REQUIRES "Requires-Dist" /* promised */
 #define SUMMARY_MENTIONS "Mentions-Dist" /* found where the sdist was made; a build may differ */
