@@ -46,6 +46,18 @@ bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, s
     return true;
 }
 
+bool audit_names(struct audit *audit, const char *ecosystem, struct str text, size_t count, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct sha256 digest = sha256_of(text);
+    struct buf fields = BUF_ON_STACK(KIB);
+    emit_cstr(&fields, "ecosystem", ecosystem);
+    emit_int(&fields, "count", (int64_t)count);
+    emit_cstr(&fields, "sha256", sha256_hex(&digest).text);
+    return log_begin(audit, &txn, err) && records_put(txn.loan.db, text, &digest, err) &&
+           log_add(&txn, NULL, "names", buf_text(&fields), err) && log_commit(&txn, err);
+}
+
 static const char *const order_kinds[] = {
     [ORDER_DENY] = "deny",
     [ORDER_FREEZE] = "freeze",

@@ -9,6 +9,10 @@ MUST_CHECK bool audit_policy(struct audit *, struct str profile, struct str text
 /* Opens a baseline of this length in place of any open one; a length of 0 only ends it. */
 MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, int64_t *until_ms, struct err *);
 
+/* Keeps the text of a list of popular names that is about to be used, and logs its digest. */
+MUST_CHECK bool audit_names(struct audit *, const char *ecosystem, struct str text, size_t count,
+                            struct err *);
+
 enum order_event_kind {
     ORDER_DENY,
     ORDER_FREEZE,

@@ -1,6 +1,7 @@
 #include "policy/name_set.h"
 
 #include "base/thread.h"
+#include "policy/name_index.h"
 
 #define NAME_SET_MEMORY_MAX ((size_t)GIB)
 
@@ -8,6 +9,8 @@ struct name_set {
     struct arena *arena;
     str_list names;
     struct map by_name, by_scope; /* to places in `names` */
+    pthread_mutex_t indexing;
+    struct name_index *_Atomic index;
 };
 
 /* "@acme" of "@acme/ui"; empty if there is none. */
@@ -30,14 +33,18 @@ struct name_set *name_set_new(str_list names, struct err *err)
             (scope.len && !map_put(&set->by_scope, scope, name, err)))
             return NULL;
     }
+    pthread_mutex_init(&set->indexing, NULL);
     set->arena = TAKE(arena);
     return set;
 }
 
 void name_set_free(struct name_set *set)
 {
-    if (set)
-        arena_free(set->arena);
+    if (!set)
+        return;
+    name_index_free(set->index);
+    pthread_mutex_destroy(&set->indexing);
+    arena_free(set->arena);
 }
 
 size_t name_set_rank(const struct name_set *set, struct str name)
@@ -55,4 +62,15 @@ bool name_set_owns_scope(const struct name_set *set, struct str name)
 struct str name_set_at(const struct name_set *set, size_t rank)
 {
     return set->names.items[rank - 1];
+}
+
+const struct name_index *name_set_index(const struct name_set *shared, struct err *err)
+{
+    struct name_set *set = (struct name_set *)shared; /* the index changes nothing that can be seen */
+    if (set->index)
+        return set->index;
+    LOCK(&set->indexing);
+    if (!set->index)
+        set->index = name_index_new(set->names, err);
+    return set->index;
 }

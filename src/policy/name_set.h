@@ -10,8 +10,8 @@ void name_set_free(struct name_set *);
 
 /* From 1; 0 for a name that is not there. */
 size_t name_set_rank(const struct name_set *, struct str name);
+struct str name_set_at(const struct name_set *, size_t rank);
 /* Whether the name has a scope, and shares it with one of the set. */
 bool name_set_owns_scope(const struct name_set *, struct str name);
 /* Its index by resemblance, which the first caller builds. */
 MUST_CHECK const struct name_index *name_set_index(const struct name_set *, struct err *);
-struct str name_set_at(const struct name_set *, size_t rank);

@@ -38,7 +38,7 @@ const char *popular_path(struct arena *arena, const char *dir, const struct dial
     return buf_finish(&path, &text, err) ? text.ptr : NULL;
 }
 
-static struct str shipped_list(const struct dialect *dialect)
+struct str popular_shipped(const struct dialect *dialect)
 {
     const struct embedded_file *file = shipped_names;
     while (file->name && !str_is(str_before(str_from(file->name), '.'), dialect->id))
@@ -70,7 +70,7 @@ static bool load_list(struct arena *arena, const char *rules_dir, const char *da
                       const struct dialect *dialect, struct popular_list *list, struct err *err)
 {
     const char *dirs[] = { rules_dir, data_dir }, *path = NULL;
-    list->text = shipped_list(dialect);
+    list->text = popular_shipped(dialect);
     for (size_t i = 0; !path && i < COUNT(dirs); i++)
         if (dirs[i] && !read_replacement(arena, dirs[i], dialect, &path, &list->text, err))
             return false;

@@ -18,6 +18,8 @@ DEFINE_AUTO(struct popular *, popular_free);
 struct sha256 popular_fingerprint(const char *rules_dir, const char *data_dir);
 bool popular_says_the_same(const struct popular *, const struct popular *other);
 
+/* The text of the list that is built in. */
+struct str popular_shipped(const struct dialect *);
 /* DIR/names/ID.txt */
 MUST_CHECK const char *popular_path(struct arena *, const char *dir, const struct dialect *, struct err *);
 const struct name_set *popular_names(const struct popular *, const struct dialect *);

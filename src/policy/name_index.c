@@ -1,0 +1,235 @@
+#include "policy/name_index.h"
+
+#include <stdlib.h>
+
+#define SLOTS_MIN 1024
+#define SIEVE_BITS_PER_NAME 64
+#define COMPARISONS_MAX 64 /* in a search for two edits, which a numbered series of names would draw out */
+
+struct slot {
+    uint64_t key;
+    struct name_group group;
+};
+
+struct outline {
+    uint64_t pairs;
+    size_t len;
+};
+
+struct name_index {
+    str_list names;
+    struct slot *slots;
+    size_t used, capacity;
+    /* A bit for the letters of each name. Small enough to stay in the cache, it turns away nearly all of the
+     * thousand or so edits of a name that are tried. */
+    uint64_t *sieve;
+    unsigned sieve_shift;
+    struct outline *outlines; /* of the first names */
+    size_t outline_count;
+};
+
+static struct slot *find_slot(struct slot *slots, size_t capacity, uint64_t key)
+{
+    size_t at = key & (capacity - 1);
+    while (slots[at].group.count && slots[at].key != key)
+        at = (at + 1) & (capacity - 1);
+    return &slots[at];
+}
+
+/* For all the keys of one more name. */
+static bool make_room(struct name_index *index)
+{
+    if (index->used < index->capacity / 4 * 3)
+        return true;
+    size_t capacity = MAX(index->capacity * 2, SLOTS_MIN);
+    struct slot *slots = calloc(capacity, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < index->capacity; i++)
+        if (index->slots[i].group.count)
+            *find_slot(slots, capacity, index->slots[i].key) = index->slots[i];
+    free(index->slots);
+    index->slots = slots;
+    index->capacity = capacity;
+    return true;
+}
+
+static void add_key(struct name_index *index, enum name_facet facet, uint64_t hash, uint32_t rank)
+{
+    uint64_t key = name_key(facet, hash);
+    struct slot *slot = find_slot(index->slots, index->capacity, key);
+    if (!slot->group.count) {
+        *slot = (struct slot){ key, { .rank = rank } };
+        index->used++;
+    }
+    slot->group.count++;
+}
+
+static void add_words(struct name_index *index, const struct spelling *name, uint32_t rank)
+{
+    add_key(index, FACET_FIRST_WORD, letters_hash(spelling_word(name, 0)), rank);
+    if (name->word_count > 1)
+        add_key(index, FACET_WORD_SET, word_set_hash(name, NO_WORD), rank);
+    for (size_t i = 0; i < name->word_count; i++) {
+        add_key(index, FACET_WORD, letters_hash(spelling_word(name, i)), rank);
+        if (i > 0 && name->word_count > 2)
+            add_key(index, FACET_ABRIDGED, word_set_hash(name, i), rank);
+    }
+}
+
+static void add_parts(struct name_index *index, const struct spelling *name, uint32_t rank)
+{
+    size_t shorthand = spelling_shorthand(name);
+    struct str core = spelling_core(name);
+    if (shorthand)
+        add_key(index, FACET_SHORTHAND, letters_hash(spelling_span(name, shorthand, name->word_count)), rank);
+    if (name->scope_words)
+        add_key(index, FACET_BARE, letters_hash(spelling_bare(name)), rank);
+    else if (core.len < spelling_letters(name).len)
+        add_key(index, FACET_CORE, letters_hash(core), rank);
+}
+
+static uint64_t sieve_place(const struct name_index *index, uint64_t hash)
+{
+    return (hash * LETTERS_BASE) >> index->sieve_shift;
+}
+
+static void add_name(struct name_index *index, uint32_t rank)
+{
+    struct spelling name;
+    spelling_read(index->names.items[rank - 1], &name);
+    if (!name.word_count)
+        return;
+    struct str letters = spelling_letters(&name);
+    uint64_t hash = letters_hash(letters), place = sieve_place(index, hash);
+    index->sieve[place / 64] |= UINT64_C(1) << (place % 64);
+    if (rank <= index->outline_count)
+        index->outlines[rank - 1] = (struct outline){ letter_pairs(letters), letters.len };
+    add_key(index, FACET_LETTERS, hash, rank);
+    add_key(index, FACET_SHAPE, shape_hash(letters), rank);
+    add_words(index, &name, rank);
+    add_parts(index, &name, rank);
+}
+
+static bool fill(struct name_index *index, str_list names)
+{
+    unsigned bits = 6;
+    while (((size_t)1 << bits) < names.count * SIEVE_BITS_PER_NAME)
+        bits++;
+    index->names = names;
+    index->sieve_shift = 64 - bits;
+    index->sieve = calloc(((size_t)1 << bits) / 64, sizeof *index->sieve);
+    index->outline_count = MIN(names.count, TWO_EDITS_RANK_MAX);
+    index->outlines = calloc(index->outline_count + 1, sizeof *index->outlines);
+    bool has_room = index->sieve && index->outlines && make_room(index);
+    for (uint32_t rank = 1; has_room && rank <= names.count; rank++) {
+        add_name(index, rank);
+        has_room = make_room(index);
+    }
+    return has_room;
+}
+
+struct name_index *name_index_new(str_list names, struct err *err)
+{
+    struct name_index *index = calloc(1, sizeof *index);
+    if (index && fill(index, names))
+        return index;
+    name_index_free(index);
+    err_no_memory(err);
+    return NULL;
+}
+
+void name_index_free(struct name_index *index)
+{
+    if (!index)
+        return;
+    free(index->slots);
+    free(index->sieve);
+    free(index->outlines);
+    free(index);
+}
+
+struct name_group name_index_get(const struct name_index *index, enum name_facet facet, uint64_t hash)
+{
+    return find_slot(index->slots, index->capacity, name_key(facet, hash))->group;
+}
+
+static void add_rank(struct name_ranks *found, uint32_t rank)
+{
+    if (rank && found->count < COUNT(found->items))
+        found->items[found->count++] = rank;
+}
+
+static void try_letters(const struct name_index *index, uint64_t hash, struct name_ranks *found)
+{
+    uint64_t place = sieve_place(index, hash);
+    if ((index->sieve[place / 64] >> (place % 64)) & 1)
+        add_rank(found, name_index_get(index, FACET_LETTERS, hash).rank);
+}
+
+/* The end of a text: its hash, and the factor by which it shifts the hash of what comes before. */
+struct tail {
+    uint64_t hash, shift;
+};
+
+/* Tries head + c + tail for each c but `except`. */
+static void try_each_between(const struct name_index *index, uint64_t head, struct tail tail, char except,
+                             struct name_ranks *found)
+{
+    uint64_t around = head * LETTERS_BASE * tail.shift + tail.hash;
+    for (const char *c = "abcdefghijklmnopqrstuvwxyz0123456789"; *c; c++)
+        if (*c != except)
+            try_letters(index, around + (uint8_t)*c * tail.shift, found);
+}
+
+struct name_ranks name_index_one_edit(const struct name_index *index, struct str letters)
+{
+    const char *c = letters.ptr;
+    size_t len = MIN(letters.len, PACKAGE_NAME_MAX);
+    struct tail tails[PACKAGE_NAME_MAX + 1];
+    tails[len] = (struct tail){ 0, 1 };
+    for (size_t i = len; i-- > 0;)
+        tails[i] = (struct tail){ tails[i + 1].hash + (uint8_t)c[i] * tails[i + 1].shift,
+                                  tails[i + 1].shift * LETTERS_BASE };
+
+    struct name_ranks found = { 0 };
+    uint64_t head = 0;
+    for (size_t i = 0; i < len; i++) {
+        try_letters(index, head * tails[i + 1].shift + tails[i + 1].hash, &found);
+        if (i + 1 < len && c[i] != c[i + 1]) {
+            uint64_t swapped = letters_hash_on(head, (struct str){ (const char[]){ c[i + 1], c[i] }, 2 });
+            try_letters(index, swapped * tails[i + 2].shift + tails[i + 2].hash, &found);
+        }
+        try_each_between(index, head, tails[i], c[i], &found); /* a double is tried one step on */
+        try_each_between(index, head, tails[i + 1], c[i], &found);
+        head = head * LETTERS_BASE + (uint8_t)c[i];
+    }
+    try_each_between(index, head, tails[len], '\0', &found);
+    return found;
+}
+
+static bool has_at_most_four(uint64_t bits)
+{
+    bits &= bits - 1;
+    bits &= bits - 1;
+    bits &= bits - 1;
+    return !(bits & (bits - 1));
+}
+
+struct name_ranks name_index_two_edits(const struct name_index *index, struct str letters)
+{
+    struct name_ranks found = { 0 };
+    uint64_t pairs = letter_pairs(letters);
+    for (uint32_t i = 0, compared = 0; i < index->outline_count && compared < COMPARISONS_MAX; i++) {
+        const struct outline *outline = &index->outlines[i];
+        if (!has_at_most_four(pairs & ~outline->pairs) || !has_at_most_four(outline->pairs & ~pairs) ||
+            outline->len > letters.len + 2 || letters.len > outline->len + 2)
+            continue;
+        struct spelling name;
+        spelling_read(index->names.items[i], &name);
+        compared++;
+        if (letters_within(letters, spelling_letters(&name), 2))
+            add_rank(&found, i + 1);
+    }
+    return found;
+}
