@@ -50,9 +50,10 @@ static bool add(struct miss_input *input, struct miss miss, struct err *err)
 }
 
 /* It is the name that was missing, so any version is passed over. */
-static bool parse_name(struct arena *arena, const struct dialect *assumed, struct str text, struct miss *out,
-                       struct err *err)
+static bool add_name(struct miss_input *input, const struct dialect *assumed, struct str text,
+                     int64_t missed_ms, struct err *err)
 {
+    struct arena *arena = input->arena;
     bool is_bare = !str_contains(text, ":");
     if (is_bare && !assumed)
         return err_set(err, ERR_INVALID,
@@ -67,15 +68,12 @@ static bool parse_name(struct arena *arena, const struct dialect *assumed, struc
         return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a name in a registry", SHOWN(text));
     if (str_contains(spec.need.name, "*"))
         return err_set(err, ERR_INVALID, "\"" STR_FMT "\" is a glob; a phantom is one name", SHOWN(text));
-    out->dialect = spec.dialect;
-    out->name = spec.need.name;
-    return true;
+    return add(input, (struct miss){ spec.dialect, spec.need.name, missed_ms }, err);
 }
 
 bool miss_input_add_spec(struct miss_input *input, struct str text, struct err *err)
 {
-    struct miss miss = { .missed_ms = input->undated_ms };
-    return parse_name(input->arena, input->assumed, str_trim(text), &miss, err) && add(input, miss, err);
+    return add_name(input, input->assumed, str_trim(text), input->undated_ms, err);
 }
 
 /* The line up to any comment, with spaces for the quotes and delimiters of a spreadsheet. */
@@ -113,21 +111,20 @@ static const struct dialect *eat_ecosystem(struct str *rest)
 static bool read_line(void *context, struct str line, struct err *err)
 {
     struct miss_input *input = context;
-    struct miss miss = { .missed_ms = input->undated_ms };
+    int64_t missed_ms = input->undated_ms;
     if (!plain_words(input->arena, line, &line, err))
         return false;
     if (words_ended(line))
         return true;
     const struct dialect *named = eat_ecosystem(&line);
-    if (!parse_name(input->arena, named ? named : input->assumed, words_next(&line, ""), &miss, err))
-        return false;
-    struct str time = str_trim(line);
+    struct str name = words_next(&line, ""), time = str_trim(line);
     if (time.len && !starts_with_date(time))
         return err_set(err, ERR_INVALID,
                        "\"" STR_FMT "\" is not a time such as 2026-01-02T03:04:05Z or 2026-01-02; a line has "
                        "one name, and may have the time of its miss",
                        SHOWN(time));
-    return (!time.len || miss_input_parse_time(input, time, &miss.missed_ms, err)) && add(input, miss, err);
+    return (!time.len || miss_input_parse_time(input, time, &missed_ms, err)) &&
+           add_name(input, named ? named : input->assumed, name, missed_ms, err);
 }
 
 bool miss_input_add_file(struct miss_input *input, const char *path, struct err *err)
