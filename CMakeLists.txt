@@ -22,10 +22,12 @@ add_layer(store    sandgate_model PkgConfig::sqlite)
 add_layer(upstream sandgate_store)
 add_layer(archive  sandgate_store PkgConfig::archive PkgConfig::seccomp)
 add_layer(audit    sandgate_store PkgConfig::jansson)
+add_layer(advisory sandgate_store)
 add_layer(policy   sandgate_store)
 add_layer(npm      sandgate_model)
 add_layer(pypi     sandgate_archive)
-add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream)
+add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream
+                   sandgate_advisory)
 add_layer(http     sandgate_gate PkgConfig::microhttpd)
 add_layer(cli      sandgate_http)
 

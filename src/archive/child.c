@@ -20,6 +20,7 @@
 /* Still the running program after its file has been replaced or removed. */
 #define OWN_PROGRAM "/proc/self/exe"
 #define EXIT_USAGE 2
+#define MORE_FOLLOWS UINT32_MAX
 
 /* The request is the command line. */
 enum {
@@ -31,9 +32,9 @@ enum {
     ARG_COUNT,
 };
 
-/* The reply is this header, then the answer or the error's text. */
+/* The reply is this header, then the answer or the error's text. Parts come before it in the same form. */
 struct reply_header {
-    uint32_t failure; /* an err_kind, or 0 */
+    uint32_t failure; /* an err_kind, MORE_FOLLOWS for a part, or 0 */
     uint32_t size;
 };
 
@@ -128,18 +129,38 @@ static bool relay_error(uint32_t kind, struct str text, struct err *err)
     return err_set(err, about_the_file ? (enum err_kind)kind : ERR_SYSTEM, "%s", printable.ptr);
 }
 
-static bool receive_reply(struct arena *arena, struct child *child, size_t limit, struct str *answer,
-                          struct err *err)
+static bool receive_body(struct arena *arena, struct child *child, size_t size, size_t limit, struct str *out,
+                         struct err *err)
 {
-    struct reply_header header;
-    if (!receive(child, &header, sizeof header))
-        return false;
-    if (header.size > (header.failure ? sizeof err->text : MIN(limit, CHILD_ANSWER_MAX)))
+    if (size > MIN(limit, CHILD_ANSWER_MAX))
         return err_set(err, ERR_SYSTEM, "the confined child sent more than it was asked for");
-    char *bytes = ARENA_NEW(arena, char, (size_t)header.size + 1, err);
-    if (!bytes || !receive(child, bytes, header.size))
+    char *bytes = ARENA_NEW(arena, char, size + 1, err);
+    *out = (struct str){ bytes, size };
+    return bytes && receive(child, bytes, size);
+}
+
+static bool relay_part(struct child *child, const struct child_call *call, size_t size, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(2 * CHILD_ANSWER_MAX, err);
+    struct str part;
+    if (!arena || !receive_body(arena, child, size, call->limit, &part, err) ||
+        !call->listener.hear(call->listener.context, part, err))
         return false;
-    struct str body = { bytes, header.size };
+    child->deadline_ms = monotonic_ms() + call->timeout_ms;
+    return true;
+}
+
+static bool receive_reply(struct arena *arena, struct child *child, const struct child_call *call,
+                          struct str *answer, struct err *err)
+{
+    struct reply_header header = { 0 };
+    while (receive(child, &header, sizeof header) && header.failure == MORE_FOLLOWS && call->listener.hear)
+        if (!relay_part(child, call, header.size, err))
+            return false;
+    struct str body;
+    if (child->state != CHILD_TALKING ||
+        !receive_body(arena, child, header.size, header.failure ? sizeof err->text : call->limit, &body, err))
+        return false;
     if (header.failure)
         return relay_error(header.failure, body, err);
     *answer = body;
@@ -174,7 +195,7 @@ bool child_run(struct arena *arena, const struct child_call *call, struct str *a
     struct child child = { 0 };
     if (!start(call, &child, err))
         return false;
-    bool answered = receive_reply(arena, &child, call->limit, answer, err);
+    bool answered = receive_reply(arena, &child, call, answer, err);
     int status = stop(&child);
     if (child.state == CHILD_LATE)
         return err_set(err, ERR_SYSTEM, "the confined child did not finish within %s",
@@ -182,14 +203,23 @@ bool child_run(struct arena *arena, const struct child_call *call, struct str *a
     return child.state == CHILD_GONE ? explain_end(status, err) : answered;
 }
 
+static bool send_reply(uint32_t failure, struct str body, struct err *err)
+{
+    struct reply_header header = { failure, (uint32_t)body.len };
+    return fd_write(JAIL_OUTPUT_FD, (struct str){ (const char *)&header, sizeof header }, err) &&
+           fd_write(JAIL_OUTPUT_FD, body, err);
+}
+
+bool child_send_part(struct str part, struct err *err)
+{
+    return send_reply(MORE_FOLLOWS, part, err);
+}
+
 /* _exit, because exit handlers would make system calls that the jail forbids. */
 static _Noreturn void reply_and_exit(uint32_t failure, struct str body)
 {
     struct err err;
-    struct reply_header header = { failure, (uint32_t)body.len };
-    bool sent = fd_write(JAIL_OUTPUT_FD, (struct str){ (const char *)&header, sizeof header }, &err) &&
-                fd_write(JAIL_OUTPUT_FD, body, &err);
-    _exit(!sent);
+    _exit(!send_reply(failure, body, &err));
 }
 
 static _Noreturn void serve(const struct child_task *task, const char *argument, size_t limit)

@@ -21,17 +21,27 @@ struct child_task {
     MUST_CHECK bool (*run)(struct arena *, const struct child_input *, struct str *answer, struct err *);
 };
 
+/* Hears the parts that a task sends ahead of its answer, each valid during the call. False ends the task. */
+struct child_listener {
+    MUST_CHECK bool (*hear)(void *context, struct str part, struct err *);
+    void *context;
+};
+
 struct child_call {
     const struct child_task *task;
     int fd;
     const char *argument;
     size_t limit; /* of the answer; never more than CHILD_ANSWER_MAX comes back */
     int64_t timeout_ms;
+    struct child_listener listener; /* optional; the limit and the timeout then hold for each part */
 };
 
 /* The parent's side, for any number of threads at once. A task's ERR_INVALID and ERR_TOO_BIG keep their kind;
  * every other failure is ERR_SYSTEM. The child has been reaped by the time this returns. */
 MUST_CHECK bool child_run(struct arena *, const struct child_call *, struct str *answer, struct err *);
+
+/* For a task whose caller listens. */
+MUST_CHECK bool child_send_part(struct str part, struct err *);
 
 /* The child's side: runs the task that the arguments name, and exits. It returns only an exit code for
  * arguments that child_run would not have passed. */

@@ -27,3 +27,13 @@ typedef LIST(struct archive_file) archive_file_list;
  * them: "./a//b" is "a/b". `limit` is for all together. Errors are as above, but no file at all is none. */
 MUST_CHECK bool confined_gather(struct arena *, int archive_fd, const char *globs, size_t limit,
                                 archive_file_list *out, struct err *);
+
+struct archive_visitor {
+    MUST_CHECK bool (*visit)(void *context, const struct archive_file *, struct err *);
+    void *context;
+};
+
+/* Visits, one at a time, the regular files of a ZIP whose paths have the suffix. Of each it gives the first
+ * `limit` bytes at most. Errors are as above, and may come after some visits. */
+MUST_CHECK bool confined_stream_zip(struct arena *, int archive_fd, const char *suffix, size_t limit,
+                                    struct archive_visitor, struct err *);

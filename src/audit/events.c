@@ -9,6 +9,7 @@
 #include "store/records.h"
 
 #define LINE_SHOWN_MAX 80
+#define SOURCE_SHOWN_MAX 512
 
 bool audit_policy(struct audit *audit, struct str profile, struct str text, struct err *err)
 {
@@ -56,6 +57,20 @@ bool audit_names(struct audit *audit, const char *ecosystem, struct str text, si
     emit_cstr(&fields, "sha256", sha256_hex(&digest).text);
     return log_begin(audit, &txn, err) && records_put(txn.loan.db, text, &digest, err) &&
            log_add(&txn, NULL, "names", buf_text(&fields), err) && log_commit(&txn, err);
+}
+
+bool audit_advisories(struct audit *audit, const struct advisories_event *event, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct buf json = BUF_ON_STACK(ENTRY_MAX);
+    struct str fields;
+    emit_str(&json, "source", utf8_head(event->source, SOURCE_SHOWN_MAX));
+    emit_int(&json, "added", event->added);
+    emit_int(&json, "updated", event->updated);
+    emit_int(&json, "withdrawn", event->withdrawn);
+    emit_int(&json, "unusable", event->unusable);
+    return buf_finish(&json, &fields, err) && log_begin(audit, &txn, err) &&
+           log_add(&txn, NULL, "advisories", fields, err) && log_commit(&txn, err);
 }
 
 static const char *const order_kinds[] = {

@@ -13,6 +13,14 @@ MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, int64_t *until
 MUST_CHECK bool audit_names(struct audit *, const char *ecosystem, struct str text, size_t count,
                             struct err *);
 
+/* What an import or a refresh did to the mirror of advisories. */
+struct advisories_event {
+    struct str source; /* without credentials */
+    int64_t added, updated, withdrawn, unusable;
+};
+
+MUST_CHECK bool audit_advisories(struct audit *, const struct advisories_event *, struct err *);
+
 enum order_event_kind {
     ORDER_DENY,
     ORDER_FREEZE,

@@ -88,11 +88,16 @@ void db_close(struct db *db)
     free(db);
 }
 
-bool db_begin(struct db *db, struct err *err)
+bool db_has_moved(struct db *db)
 {
     int moved = 0;
     sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    if (moved) /* what we wrote would go to a file that nobody will read */
+    return moved;
+}
+
+bool db_begin(struct db *db, struct err *err)
+{
+    if (db_has_moved(db)) /* what we wrote would go to a file that nobody will read */
         return err_set(err, ERR_SYSTEM, "database: it was removed or replaced while in use; start again");
     return db_run(db, "BEGIN IMMEDIATE", NULL, err);
 }

@@ -9,6 +9,9 @@ struct db;
 MUST_CHECK struct db *db_open(const char *path, struct err *);
 void db_close(struct db *);
 
+/* Whether its file was removed or replaced. */
+bool db_has_moved(struct db *);
+
 /* A write transaction holds the one write lock, across processes, from its start. True from db_commit
  * means that it is on disk. */
 MUST_CHECK bool db_begin(struct db *, struct err *);

@@ -1,6 +1,6 @@
 #include "store/schema.h"
 
-#include "base/buf.h"
+#include "store/migrate.h"
 
 /* A released migration never changes; a change to the schema is a new one at the end.
  * Times are milliseconds since 1970, and digests in TEXT columns are hex. */
@@ -55,33 +55,7 @@ static const char *const migrations[] = {
     "CREATE TABLE phantom_tallies (sandbox TEXT NOT NULL PRIMARY KEY, names BIGINT NOT NULL);",
 };
 
-static bool read_version(struct db *db, size_t *version, struct err *err)
-{
-    AUTO(rows_close) struct rows rows = db_query(db, "PRAGMA user_version", NULL);
-    if (!rows_first(&rows, err))
-        return false;
-    *version = (size_t)rows_int(&rows, 0);
-    if (*version > COUNT(migrations))
-        return err_set(err, ERR_INVALID, "a later Sandgate wrote it (schema %zu; this one knows up to %zu)",
-                       *version, COUNT(migrations));
-    return true;
-}
-
 bool schema_migrate(struct db *db, struct err *err)
 {
-    size_t version = 0;
-    if (!read_version(db, &version, err))
-        return false;
-    if (version == COUNT(migrations))
-        return true;
-
-    /* Another process may have migrated it while we waited for the lock. */
-    if (!db_begin(db, err) || !read_version(db, &version, err))
-        return false;
-    for (; version < COUNT(migrations); version++)
-        if (!db_run_script(db, migrations[version], err))
-            return err_wrap(err, "migrate to schema %zu", version + 1);
-    struct buf stamp = BUF_ON_STACK(64);
-    buf_addf(&stamp, "PRAGMA user_version = %zu", version);
-    return db_run_script(db, stamp.ptr, err) && db_commit(db, err);
+    return db_migrate(db, migrations, COUNT(migrations), err);
 }

@@ -2,26 +2,33 @@
 
 #include "base/fs.h"
 #include "base/thread.h"
+#include "store/advisory_rows.h"
 #include "store/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define CONNECTIONS_MAX 16
 #define COUNTERS_FILE_SIZE 256
 
 _Static_assert(sizeof(struct counters) <= COUNTERS_FILE_SIZE, "the counters must fit their file");
 
-struct store {
-    struct arena *arena;
-    const char *dir, *db_path;
-    struct counters *counters;
-
+/* The connections to one database. */
+struct pool {
+    const char *path;
     pthread_mutex_t mutex;
     pthread_cond_t returned;
     struct db *idle[CONNECTIONS_MAX];
     size_t idle_count, lent_count;
+};
+
+struct store {
+    struct arena *arena;
+    const char *dir;
+    struct counters *counters;
+    struct pool main, mirror;
 };
 
 static bool map_counters(struct store *store, struct err *err)
@@ -43,21 +50,22 @@ static bool map_counters(struct store *store, struct err *err)
 static bool migrate(struct store *store, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
-    return (loan.db && schema_migrate(loan.db, err)) || err_wrap(err, "%s", store->db_path);
+    return (loan.db && schema_migrate(loan.db, err)) || err_wrap(err, "%s", store->main.path);
 }
 
 static bool prepare_folder(struct store *store, const char *dir, enum store_mode mode, struct err *err)
 {
     store->dir = arena_cstr(store->arena, str_from(dir), err);
-    store->db_path = path_join(store->arena, dir, "sandgate.db", err);
-    if (!store->dir || !store->db_path)
+    store->main.path = path_join(store->arena, dir, "sandgate.db", err);
+    store->mirror.path = path_join(store->arena, dir, "advisories.db", err);
+    if (!store->dir || !store->main.path || !store->mirror.path)
         return false;
-    if (!fs_exists(store->db_path)) {
+    if (!fs_exists(store->main.path)) {
         bool created;
         if (mode == STORE_EXISTING)
             return err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is --data right?", dir);
         /* SQLite would make the file readable by all, and gives its WAL the same mode. */
-        if (!fs_make_dirs(dir, 0700, err) || !fs_create(store->db_path, STR_NONE, 0600, &created, err))
+        if (!fs_make_dirs(dir, 0700, err) || !fs_create(store->main.path, STR_NONE, 0600, &created, err))
             return err_as(err, ERR_SYSTEM);
     }
     return map_counters(store, err) && migrate(store, err);
@@ -71,18 +79,24 @@ struct store *store_open(const char *dir, enum store_mode mode, struct err *err)
         return NULL;
     *store = (struct store){
         .arena = TAKE(arena),
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .returned = PTHREAD_COND_INITIALIZER,
+        .main = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
+        .mirror = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
     };
     return prepare_folder(store, dir, mode, err) ? TAKE(store) : NULL;
+}
+
+static void close_idle(struct pool *pool)
+{
+    while (pool->idle_count)
+        db_close(pool->idle[--pool->idle_count]);
 }
 
 void store_free(struct store *store)
 {
     if (!store)
         return;
-    for (size_t i = 0; i < store->idle_count; i++)
-        db_close(store->idle[i]);
+    close_idle(&store->main);
+    close_idle(&store->mirror);
     if (store->counters)
         munmap(store->counters, COUNTERS_FILE_SIZE);
     arena_free(store->arena);
@@ -98,14 +112,52 @@ struct counters *store_counters(struct store *store)
     return store->counters;
 }
 
+static struct loan borrow(struct pool *pool, struct err *err)
+{
+    LOCK(&pool->mutex);
+    while (pool->lent_count == CONNECTIONS_MAX)
+        pthread_cond_wait(&pool->returned, &pool->mutex);
+    struct db *db = pool->idle_count ? pool->idle[--pool->idle_count] : db_open(pool->path, err);
+    pool->lent_count += db != NULL;
+    return (struct loan){ pool, db };
+}
+
 struct loan store_borrow(struct store *store, struct err *err)
 {
-    LOCK(&store->mutex);
-    while (store->lent_count == CONNECTIONS_MAX)
-        pthread_cond_wait(&store->returned, &store->mutex);
-    struct db *db = store->idle_count ? store->idle[--store->idle_count] : db_open(store->db_path, err);
-    store->lent_count += db != NULL;
-    return (struct loan){ store, db };
+    return borrow(&store->main, err);
+}
+
+/* A mirror may be deleted and imported anew under a running gate. */
+static void forget_if_moved(struct pool *pool)
+{
+    LOCK(&pool->mutex);
+    while (pool->idle_count && db_has_moved(pool->idle[pool->idle_count - 1]))
+        db_close(pool->idle[--pool->idle_count]);
+}
+
+static bool find_mirror(const char *path, enum store_mode mode, struct err *err)
+{
+    bool created;
+    if (access(path, F_OK) == 0)
+        return true;
+    if (errno != ENOENT || mode == STORE_EXISTING)
+        return err_errno(err, "%s", path);
+    return fs_create(path, STR_NONE, 0600, &created, err);
+}
+
+struct loan store_borrow_mirror(struct store *store, enum store_mode mode, struct err *err)
+{
+    struct pool *pool = &store->mirror;
+    if (!find_mirror(pool->path, mode, err))
+        return (struct loan){ 0 };
+    forget_if_moved(pool);
+    struct loan loan = borrow(pool, err);
+    if (!loan.db || !advisory_rows_migrate(loan.db, err)) {
+        store_return_p(&loan);
+        err_wrap(err, "%s", pool->path);
+        err_as(err, ERR_SYSTEM);
+    }
+    return loan;
 }
 
 void store_return_p(struct loan *loan)
@@ -113,9 +165,9 @@ void store_return_p(struct loan *loan)
     if (!loan->db)
         return;
     db_rollback(loan->db);
-    struct store *store = loan->store;
-    LOCK(&store->mutex);
-    store->idle[store->idle_count++] = TAKE(loan->db);
-    store->lent_count--;
-    pthread_cond_signal(&store->returned);
+    struct pool *pool = loan->pool;
+    LOCK(&pool->mutex);
+    pool->idle[pool->idle_count++] = TAKE(loan->db);
+    pool->lent_count--;
+    pthread_cond_signal(&pool->returned);
 }

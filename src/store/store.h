@@ -21,11 +21,15 @@ const char *store_dir(const struct store *);
 /* A connection on loan: `AUTO(store_return) struct loan loan = store_borrow(store, err)`, whose `db` is null
  * on failure. A thread holds one at a time, briefly. Returning it rolls back what was not committed. */
 struct loan {
-    struct store *store;
+    struct pool *pool;
     struct db *db;
 };
 struct loan store_borrow(struct store *, struct err *);
 void store_return_p(struct loan *);
+
+/* The advisories have a database of their own, so that a long import never holds the log's write lock. With
+ * STORE_EXISTING, a folder that has none is ERR_NOT_FOUND. */
+struct loan store_borrow_mirror(struct store *, enum store_mode, struct err *);
 
 /* Numbers that all processes on the folder see at once. They are hints: a crash can lose a change. */
 struct counters {

@@ -81,8 +81,9 @@ static bool run(const struct child_task *task, const char *argument, struct str 
 {
     AUTO(fd_close) int fd = memfd_create("input", MFD_CLOEXEC);
     assert_ok(fd_write(fd, file, &test_err));
-    bool ok = child_run(test_arena, &(struct child_call){ task, fd, argument, ANSWER_LIMIT, timeout_ms },
-                        &answer, &test_err);
+    bool ok =
+        child_run(test_arena, &(struct child_call){ task, fd, argument, ANSWER_LIMIT, timeout_ms, { 0 } },
+                  &answer, &test_err);
     assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
     return ok;
 }
