@@ -30,12 +30,8 @@ static bool read_upload(struct exchange *exchange, struct arena *arena, struct p
                         struct err *err)
 {
     struct str name, bytes;
-    if (exchange->upload_size > UPLOAD_MAX)
-        return err_set(err, ERR_INVALID, "the file is over the limit of %d MiB", (int)(UPLOAD_MAX / MIB));
-    if ((int64_t)exchange->upload.len != exchange->upload_size)
-        return err_set(err, ERR_UNAVAILABLE, "too many files are being sent at once");
-    bytes = buf_text(&exchange->upload);
-    return decode(arena, exchange_parameter(exchange, "file"), &name, err) &&
+    return exchange_upload(exchange, &bytes, err) &&
+           decode(arena, exchange_parameter(exchange, "file"), &name, err) &&
            project_file_parse(arena, name.len ? name.ptr : "the body", bytes, out, err);
 }
 

@@ -91,3 +91,13 @@ enum client exchange_client(const struct exchange *exchange)
     /* Berry goes by the name of its HTTP library. */
     return str_starts(agent, "Bun/") || str_starts(agent, "got ") ? CLIENT_SHOWS_ONLY_URL : CLIENT_OTHER;
 }
+
+bool exchange_upload(const struct exchange *exchange, struct str *out, struct err *err)
+{
+    if (exchange->upload_size > UPLOAD_MAX)
+        return err_set(err, ERR_INVALID, "the file is over the limit of %d MiB", (int)(UPLOAD_MAX / MIB));
+    if ((int64_t)exchange->upload.len != exchange->upload_size)
+        return err_set(err, ERR_UNAVAILABLE, "too many files are being sent at once");
+    *out = buf_text(&exchange->upload);
+    return true;
+}

@@ -42,6 +42,9 @@ MUST_CHECK bool exchange_parse(struct exchange *, struct err *);
 struct str exchange_header(const struct exchange *, const char *name);
 struct str exchange_parameter(const struct exchange *, const char *name);
 
+/* The whole body, for a route that routes_want_upload knows. */
+MUST_CHECK bool exchange_upload(const struct exchange *, struct str *out, struct err *);
+
 /* An Authorization header that cannot be read counts as a wrong token, never as none. */
 MUST_CHECK bool exchange_credential(const struct exchange *, struct credential *out, struct err *);
 

@@ -86,11 +86,6 @@ bool npm_route(struct exchange *exchange, struct str rest)
     return answer_listing(exchange, name, rest.len ? &npm_manifest : packument_form(exchange), rest);
 }
 
-bool npm_is_audit_path(struct str path)
-{
-    return str_contains(path, "/-/npm/v1/security/");
-}
-
 /* The one or two segments before the last `folder`. */
 static struct str name_before(struct str path, const char *folder)
 {

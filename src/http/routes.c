@@ -105,9 +105,9 @@ static bool admit(struct exchange *exchange, struct err *err)
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
-    bool wanted = !is_read(exchange) && !exchange->site->config.admin &&
-                  exchange_parse(exchange, &answered_later) && is_check(exchange) &&
-                  admit(exchange, &answered_later);
+    bool wanted =
+        !is_read(exchange) && !exchange->site->config.admin && exchange_parse(exchange, &answered_later) &&
+        (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later);
     gate_dismiss(&exchange->caller);
     return wanted;
 }
@@ -118,9 +118,8 @@ static bool answer_sandbox(struct exchange *exchange)
     if (exchange->caller.over_quota)
         return refuse_request(exchange, RULE_QUOTA,
                               "this sandbox has too many requests in progress; wait for some to finish");
-    /* An empty report would read as "no vulnerabilities". */
     if (npm_is_audit_path(rest))
-        return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate does not answer audits.");
+        return audit_route(exchange);
     if (is_check(exchange))
         return check_route(exchange);
     if (!is_read(exchange))

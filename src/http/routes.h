@@ -25,6 +25,7 @@ bool npm_route_tarball(struct exchange *, const struct npm_tarball *);
 
 /* Audits are POSTs, but not writes. */
 bool npm_is_audit_path(struct str path);
+bool audit_route(struct exchange *);
 
 /* What is the same for every package request; the caller fills in the rest. */
 struct ask routes_ask(struct exchange *, const struct ecosystem *, int64_t patience_ms);

@@ -229,12 +229,12 @@ def test_a_packument_of_105_megabytes_and_9000_versions_is_served(registry, gate
 @pytest.mark.parametrize(
     ("method", "path"),
     [
-        ("POST", "/npm/-/npm/v1/security/advisories/bulk"),
-        ("POST", "/npm/-/npm/v1/security/audits/quick"),
+        ("POST", "/npm/-/npm/v1/security/other"),
+        ("GET", "/npm/-/npm/v1/security/advisories/bulk"),
         ("GET", "/npm/-/v1/search?text=secret"),
     ],
 )
-def test_audit_and_search_are_absent_and_no_refusal(registry, gate, method, path):
+def test_search_and_other_services_are_absent_and_no_refusal(registry, gate, method, path):
     assert gate.request(method, path, body=b"{}" if method == "POST" else None).outcome == (404, None)
     assert gate.log.entries("refuse") == []
     assert registry.requests == []

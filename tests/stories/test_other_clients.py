@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from fixtures import days_ago
+from fixtures import days_ago, osv
 from harness.clients import components, npm_packages, purls, python_packages, write_package_json
 from harness.machine import REPOSITORY, missing_tool
 from harness.trees import CLEAN_TREE, publish_hijack
@@ -106,3 +106,25 @@ def test_it_shows_why_a_name_is_outside_the_allowlist(registry, gate, client):
     assert run.code not in (0, 125)
     assert "not-allowlisted" in "".join(run.output.split())
     assert not registry.was_asked_about("lodash")
+
+
+# Yarn 1 is not here: it sends audits to a host of its own, whatever its registry is.
+@pytest.mark.parametrize(
+    ("client", "audit"),
+    [("pnpm", "pnpm audit"), ("berry", "yarn-berry npm audit --recursive"), ("bun", "bun audit")],
+    indirect=["client"],
+)
+def test_it_audits_against_the_mirror_and_fails_without_one(registry, gate, machine, client, audit):
+    def load(name):
+        flaw = osv.record(f"GHSA-{name}", "npm", name, fixed="1.0.1", severity="high")
+        gate.cli("advisories", "import", osv.write_folder(machine.root / "osv", [flaw]))
+
+    machine.env["npm_config_fetch_retries"] = "0"
+    registry.npm("app", dependencies={"tiny-pad": "*"})
+    registry.npm("tiny-pad")
+    gate.run(*client.command.split(), "app")
+    assert "503" in gate.run(*audit.split(), expect=1).output
+    load("other")
+    gate.run(*audit.split())
+    load("tiny-pad")
+    assert "GHSA-tiny-pad" in gate.run(*audit.split(), expect=1).output
