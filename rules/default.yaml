@@ -35,3 +35,18 @@ max_fallback: 45d
 # For a release that depends on git, a URL or a file, which a client would fetch around the gate (rule
 # url-dependency). deny: refuse it. flag: deliver it, and note that in the log. off: do neither.
 url_dependencies: deny
+
+# Each of these three takes deny, flag or off.
+# For a name that did not exist when a sandbox asked for it, and has been registered since (rule phantom).
+phantom: deny
+# For a name under two years old that imitates a popular or allowed one (rule lookalike).
+lookalike: deny
+# For a name under a year old that is neither popular, nor allowed, nor needed by an allowed one (rule obscure).
+obscure: flag
+
+# The lowest severity of advisory that refuses a release (rule vulnerability): low, moderate, high or critical.
+# Known malware is always refused. Both need a mirror; see `sandgate advisories import`.
+deny_severity: none
+
+# SPDX identifiers or globs (rule license): [AGPL-*, SSPL-1.0]
+deny_licenses: []

@@ -82,6 +82,16 @@ void emit_optional(struct buf *buf, const char *name, struct str value)
         emit_str(buf, name, value);
 }
 
+void emit_texts(struct buf *json, const char *name, const str_list *texts)
+{
+    if (!texts->count)
+        return;
+    emit_array(json, name);
+    for (size_t i = 0; i < texts->count; i++)
+        emit_str(json, NULL, texts->items[i]);
+    emit_array_end(json);
+}
+
 void emit_int(struct buf *buf, const char *name, int64_t value)
 {
     begin(buf, name);

@@ -17,6 +17,8 @@ void emit_str(struct buf *, const char *name, struct str value);
 void emit_cstr(struct buf *, const char *name, const char *value);
 /* Leaves the member out when the value is empty. */
 void emit_optional(struct buf *, const char *name, struct str value);
+/* An array, which is left out if it is empty. */
+void emit_texts(struct buf *, const char *name, const str_list *);
 void emit_int(struct buf *, const char *name, int64_t value);
 void emit_bool(struct buf *, const char *name, bool value);
 void emit_null(struct buf *, const char *name);

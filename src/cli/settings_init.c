@@ -35,7 +35,8 @@ static const struct explanation {
     { "max_connections", "Open connections in all.", NULL },
     { "max_sandbox_connections", "Requests in progress for each sandbox.", NULL },
     { "max_logged_refusals", "For each sandbox; the rest are logged as a count.", NULL },
-    { "max_walk_packages", "A dependency walk that meets more packages fails, and passes nothing.", NULL },
+    { "max_sandbox_phantoms", "How many missing names of one sandbox are remembered.", NULL },
+{ "max_walk_packages", "A dependency walk that meets more packages fails, and passes nothing.", NULL },
     { "walk_timeout", "So does one that takes longer.", NULL },
 };
 

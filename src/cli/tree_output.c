@@ -50,6 +50,12 @@ static void add_remark(struct buf *remarks, const char *words)
         buf_addf(remarks, "%s%s", remarks->len ? ", " : "", words);
 }
 
+static void add_advisory(struct buf *remarks, const struct advisory *advisory)
+{
+    buf_add_printable(remarks, advisory->id);
+    buf_addf(remarks, ": %s", severity_word(advisory->severity));
+}
+
 static void add_remarks(struct buf *remarks, const struct branch *branch)
 {
     const char *flags[REMARKS_MAX];
@@ -65,11 +71,21 @@ static void add_remarks(struct buf *remarks, const struct branch *branch)
         add_remark(remarks, "would be refused for ");
         buf_adds(remarks, rule_id(rules_leading(branch->verdict.audited)));
     }
+    const struct advisory *worst = branch->state == BRANCH_ALLOWED ? facts_exposure(&branch->facts).worst : NULL;
+    if (worst) {
+        add_remark(remarks, "has ");
+        add_advisory(remarks, worst);
+    }
     const struct node *held = branch_held_back(branch);
     if (held) {
         add_remark(remarks, "");
         buf_addf(remarks, STR_FMT " is held back for %s", STR_ARG(held->file->version),
                  rule_id(node_rule(held)));
+    }
+    const struct advisory *fixed = held ? held_back_fix(held) : NULL;
+    if (fixed) {
+        buf_adds(remarks, " though it fixes ");
+        add_advisory(remarks, fixed);
     }
 }
 
@@ -165,6 +181,7 @@ static void add_count(const struct output *output)
 {
     const struct checkup *checkup = output->checkup;
     buf_adds(output->text, output->counted.count || output->said.count ? "\n" : "");
+    buf_addf(output->text, "Advisories: " STR_FMT "\n", STR_ARG(checkup->mirror));
     buf_add_count(output->text, (int64_t)output->counted.count, "package");
     buf_addf(output->text, " under the profile " STR_FMT, STR_ARG(checkup->profile->name));
     const char *separator = ":";

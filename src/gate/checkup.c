@@ -1,5 +1,7 @@
 #include "gate/checkup.h"
 
+#include "advisory/mirror.h"
+#include "gate/dossier.h"
 #include "gate/regime.h"
 #include "gate/trial.h"
 #include "policy/explain.h"
@@ -70,7 +72,16 @@ static void sum_up(struct checkup *checkup)
             checkup->refusal = branch;
         if (branch->choice && advised++ < ADVISED_MAX)
             advise(checkup, branch);
+        if (branch->choice)
+            mandate_guess_name(checkup->expedition->mandate, checkup->expedition->arena, &branch->facts, &branch->verdict);
     }
+}
+
+static bool describe_mirror(struct checkup *checkup, struct err *err)
+{
+    struct gate *gate = checkup->expedition->gate;
+    struct buf text = buf_start(checkup->expedition->arena, KIB);
+    return mirror_describe(gate->store, gate_now(gate), &text, err) && buf_finish(&text, &checkup->mirror, err);
 }
 
 static struct checkup *check_under(struct gate *gate, struct mandate *mandate,
@@ -84,11 +95,20 @@ static struct checkup *check_under(struct gate *gate, struct mandate *mandate,
     expedition->bearings.progress = progress;
     *checkup =
         (struct checkup){ .expedition = expedition, .profile = mandate->policy.profile, .project = project };
-    if (!take_survey(checkup, err))
+    if (!take_survey(checkup, err) || !describe_mirror(checkup, err))
         return NULL;
     sum_up(checkup);
     expedition = NULL;
     return checkup;
+}
+
+static void note_misses(struct gate *gate, const struct caller *caller, const struct survey *survey)
+{
+    for (size_t i = 0; i < survey->root_count; i++) {
+        const struct choice *choice = survey->branches.items[i].choice;
+        if (choice && choice->chart->source)
+            dossier_note_miss(gate, caller, choice->chart->source);
+    }
 }
 
 /* A denial that comes during a long walk counts, as it would for a download. */
@@ -100,6 +120,8 @@ struct checkup *gate_check(struct gate *gate, const struct caller *caller, const
     for (int tries = 1;; tries++) {
         AUTO(mandate_release) struct mandate *mandate = regime_mandate(gate->regime, profile, err);
         struct checkup *checkup = mandate ? check_under(gate, mandate, project, progress, err) : NULL;
+        if (checkup && caller)
+            note_misses(gate, caller, &checkup->survey);
         if (!checkup || tries == TRIES_MAX || regime_is_current(gate->regime, mandate))
             return checkup;
         checkup_free(checkup);
@@ -133,8 +155,20 @@ bool branch_refusal(struct arena *arena, const struct checkup *checkup, const st
 
 const struct node *branch_held_back(const struct branch *branch)
 {
-    for (size_t i = 0; branch->state == BRANCH_ALLOWED && i < branch->choice->passed.count; i++)
-        if (!verdict_is_absent(&branch->choice->passed.items[i]->verdict))
-            return branch->choice->passed.items[i];
-    return NULL;
+    const struct node *first = NULL;
+    for (size_t i = 0; branch->state == BRANCH_ALLOWED && i < branch->choice->passed.count; i++) {
+        const struct node *node = branch->choice->passed.items[i];
+        if (verdict_is_absent(&node->verdict))
+            continue;
+        if (held_back_fix(node))
+            return node;
+        first = first ? first : node;
+    }
+    return first;
+}
+
+const struct advisory *held_back_fix(const struct node *node)
+{
+    struct facts facts = facts_of(&node->chart->facts, node->file);
+    return node->verdict.refused & RULES_OF_YOUTH ? facts_exposure(&facts).fixes : NULL;
 }

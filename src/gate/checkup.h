@@ -10,6 +10,7 @@ struct checkup {
     const struct profile *profile;
     const struct project_file *project;
     struct survey survey;
+struct str mirror; /* how much the advisories cover, and how old they are */
     /* The first decisive refusal, and the first fault. With neither, the install would pass. */
     const struct branch *refusal, *fault;
 };
@@ -26,7 +27,9 @@ DEFINE_AUTO(struct checkup *, checkup_free);
 void buf_add_branch(struct buf *, const struct branch *);
 MUST_CHECK bool branch_refusal(struct arena *, const struct checkup *, const struct branch *,
                                struct refusal *out, struct err *);
-/* The first release in range that a client would have taken but for the gate, or null. */
+/* A release in range that the gate keeps from a client: a security fix or else the first. May be null. */
 const struct node *branch_held_back(const struct branch *);
 
 MUST_CHECK bool checkup_emit(struct buf *, const struct checkup *, struct err *);
+/* The advisory that such a release is the fix for, if only its youth holds it. */
+const struct advisory *held_back_fix(const struct node *);

@@ -119,18 +119,6 @@ static bool date_by_second_source(struct gate *gate, struct package *package, bo
                          "(skip_legacy_api turns that off)");
 }
 
-static bool read_scope_use(struct gate *gate, struct package *package, struct err *err)
-{
-    const struct subject *subject = &package->subject;
-    AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
-    int64_t used_ms;
-    if (!loan.db ||
-        !history_get_scope_use(loan.db, subject->upstream->url.text, subject->name, &used_ms, err))
-        return false;
-    package->scope_used_ms = used_ms;
-    return true;
-}
-
 bool package_date(struct gate *gate, struct package *package, bool may_fetch, struct err *err)
 {
     const struct listing *listing = &package->listing;
@@ -146,5 +134,5 @@ bool package_date(struct gate *gate, struct package *package, bool may_fetch, st
         if (is_earlier(date, *first))
             *first = date;
     }
-    return !str_contains(package->subject.name, "/") || read_scope_use(gate, package, err);
+    return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/units.h"
+#include "gate/dossier.h"
 #include "gate/errand.h"
 #include "gate/summary.h"
 
@@ -43,7 +44,7 @@ static void keep_scopes(struct expedition *expedition)
     for (size_t at = 0; (chart = map_next(&expedition->atlas->charts, &at));) {
         if (!chart->learned_scope)
             continue;
-        if (!package_keep_scope_use(chart->source, expedition->gate->store, chart->facts.scope_used_ms, &err))
+        if (!dossier_add_scope_use(expedition->gate, chart->source, chart->facts.scope_used_ms, &err))
             DIAG(DIAG_ERROR, "scope-not-kept", { "package", chart->facts.name },
                  { "error", str_from(err.text) });
         chart->learned_scope = false;
@@ -89,14 +90,14 @@ static bool take_package(struct expedition *expedition, const struct loaded *loa
     struct package *package = loaded->package;
     if (!LIST_PUSH(expedition->arena, &expedition->packages, package, err))
         return false;
-    package_describe(package_hold(package), facts);
+    package_hold(package);
     expedition->package_bytes += package->document.body.len;
     if (loaded->freshness != STALE)
         expedition->first_due_ms =
             MIN(expedition->first_due_ms, package->checked_ms + expedition->gate->config.revalidate_after_ms);
     else
         expedition->urgency = LOAD_HASTY;
-    return bearings_find_needed_pins(&expedition->bearings, facts, err);
+    return bearings_appraise(&expedition->bearings, package, facts, err) && bearings_find_needed_pins(&expedition->bearings, facts, err);
 }
 
 static bool supply_listing(struct expedition *expedition, struct chart *chart, const struct loaded *loaded,
@@ -304,8 +305,8 @@ static void remember_node(struct expedition *expedition, const struct node *node
     struct facts facts = chart_facts(node->chart, node->file, node->contents);
     struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded,
                                facts.needs_unknown };
-    if (!facts.url_dependency ||
-        node->file->url_dependency) /* the memo has no room for one that is let pass */
+    /* The memo has no room for what was found inside a file and let pass. */
+    if (!facts.denied_license.len && (!facts.url_dependency || node->file->url_dependency))
         memo_keep(memo, node->chart->source, node->file, &tree);
 }
 

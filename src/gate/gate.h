@@ -28,7 +28,7 @@ struct gate_config {
     int64_t revalidate_after_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
     int64_t max_sandbox_requests, max_logged_refusals;
-    int64_t max_walk_packages, walk_timeout_ms;
+    int64_t max_sandbox_phantoms, max_walk_packages, walk_timeout_ms;
 };
 
 struct gate;

@@ -2,11 +2,13 @@
 
 #include "base/clock.h"
 #include "base/emit.h"
+#include "base/text.h"
 #include "policy/explain.h"
 
 #define HELD_VERSIONS_LISTED 10
 #define HOLD_FIELDS_MAX (3 * KIB)
-#define HELD_VERSION_ROOM 400
+#define HELD_VERSION_ROOM 500
+#define ADVISORY_ID_SHOWN 64
 
 static const struct steer *steer_of(const struct judgement *judgement, const struct listed_file *file)
 {
@@ -21,7 +23,8 @@ static struct facts facts_for(const struct judgement *judgement, const struct li
     const struct steer *steer = steer_of(judgement, file);
     if (steer) {
         facts.url_dependency = steer->facts.url_dependency;
-        facts.flaw = steer->facts.flaw;
+        facts.denied_license = steer->facts.denied_license;
+facts.flaw = steer->facts.flaw;
     }
     return facts;
 }
@@ -117,6 +120,10 @@ static void emit_verdict(struct buf *json, const struct judgement *judgement, co
 {
     const struct verdict *verdict = verdict_on(judgement, file);
     emit_cstr(json, "rule", rule_id(rules_leading(verdict->refused)));
+    struct facts facts = facts_for(judgement, file);
+    const struct advisory *fixed = verdict->refused & RULES_OF_YOUTH ? facts_exposure(&facts).fixes : NULL;
+    if (fixed)
+        emit_str(json, "fixes", utf8_head(fixed->id, ADVISORY_ID_SHOWN));
     if (verdict->eligible_ms != TIME_NEVER)
         emit_cstr(json, "eligible_at", time_text_seconds(verdict->eligible_ms).text);
 }

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "gate/catalog.h"
 #include "gate/dating.h"
+#include "gate/dossier.h"
 #include "gate/retrieval.h"
 
 #define INDEX_MEMORY_MAX (256 * MIB) /* for one package, beside the upstream's bytes */
@@ -90,7 +91,7 @@ static bool run_cache_read(void *data, struct arena *arena, struct err *err)
         (job->package && head.checked_ms <= job->package->checked_ms))
         return true;
     AUTO(package_release) struct package *package = start_package(job, err);
-    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) &&
+    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) && dossier_read(gate, package, err) &&
         catalog_offer(gate->catalog, package, err))
         replace(&job->package, package);
     else
@@ -166,7 +167,7 @@ static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct
         job->package->checked_ms = retrieval->document.checked_ms;
         job->package->failed_ms = 0;
     } else {
-        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) ||
+        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) || !dossier_read(gate, package, err) ||
             !catalog_put(gate->catalog, package, err))
             return false;
         /* Whoever forces a refresh expects all verdicts to reflect it. Other changes show as those age. */
@@ -285,7 +286,7 @@ bool load_at_hand(struct gate *gate, const struct subject *subject, struct loade
     return !is_due(gate, loaded->package);
 }
 
-bool load_package(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms,
+static bool load_once(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms,
                   struct loaded *loaded, struct err *err)
 {
     if (!load_at_hand(gate, subject, loaded) &&
@@ -311,6 +312,16 @@ bool load_package(struct gate *gate, const struct subject *subject, enum urgency
     if (!gate->config.fetcher.offline)
         DIAG(DIAG_WARNING, "serving-stale", { "package", subject->name }, { "error", str_from(err->text) });
     return true;
+}
+
+/* A job that we joined may have read the package's dossier before an import that we must heed. */
+bool load_package(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms, struct loaded *loaded, struct err *err)
+{
+    int64_t generation = store_counters(gate->store)->cache_generation;
+    bool ok;
+    while ((ok = load_once(gate, subject, urgency, deadline_ms, loaded, err)) && loaded->package->generation < generation)
+        package_release(TAKE(loaded->package));
+    return ok;
 }
 
 bool load_anew(struct gate *gate, const struct subject *subject, int64_t deadline_ms, struct loaded *loaded,

@@ -35,9 +35,18 @@ static bool find_roots(struct mandate *mandate, const struct dialect *dialect, s
         if (!LIST_PUSH(mandate->arena, &slots[CLOSURE_OF_PINS].roots, waivers.items[i], err))
             return false;
     }
-    return mandate->policy.profile->admit != ADMIT_CLOSURE ||
-           policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW,
-                                &slots[CLOSURE_OF_ALLOWED].roots, err);
+    return policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW, &slots[CLOSURE_OF_ALLOWED].roots, err);
+}
+
+static bool protect_roots(struct mandate *mandate, size_t ecosystem, struct err *err)
+{
+    const entry_list *roots = &mandate->closures[ecosystem][CLOSURE_OF_ALLOWED].roots;
+    str_list names = { 0 };
+    for (size_t i = 0; i < roots->count; i++)
+        if (!LIST_PUSH(mandate->arena, &names, roots->items[i]->name, err))
+            return false;
+    mandate->allowed_names[ecosystem] = protected_names_new(ecosystems[ecosystem]->dialect, names, err);
+    return mandate->allowed_names[ecosystem];
 }
 
 static bool fill(struct mandate *mandate, struct store *store, struct str name, struct err *err)
@@ -47,11 +56,12 @@ static bool fill(struct mandate *mandate, struct store *store, struct str name, 
         return false;
     if (!(policy->orders = orders_load(mandate->arena, store, name, err)) || !(mandate->memo = memo_new(err)))
         return err_as(err, ERR_SYSTEM);
-    mandate->tree_profile = *policy->profile;
+    policy->popular = mandate->rulebook->popular;
+mandate->tree_profile = *policy->profile;
     if (!mandate_enforces_trees(mandate))
         mandate->tree_profile.audited = 0;
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
-        if (!find_roots(mandate, ecosystems[i]->dialect, err))
+        if (!find_roots(mandate, ecosystems[i]->dialect, err) || !protect_roots(mandate, i, err))
             return false;
     return true;
 }
@@ -82,9 +92,11 @@ void mandate_release(struct mandate *mandate)
 {
     if (!mandate || !refcount_drop(&mandate->owners))
         return;
-    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++) {
         for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
             snapshot_release(mandate->closures[i][kind].latest);
+        protected_names_free(mandate->allowed_names[i]);
+    }
     memo_free(mandate->memo);
     rulebook_release(mandate->rulebook);
     arena_free(mandate->arena);

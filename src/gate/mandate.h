@@ -36,6 +36,7 @@ struct mandate {
      * can say what enforcing would do. */
     struct profile tree_profile;
     struct memo *memo;
+struct protected_names *allowed_names[ECOSYSTEM_COUNT];
     struct closure_slot closures[ECOSYSTEM_COUNT][CLOSURE_KIND_COUNT];
 };
 
@@ -50,3 +51,8 @@ static inline bool mandate_enforces_trees(const struct mandate *mandate)
 {
     return !(mandate->policy.profile->audited & RULE_BIT(RULE_DEPENDENCY));
 }
+
+/* Fills in what the package's name imitates. */
+MUST_CHECK bool mandate_test_name(const struct mandate *, const struct package *, struct package_facts *, struct err *);
+/* Fills in the package that was probably meant, for a refusal that casts doubt on the name. */
+void mandate_guess_name(const struct mandate *, struct arena *, struct facts *, const struct verdict *);

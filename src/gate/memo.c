@@ -27,6 +27,8 @@ struct name_entry {
     struct sha256 key;
     int64_t revision;
     str_list ranges; /* oldest first */
+bool is_tested;
+struct imitation imitation;
 };
 
 struct memo *memo_new(struct err *err)
@@ -147,4 +149,23 @@ bool memo_ranges(struct memo *memo, struct arena *arena, const struct package *p
         if (!arena_copy(arena, entry->ranges.items[i], &range, err) || !LIST_PUSH(arena, out, range, err))
             return false;
     return true;
+}
+
+bool memo_recall_imitation(struct memo *memo, const struct package *package, struct imitation *out)
+{
+    LOCK(&memo->mutex);
+    const struct name_entry *entry = map_get(&memo->names, sha256_bytes(&package->key));
+    if (entry)
+        *out = entry->imitation;
+    return entry && entry->is_tested;
+}
+
+void memo_keep_imitation(struct memo *memo, const struct package *package, const struct imitation *imitation)
+{
+    LOCK(&memo->mutex);
+    struct name_entry *entry = entry_for(memo, &memo->names, sha256_bytes(&package->key), sizeof *entry);
+    if (entry) {
+        entry->imitation = *imitation;
+        entry->is_tested = true;
+    }
 }

@@ -1,5 +1,4 @@
-/* What walks under one mandate have found: which files have a clean tree, and by which ranges each name was
- * reached. Refusals and faults are never kept. When it is full it forgets everything. Safe between threads.
+/* What walks under one mandate have found: which files have a clean tree, by which ranges each name was reached, and what it imitates. Refusals and faults are never kept. When it is full it forgets everything. Safe between threads.
  */
 #pragma once
 
@@ -39,3 +38,6 @@ void memo_add_range(struct memo *, const struct package *, struct str range);
 int64_t memo_ranges_revision(struct memo *, const struct package *);
 MUST_CHECK bool memo_ranges(struct memo *, struct arena *, const struct package *, str_list *out,
                             struct err *);
+
+bool memo_recall_imitation(struct memo *, const struct package *, struct imitation *out);
+void memo_keep_imitation(struct memo *, const struct package *, const struct imitation *);

@@ -62,14 +62,8 @@ void package_describe(const struct package *package, struct package_facts *facts
     facts->first_seen = package->first_seen;
     facts->unknown_age = package->subject.upstream->unknown_age;
     facts->scope_used_ms = package->scope_used_ms;
+    facts->missed_ms = package->missed_ms;
+    facts->advisories = package->advisories;
+    facts->exposures = package->exposures;
 }
 
-bool package_keep_scope_use(struct package *package, struct store *store, int64_t used_ms, struct err *err)
-{
-    const struct subject *subject = &package->subject;
-    package->scope_used_ms = used_ms;
-    AUTO(store_return) struct loan loan = store_borrow(store, err);
-    return loan.db && db_begin(loan.db, err) &&
-           history_add_scope_use(loan.db, subject->upstream->url.text, subject->name, used_ms, err) &&
-           db_commit(loan.db, err);
-}

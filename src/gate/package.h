@@ -38,6 +38,9 @@ struct package {
     struct document document;
     struct listing listing; /* without files if the name does not exist */
     struct date first_published, first_seen;
+    int64_t missed_ms; /* these three as in struct package_facts */
+    advisory_list advisories;
+    const struct exposure *exposures;
 
     _Atomic int64_t scope_used_ms;   /* as in struct package_facts */
     _Atomic int64_t checked_ms;      /* when the upstream last confirmed it */
@@ -65,4 +68,3 @@ struct file_key package_file_key(const struct package *, const struct listed_fil
 /* Adds what the upstream has said to facts that have the name and its standing. */
 void package_describe(const struct package *, struct package_facts *);
 
-MUST_CHECK bool package_keep_scope_use(struct package *, struct store *, int64_t used_ms, struct err *);

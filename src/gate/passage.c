@@ -1,5 +1,6 @@
 #include "gate/passage.h"
 
+#include "gate/dossier.h"
 #include "gate/roster.h"
 #include "policy/explain.h"
 
@@ -75,7 +76,9 @@ bool passage_load(struct passage *passage, struct err *err)
             return false;
         file = find(passage);
     }
-    package_describe(passage->loaded.package, &passage->package);
+    dossier_note_miss(gate, ask->caller, passage->loaded.package);
+    if (!bearings_appraise(&passage->bearings, passage->loaded.package, &passage->package, err))
+        return false;
     consider(passage, file);
     return true;
 }
@@ -104,7 +107,7 @@ bool passage_judge(struct passage *passage, struct err *err)
 }
 
 /* The version that the request is about, which a file that is not listed can only claim to be. A release that
- * was denied and then taken down is still denied. */
+ * was taken down is still denied, or still malware. */
 static bool name_version(struct passage *passage, struct err *err)
 {
     const struct ask *ask = passage->ask;
@@ -117,7 +120,7 @@ static bool name_version(struct passage *passage, struct err *err)
         return false;
     if (!claimed.len)
         finding->facts.version = ask->selector;
-    if (standing_denial(&finding->facts.package->standing, finding->facts.version))
+    if (standing_denial(&finding->facts.package->standing, finding->facts.version) || facts_exposure(&finding->facts).malware)
         passage_decide(passage);
     return true;
 }
@@ -139,6 +142,7 @@ bool passage_refuse(struct passage *passage, struct err *err)
     struct refusal *refusal = &passage->answer->refusal;
     if (!name_version(passage, err))
         return false;
+    mandate_guess_name(passage->bearings.mandate, passage->arena, &passage->finding.facts, &finding->verdict);
     bool is_missing = !finding->facts.file && rules_leading(finding->verdict.refused) == RULE_NOT_FOUND;
     bool is_whole = !ask->file_name.len && !ask->selector.len &&
                     explain_is_about_name(&finding->facts, passage->profile, &finding->verdict);

@@ -1,6 +1,7 @@
 #include "policy/atlas.h"
 
 #include "base/clock.h"
+#include "policy/license.h"
 
 struct atlas *atlas_new(struct arena *arena, const struct profile *profile, int64_t now_ms, struct err *err)
 {
@@ -175,6 +176,7 @@ struct facts chart_facts(const struct chart *chart, const struct listed_file *fi
         facts.hash_conflict = contents->hash_conflict;
         facts.needs_unknown = !contents->needs.complete;
         facts.url_dependency = contents->url_dependency;
+facts.denied_license = contents->denied_license;
     }
     return facts;
 }
@@ -192,7 +194,7 @@ void atlas_note_parent(struct atlas *atlas, struct chart *chart, const struct ch
         return;
     struct facts facts = facts_of(package, package->listing->files.items);
     struct verdict verdict = policy_decide(&facts, atlas->profile, atlas->now_ms);
-    if (!((verdict.refused | verdict.audited) & RULE_BIT(RULE_PACKAGE_AGE)))
+    if (!((verdict.refused | verdict.audited) & (RULE_BIT(RULE_PACKAGE_AGE) | RULE_BIT(RULE_OBSCURE))))
         return;
     int64_t born_ms = facts_first_release(&facts, atlas->profile).ms;
     int64_t used_ms = package->ecosystem->first_use_of_scope(parent->facts.listing, package->name, born_ms);
@@ -243,12 +245,28 @@ bool atlas_supply_fresh_listing(struct atlas *atlas, struct chart *chart, const 
     return true;
 }
 
+/* Of a refused file without a sidecar nothing is known, not even that it names no licence. */
+static bool check_license(const struct atlas *atlas, struct contents *contents, struct str summary, struct err *err)
+{
+    const struct lack *lack = &contents->lack;
+    const struct ecosystem *ecosystem = lack->chart->facts.ecosystem;
+    const str_list *denied = &atlas->profile->deny_licenses;
+    str_list declared = { 0 };
+    struct str which;
+    if (!denied->count || (ecosystem->summarize && !summary.len && !lack->may_download))
+        return true;
+    if (!ecosystem->read_licenses(atlas->arena, lack->file, summary, &declared, err))
+        return false;
+    if (license_is_denied(denied, &declared, &which))
+        contents->denied_license = which;
+    return true;
+}
+
 bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str summary, struct err *err)
 {
     struct contents *contents = CONTAINER_OF(lack, struct contents, lack);
     struct err fault;
-    if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs,
-                                                  &fault))
+    if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs, &fault) || !check_license(atlas, contents, summary, &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
     meet(atlas, lack);

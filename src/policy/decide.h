@@ -2,6 +2,8 @@
 #pragma once
 
 #include "model/ecosystem.h"
+#include "policy/exposure.h"
+#include "policy/lookalike.h"
 #include "policy/standing.h"
 
 /* What is known about a package as a whole. */
@@ -15,6 +17,10 @@ struct package_facts {
     struct date first_seen;        /* and among those that it does not */
     enum unknown_age unknown_age;  /* the upstream's setting */
     int64_t scope_used_ms;         /* since when a package that needs it has used its scope, or 0 */
+    int64_t missed_ms; /* when a sandbox first found that it did not exist, or 0 */
+    struct imitation imitation; /* looked for only if facts_may_imitate */
+    advisory_list advisories;
+    const struct exposure *exposures; /* by position in the listing; null without advisories */
 };
 
 /* What is known about one file. */
@@ -25,7 +31,9 @@ struct facts {
     bool hash_conflict;             /* its bytes are not those that were listed, or first downloaded */
     const struct need *url_dependency;
     bool needs_unknown;      /* it may depend on more than we can read */
+    struct str denied_license;
     const struct flaw *flaw; /* in its tree */
+    struct str meant; /* the package that was probably meant; it is only looked for to explain a refusal */
 };
 
 struct verdict {
@@ -54,6 +62,13 @@ struct verdict policy_decide(const struct facts *, const struct profile *, int64
 
 /* Whether a waiver or audit mode keeps the rule from refusing this file. */
 bool policy_lifts(const struct facts *, const struct profile *, enum rule);
+
+struct exposure facts_exposure(const struct facts *);
+/* When a package that was missed was registered after all; 0 if it is no such phantom. */
+int64_t facts_appeared_ms(const struct package_facts *);
+/* Whether the name test, or the closure, could change a verdict on a package whose listing is known. */
+bool facts_may_imitate(const struct package_facts *, const struct profile *, int64_t now_ms);
+bool facts_may_be_obscure(const struct package_facts *, const struct profile *, int64_t now_ms);
 
 /* The dates that the age rules go by. */
 struct date facts_date(const struct facts *);

@@ -2,13 +2,7 @@
 
 #include "base/clock.h"
 #include "base/emit.h"
-#include "base/text.h"
-#include "base/units.h"
-#include "model/purl.h"
 
-#include <inttypes.h>
-
-#define QUOTE_MAX 120
 #define NEEDS_MEMORY_MAX (16 * MIB)
 
 static const char *const advice[RULE_COUNT] = {
@@ -17,6 +11,12 @@ static const char *const advice[RULE_COUNT] = {
     [RULE_NOT_FOUND] =
         "check the name and version in the project's own documentation rather than guessing another",
     [RULE_INTEGRITY] = "stop and tell your security team",
+    [RULE_MALWARE] = "do not install it by any route, and tell your security team if it was installed before",
+    [RULE_PHANTOM] = "it may have been registered to catch that mistake, so check the name in the project's own documentation",
+    [RULE_LOOKALIKE] = "check that this is the name you meant",
+    [RULE_OBSCURE] = "check that this is the name you meant, or ask your security team to allow it",
+    [RULE_VULNERABILITY] = "use a fixed version",
+    [RULE_LICENSE] = "use another package or version",
     [RULE_PACKAGE_AGE] = "check that this is the name you meant",
     [RULE_URL_DEPENDENCY] = "use another package or version",
     [RULE_FREEZE] = "use an older version",
@@ -25,177 +25,6 @@ static const char *const advice[RULE_COUNT] = {
         "use another version, or ask the gate's operator for unknown_age: first-seen and a cache baseline",
     [RULE_DEPENDENCY] = "use another package or version",
 };
-
-void buf_add_release(struct buf *text, const struct package_facts *package, struct str version)
-{
-    buf_add(text, package->name);
-    if (version.len)
-        buf_addf(text, "%s" STR_FMT, package->ecosystem->dialect->version_marker, STR_ARG(version));
-}
-
-bool release_purl(struct arena *arena, const struct package_facts *package, struct str version,
-                  struct str *out, struct err *err)
-{
-    struct buf purl = buf_start(arena, PURL_TEXT_MAX);
-    buf_add_purl(&purl, package->ecosystem->id, package->name, version);
-    return buf_finish(&purl, out, err);
-}
-
-void buf_add_path(struct buf *text, const str_list *path)
-{
-    for (size_t i = 0; i < path->count; i++)
-        buf_addf(text, "%s" STR_FMT, i ? " > " : "", STR_ARG(path->items[i]));
-}
-
-static void add_quote(struct buf *text, struct str outside)
-{
-    buf_add_printable(text, utf8_head(outside, QUOTE_MAX));
-    buf_adds(text, outside.len > QUOTE_MAX ? "..." : "");
-}
-
-void buf_add_need(struct buf *text, const struct ecosystem *ecosystem, const struct need *need)
-{
-    if (need->source == FROM_REGISTRY)
-        buf_add(text, need->name);
-    else
-        add_quote(text, need->name);
-    if (need->source != FROM_REGISTRY) {
-        buf_adds(text, need->name.len ? " from " : "");
-        buf_add_address(text, need->range);
-    } else if (need->range.len) {
-        buf_adds(text, *ecosystem->dialect->exact_operator ? "" : ecosystem->dialect->version_marker);
-        add_quote(text, need->range);
-    }
-}
-
-static void add_date(struct buf *text, struct date date)
-{
-    buf_addf(text, "%s at %s", date.source == DATE_PUBLISHED ? "published" : "first seen",
-             time_text_seconds(date.ms).text);
-}
-
-static void add_reason(struct buf *text, const struct entry *entry)
-{
-    if (!entry->reason.len)
-        return;
-    buf_adds(text, ", with the reason '");
-    add_quote(text, entry->reason);
-    buf_addc(text, '\'');
-}
-
-static void add_denial(struct buf *text, const struct facts *facts)
-{
-    const struct entry *entry = standing_denial(&facts->package->standing, facts->version);
-    if (entry->list.len)
-        buf_addf(text, "it is denied by line %" PRId64 " of the allowlist " STR_FMT, entry->line,
-                 STR_ARG(entry->list));
-    else
-        buf_adds(text, "it is denied in every profile");
-    add_reason(text, entry);
-}
-
-static void add_exclusion(struct buf *text, const struct facts *facts, const struct profile *profile)
-{
-    const entry_list *entries = &facts->package->standing.entries;
-    for (size_t i = 0; i < entries->count; i++) {
-        if (entries->items[i]->verb == VERB_ALLOW) {
-            buf_adds(text, "this version is outside the allowed range, ");
-            add_quote(text, entries->items[i]->range_text);
-            return;
-        }
-    }
-    buf_addf(text, "it is on no allowlist of the profile " STR_FMT "%s", STR_ARG(profile->name),
-             profile->admit == ADMIT_CLOSURE ? ", and no allowed package depends on it" : "");
-}
-
-void buf_add_address(struct buf *text, struct str address)
-{
-    struct str url = str_before(address, '?'), scheme, rest, credentials, host;
-    if (str_cut(url, ':', &scheme, &rest) && str_eat(&rest, "//") &&
-        str_cut_last(str_before(rest, '/'), '@', &credentials, &host)) {
-        add_quote(text, scheme);
-        buf_adds(text, "://");
-        url = str_skip(rest, credentials.len + 1);
-    }
-    add_quote(text, url);
-}
-
-static void add_url_dependency(struct buf *text, const struct facts *facts)
-{
-    const struct need *need = facts->url_dependency;
-    if (facts->file) {
-        buf_adds(text, "it takes ");
-        add_quote(text, need->name.len ? need->name : STR("a dependency"));
-    } else {
-        buf_adds(text, "it comes");
-    }
-    buf_adds(text, " from ");
-    buf_add_address(text, need->range);
-    buf_adds(text, ", which goes around the gate");
-}
-
-static void add_freeze(struct buf *text, const struct facts *facts)
-{
-    const struct entry *entry = standing_freeze(&facts->package->standing, facts_date(facts));
-    buf_adds(text, "it was ");
-    add_date(text, facts_date(facts));
-    buf_addf(text, ", and all of %s from %s on is frozen", entry->dialect->id,
-             time_text_seconds(entry->since_ms).text);
-    add_reason(text, entry);
-}
-
-static void add_own_cause(struct buf *text, const struct facts *facts, const struct profile *profile,
-                          enum rule rule)
-{
-    switch (rule) {
-    case RULE_DENY_LIST:
-        add_denial(text, facts);
-        break;
-    case RULE_NOT_ALLOWLISTED:
-        add_exclusion(text, facts, profile);
-        break;
-    case RULE_NOT_FOUND:
-        buf_adds(text, facts->version.len || !facts->package->listing->files.count
-                           ? "it does not exist upstream"
-                           : "the upstream has no such release");
-        break;
-    case RULE_INTEGRITY:
-        buf_adds(text, "its hash is not the one that the upstream lists, or has changed since the gate first "
-                       "fetched it");
-        break;
-    case RULE_PACKAGE_AGE:
-        buf_adds(text, "the package is new, with its earliest listed release ");
-        add_date(text, facts_first_release(facts, profile));
-        buf_addf(text, ", and must be %s old", duration_text(profile->min_package_age_ms).text);
-        break;
-    case RULE_URL_DEPENDENCY:
-        add_url_dependency(text, facts);
-        break;
-    case RULE_FREEZE:
-        add_freeze(text, facts);
-        break;
-    case RULE_VERSION_AGE:
-        buf_adds(text, "it was ");
-        add_date(text, facts_date(facts));
-        buf_addf(text, " and must be %s old", duration_text(profile->min_version_age_ms).text);
-        break;
-    default:
-        buf_adds(text, "the upstream gives no date for it");
-    }
-}
-
-void explain_cause(struct buf *text, const struct facts *facts, const struct profile *profile, enum rule rule)
-{
-    if (rule != RULE_DEPENDENCY) {
-        add_own_cause(text, facts, profile, rule);
-        return;
-    }
-    enum rule culprits = rules_leading(facts->flaw->verdict.refused);
-    buf_add_path(text, &facts->flaw->path);
-    buf_adds(text, ": ");
-    add_own_cause(text, &facts->flaw->culprit, profile, culprits);
-    buf_addf(text, " (%s)", rule_id(culprits));
-}
 
 bool explain_is_about_name(const struct facts *facts, const struct profile *profile,
                            const struct verdict *verdict)
@@ -208,7 +37,12 @@ bool explain_is_about_name(const struct facts *facts, const struct profile *prof
         return !standing_admits(&package->standing, profile, STR_NONE);
     case RULE_NOT_FOUND:
         return !package->listing->files.count;
+    case RULE_MALWARE:
+        return exposure_of(&package->advisories, STR_NONE).malware;
+    case RULE_PHANTOM:
+    case RULE_LOOKALIKE:
     case RULE_PACKAGE_AGE:
+    case RULE_OBSCURE:
         return true;
     default:
         return false;
@@ -239,7 +73,7 @@ void explain_waiver(struct buf *line, const struct facts *facts, const struct ve
         rules = flaw->verdict.refused;
         facts = rules & ~RULES_OF_YOUTH ? &flaw->culprit : &flaw->pinner;
     }
-    if (!rules || !facts->file || rules & (RULES_UNWAIVABLE | RULE_BIT(RULE_NOT_ALLOWLISTED)))
+    if (!rules || !facts->file || rules & (RULES_UNWAIVABLE | RULE_BIT(RULE_NOT_ALLOWLISTED) | RULE_BIT(RULE_MALWARE)))
         return;
     const struct dialect *dialect = facts->package->ecosystem->dialect;
     struct buf range = BUF_ON_STACK(KIB);
@@ -266,7 +100,9 @@ void explain_refusal(struct buf *text, const struct facts *facts, const struct p
         explain_cause(text, facts, profile, RULE_DEPENDENCY);
     }
     buf_addf(text, "; %s", advice[leading]);
-    if (suggestion.len && facts->file) {
+    if (facts->meant.len) {
+        buf_addf(text, " (you probably meant " STR_FMT ")", STR_ARG(facts->meant));
+    } else if (suggestion.len && facts->file) {
         buf_adds(text, " (the nearest clean one is ");
         buf_add_release(text, facts->package, suggestion);
         buf_addc(text, ')');
@@ -318,4 +154,16 @@ void emit_remarks(struct buf *json, const struct facts *facts, const struct verd
     }
     if (verdict->audited)
         emit_rules(json, "would_refuse", verdict->audited);
+}
+
+bool explain_advisories(struct arena *arena, const struct facts *facts, str_list *out, struct err *err)
+{
+    const advisory_list *all = &facts->package->advisories;
+    struct str id;
+    for (int is_malware = 1; is_malware >= 0; is_malware--)
+        for (size_t i = 0; i < all->count && out->count < ADVISORIES_NAMED_MAX; i++)
+            if (all->items[i]->is_malware == is_malware && advisory_affects(all->items[i], facts->version) &&
+                (!arena_copy(arena, all->items[i]->id, &id, err) || !LIST_PUSH(arena, out, id, err)))
+                return false;
+    return true;
 }

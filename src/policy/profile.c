@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "policy/allowlist_folder.h"
+#include "policy/license.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -28,15 +29,15 @@ enum mode {
 
 /* A profile as its file has it. */
 struct draft {
-    int mode, unknown_age, admit, url_dependencies;
+    int mode, unknown_age, admit, phantom, lookalike, obscure, url_dependencies, deny_severity;
     rule_set audit_rules;
     int64_t min_version_age_ms, min_package_age_ms, max_fallback_ms;
     conf_items allowlists;
-    union {
+str_list deny_licenses;
+ union {
         int choice;
         int64_t duration_ms;
-        conf_items list;
-    } unenforced; /* checked, then dropped */
+        } unenforced; /* checked, then dropped */
 };
 
 struct loader {
@@ -78,12 +79,19 @@ static bool read_unenforced_choice(struct arena *arena, const struct conf_key *k
     return true;
 }
 
-static bool read_unenforced_list(struct arena *arena, const struct conf_key *key,
-                                 const struct conf_node *node, void *field, struct err *err)
+static bool read_licenses(struct arena *arena, const struct conf_key *key, const struct conf_node *node, void *field, struct err *err)
 {
-    return conf_list(arena, key, node, field, err) &&
-           (((conf_items *)field)->count == 0 ||
-            conf_fail(node, err, "this list is not enforced by this version; remove the key"));
+    conf_items items;
+    if (!conf_list(arena, key, node, &items, err))
+        return false;
+    for (size_t i = 0; i < items.count; i++) {
+        struct str license;
+        if (!license_item_parse(arena, items.items[i]->text, &license, err))
+            return conf_blame(items.items[i], err);
+        if (!LIST_PUSH(arena, (str_list *)field, license, err))
+            return false;
+    }
+    return true;
 }
 
 #define AT(field) .offset = offsetof(struct draft, field)
@@ -98,18 +106,17 @@ static const struct conf_key profile_keys[] = {
     { "allowlists", conf_list, AT(allowlists) },
     { "max_fallback", conf_duration, AT(max_fallback_ms), "45d" },
     { "url_dependencies", conf_choice, AT(url_dependencies), "deny", CONF_CHOICES("off", "flag", "deny") },
+    { "phantom", conf_choice, AT(phantom), "deny", CONF_CHOICES("off", "flag", "deny") },
+    { "lookalike", conf_choice, AT(lookalike), "deny", CONF_CHOICES("off", "flag", "deny") },
+    { "obscure", conf_choice, AT(obscure), "flag", CONF_CHOICES("off", "flag", "deny") },
+    { "deny_severity", conf_choice, AT(deny_severity), "none", CONF_CHOICES("none", "low", "moderate", "high", "critical") },
+    { "deny_licenses", read_licenses, AT(deny_licenses) },
 
     { "suspect_age", conf_duration, AT(unenforced) },
-    { "phantom", conf_choice, AT(unenforced), CONF_CHOICES("off", "flag", "deny") },
-    { "lookalike", conf_choice, AT(unenforced), CONF_CHOICES("off", "flag", "deny") },
-    { "obscure", read_unenforced_choice, AT(unenforced), "flag", CONF_CHOICES("off", "flag", "deny") },
-    { "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
+{ "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
       CONF_CHOICES("off", "verify", "no-downgrade", "require") },
     { "install_scripts", read_unenforced_choice, AT(unenforced), "flag",
       CONF_CHOICES("flag", "strip", "deny") },
-    { "deny_severity", read_unenforced_choice, AT(unenforced), "none",
-      CONF_CHOICES("none", "critical", "high", "moderate", "low") },
-    { "deny_licenses", read_unenforced_list, AT(unenforced) },
     { 0 },
 };
 
@@ -206,7 +213,12 @@ static bool add_profile(struct loader *loader, const char *source, struct str na
         .unknown_age = UNKNOWN_AGE_DENY + (enum unknown_age)draft.unknown_age,
         .max_fallback_ms = draft.max_fallback_ms,
         .admit = (enum admit)draft.admit,
+        .phantom = (enum response)draft.phantom,
+        .lookalike = (enum response)draft.lookalike,
+        .obscure = (enum response)draft.obscure,
         .url_dependencies = (enum response)draft.url_dependencies,
+        .deny_severity = (enum severity)draft.deny_severity,
+        .deny_licenses = draft.deny_licenses,
     };
     if (!add_allowlists(loader, &profile, &draft.allowlists, err))
         return false;

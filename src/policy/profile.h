@@ -1,6 +1,7 @@
 /* Profiles: the thresholds that a sandbox is held to. They do not change once loaded. */
 #pragma once
 
+#include "model/advisory.h"
 #include "model/facts.h"
 #include "policy/allowlist.h"
 
@@ -28,7 +29,9 @@ struct profile {
     int64_t max_fallback_ms;
     enum unknown_age unknown_age;
     enum admit admit;
-    enum response url_dependencies;
+    enum response phantom, lookalike, obscure, url_dependencies;
+    enum severity deny_severity; /* the lowest that is refused; SEVERITY_UNRATED for none */
+    str_list deny_licenses;
     LIST(const struct allowlist *) allowlists;
 };
 

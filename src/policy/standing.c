@@ -40,6 +40,14 @@ static void drop_expired(struct standing *standing, int64_t now_ms)
     standing->entries.count = kept;
 }
 
+static bool is_allowed_by_name(const struct standing *standing)
+{
+    for (size_t i = 0; i < standing->entries.count; i++)
+        if (standing->entries.items[i]->verb == VERB_ALLOW && !standing->entries.items[i]->is_glob)
+            return true;
+    return false;
+}
+
 bool standing_find(struct arena *arena, const struct policy *policy, const struct dialect *dialect,
                    struct str name, int64_t now_ms, struct standing *out, struct err *err)
 {
@@ -52,9 +60,10 @@ bool standing_find(struct arena *arena, const struct policy *policy, const struc
         int64_t until_ms = allowlist_trusts_scope_until(list, name);
         scope_until_ms = MAX(scope_until_ms, until_ms);
     }
-    standing.in_allowed_scope = scope_until_ms > now_ms;
-    standing.changes_ms = standing.in_allowed_scope ? scope_until_ms : TIME_NEVER;
+    standing.in_known_scope = scope_until_ms > now_ms || popular_owns_scope(policy->popular, dialect, name);
+    standing.changes_ms = scope_until_ms > now_ms ? scope_until_ms : TIME_NEVER;
     drop_expired(&standing, now_ms);
+    standing.is_known = popular_rank(policy->popular, dialect, name) || is_allowed_by_name(&standing);
     *out = standing;
     return true;
 }

@@ -1,12 +1,14 @@
 /* What a policy has to say about one name, before anything is known about the package. */
 #pragma once
 
+#include "policy/popular.h"
 #include "policy/profile.h"
 
 /* All that holds for a sandbox. */
 struct policy {
     const struct profile *profile;
     const struct allowlist *orders;
+const struct popular *popular;
 };
 
 /* Adds the entries with this verb that name exactly one package of the dialect, expired ones too. */
@@ -22,7 +24,8 @@ typedef LIST(struct pinned_release) pinned_list;
 
 struct standing {
     entry_list entries; /* in force, and fitting the name */
-    bool in_allowed_scope;
+    bool is_known; /* it is popular, or allowed by its exact name */
+bool in_known_scope; /* so is another in its npm scope */
     int64_t changes_ms; /* when the first of all this expires */
 
     /* These take a walk to know; see closure.h. */

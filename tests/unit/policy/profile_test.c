@@ -79,8 +79,7 @@ TEST(unenforced_keys_are_accepted_up_to_their_defaults)
     assert_ok(load());
     assert_int_equal(find("all")->audited, 0);
 
-    static const char *const stricter[] = { "obscure: deny", "provenance: require", "install_scripts: strip",
-                                            "deny_severity: critical", "deny_licenses: GPL-3.0-only" };
+    static const char *const stricter[] = { "provenance: require", "install_scripts: strip" };
     for (size_t i = 0; i < COUNT(stricter); i++) {
         host_file("rules/all.yaml", test_format("mode: enforce\n%s", stricter[i]));
         assert_fails(load(), ERR_INVALID, "not enforced by this version");
