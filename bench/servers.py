@@ -60,12 +60,12 @@ class Sandgate:
         settings = f"npm_upstream: {registry.npm_url}\npypi_upstream: {registry.pypi_url}\n"
         (folder / "sandgate.yaml").write_text(settings + more)
 
-    def _command(self, *words: str) -> list[str]:
+    def command(self, *words: str) -> list[str]:
         places = ["--data", str(self._folder / "data"), "--config", str(self._folder / "sandgate.yaml")]
         return [str(self._binary), *words, *places]
 
     def create_token(self) -> str:
-        created = subprocess.check_output(self._command("sandbox", "create", "--json"))
+        created = subprocess.check_output(self.command("sandbox", "create", "--json"))
         return str(json.loads(created)["token"])
 
     @contextmanager
@@ -77,7 +77,7 @@ class Sandgate:
             whole_lines = log.read_text().split("\n")[:-1]
             return next((line for line in whole_lines if '"listening"' in line), "")
 
-        command = self._command("serve", "--listen", "127.0.0.1:0")
+        command = self.command("serve", "--listen", "127.0.0.1:0")
         with _running(command, log, lambda: bool(listening())) as self._pid:
             yield json.loads(listening())["url"]
 
@@ -87,6 +87,6 @@ class Sandgate:
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def verified_deliveries(self) -> int:
-        subprocess.run(self._command("log", "verify"), check=True, stdout=subprocess.DEVNULL)
-        with subprocess.Popen(self._command("log", "show", "--json"), stdout=subprocess.PIPE) as show:
+        subprocess.run(self.command("log", "verify"), check=True, stdout=subprocess.DEVNULL)
+        with subprocess.Popen(self.command("log", "show", "--json"), stdout=subprocess.PIPE) as show:
             return sum(json.loads(line)["kind"] == "deliver" for line in show.stdout or ())

@@ -146,16 +146,6 @@ bool import_pass_over(struct import *import, const char *problem, struct err *er
     return count(import, &import->counts.unusable, err);
 }
 
-bool import_standing(struct import *import, struct str id, int64_t modified_ms, enum import_standing *out,
-                     struct err *err)
-{
-    struct revision old;
-    if (!find_revision(import->loan.db, id, &old, err))
-        return false;
-    *out = !old.exists ? IMPORT_UNKNOWN : old.modified_ms < modified_ms ? IMPORT_OUTDATED : IMPORT_CURRENT;
-    return proceed(import, err);
-}
-
 void import_vouch_for(struct import *import, const struct dialect *dialect)
 {
     for (size_t i = 0; i < MIRROR_DIALECT_COUNT; i++)

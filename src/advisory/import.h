@@ -31,15 +31,6 @@ MUST_CHECK bool import_record(struct import *, struct str path, struct str bytes
 /* Counts a record that could not be had. */
 MUST_CHECK bool import_pass_over(struct import *, const char *problem, struct err *);
 
-enum import_standing {
-    IMPORT_UNKNOWN,
-    IMPORT_OUTDATED,
-    IMPORT_CURRENT,
-};
-
-/* How the mirror stands to a record that was last modified at that time. */
-MUST_CHECK bool import_standing(struct import *, struct str id, int64_t modified_ms,
-                                enum import_standing *out, struct err *);
 /* Says that an ecosystem is up to date, though none of its records was read. */
 void import_vouch_for(struct import *, const struct dialect *);
 

@@ -1,4 +1,6 @@
+#include "advisory/mirror.h"
 #include "base/diag.h"
+#include "cli/advisory_refresher.h"
 #include "cli/station.h"
 #include "store/meta.h"
 
@@ -50,10 +52,13 @@ static bool announce(struct station *station, struct invocation *invocation, con
     enum anonymous anonymous =
         config->anonymous == ANONYMOUS_AT_FIRST && in_use.len ? ANONYMOUS_NEVER : config->anonymous;
     struct buf npm = buf_start(invocation->arena, MIB), pypi = buf_start(invocation->arena, MIB);
+    struct buf advisories = BUF_ON_STACK(KIB);
+    if (!mirror_describe(station->folder.store, clock_now(&system_clock), &advisories, err))
+        return false;
     DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) },
          { "admin_url", str_from(admin_url) }, { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
          { "pypi", describe_upstreams(&pypi, &config->upstreams, "pypi") },
-         { "profile", config->rulebook_source.default_profile },
+         { "profile", config->rulebook_source.default_profile }, { "advisories", buf_text(&advisories) },
          { "anonymous", str_from(anonymous_texts[anonymous]) },
          { "offline", config->fetcher.offline ? STR("true") : STR_NONE },
          { "data", str_from(invocation->settings.data) });
@@ -99,6 +104,9 @@ static bool serve(struct invocation *invocation, struct err *err)
     if (!leave_address(&station, settings, err) || !station_start(&station, &awaited, err) ||
         !start_admin(&station, &admin_listener, &admin, err) ||
         !announce(&station, invocation, admin ? admin_listener.url : NULL, err))
+        return false;
+    AUTO(refresher_free) struct refresher *refresher = NULL;
+    if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
         return false;
     wait_and_drain(&station, settings, &awaited);
     return true;

@@ -48,6 +48,14 @@ static bool read_public_url(struct arena *arena, const struct conf_key *key, con
     return *(const char **)field != NULL;
 }
 
+static bool read_export_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                            void *field, struct err *err)
+{
+    struct url url;
+    return conf_text(arena, key, node, field, err) &&
+           (registry_url_parse(arena, node->text, &url, err) || conf_blame(node, err));
+}
+
 #define AT(field) .offset = offsetof(struct settings, field)
 
 const struct conf_key setting_keys[] = {
@@ -77,6 +85,8 @@ const struct conf_key setting_keys[] = {
     { "max_sandbox_phantoms", conf_count, AT(max_sandbox_phantoms), "1000" },
 { "max_walk_packages", conf_count, AT(max_walk_packages), "25000" },
     { "walk_timeout", conf_duration, AT(walk_timeout_ms), "5m" },
+    { "advisories_url", read_export_url, AT(advisories_url) },
+    { "advisories_refresh", conf_duration, AT(advisories_refresh_ms), "1h" },
     { "npm_upstream", read_npm_upstream, AT(upstream_settings) },
     { "pypi_upstream", read_pypi_upstream, AT(upstream_settings) },
     { "upstreams", read_upstream_entries, AT(upstream_settings) },

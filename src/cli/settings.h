@@ -12,6 +12,8 @@ struct settings {
     int anonymous;                     /* enum anonymous_setting */
     int log_format;                    /* enum log_format */
     bool offline;
+    const char *advisories_url; /* it may hold credentials */
+    int64_t advisories_refresh_ms;
 
     int64_t revalidate_after_ms, upstream_timeout_ms, redirect_after_ms, drain_timeout_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;

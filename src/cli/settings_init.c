@@ -38,6 +38,9 @@ static const struct explanation {
     { "max_sandbox_phantoms", "How many missing names of one sandbox are remembered.", NULL },
 { "max_walk_packages", "A dependency walk that meets more packages fails, and passes nothing.", NULL },
     { "walk_timeout", "So does one that takes longer.", NULL },
+    { "advisories_url", "The base of an OSV export, from which `serve` refreshes its advisories.",
+      "https://osv.example/" },
+    { "advisories_refresh", "How often it does; 0 is never.", NULL },
 };
 
 static const char about_upstreams[] = "\n# The first upstream whose match fits is a name's only origin. An "

@@ -18,6 +18,7 @@ GROUPS = {
     "log": ["show", "key", "checkpoint", "verify"],
     "cache": ["stats", "prune", "verify", "baseline"],
     "allowlist": ["add", "remove", "import", "list", "lint", "stale"],
+    "advisories": ["import", "refresh", "status", "show"],
     "policy": ["list", "show"],
 }
 TOP_LEVEL = ["serve", "run", "sbom", "init", "deny", "freeze", *GROUPS]
