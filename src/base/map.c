@@ -41,10 +41,10 @@ static struct map_entry *find(const struct map *map, struct str key, uint64_t ha
     }
 }
 
-static bool grow(struct map *map, struct err *err)
+static bool grow(struct map *map, size_t capacity, struct err *err)
 {
     struct map larger = *map;
-    larger.capacity = MAX(map->capacity * 2, FIRST_CAPACITY);
+    larger.capacity = capacity;
     larger.slots = map->arena ? ARENA_NEW(map->arena, struct map_entry, larger.capacity, err)
                               : calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
@@ -57,6 +57,14 @@ static bool grow(struct map *map, struct err *err)
     return true;
 }
 
+bool map_reserve(struct map *map, size_t count, struct err *err)
+{
+    size_t capacity = MAX(map->capacity, FIRST_CAPACITY);
+    while (count * 4 > capacity * 3)
+        capacity *= 2;
+    return capacity == map->capacity || grow(map, capacity, err);
+}
+
 void *map_get(const struct map *map, struct str key)
 {
     return map->count ? find(map, key, hash_key(key))->value : NULL;
@@ -64,7 +72,7 @@ void *map_get(const struct map *map, struct str key)
 
 bool map_put(struct map *map, struct str key, void *value, struct err *err)
 {
-    if (map->count * 4 >= map->capacity * 3 && !grow(map, err))
+    if (!map_reserve(map, map->count + 1, err))
         return false;
     uint64_t hash = hash_key(key);
     struct map_entry *slot = find(map, key, hash);

@@ -3,16 +3,30 @@
 /* Allowlists have no order. A team's own names are less often imitated than the famous, but more than most.
  */
 #define PROTECTED_STANDING 1000
+/* Downloads fall off faster down PyPI's ranking than down npm's. */
+#define PYPI_RANK_FACTOR 3
 #define GUESS_REACH_FACTOR 4
 #define COMMON_WORD_USES 3
+#define FAMILY_MIN 6
 #define PROPER_NAME_MIN 5
 #define PROPER_NAME_USES_MAX 30
 
-void comparison_offer(struct comparison *comparison, size_t rank, enum reach reach)
+static size_t standing_of(const struct comparison *comparison, size_t rank)
 {
-    uint64_t standing = comparison->is_ranked ? rank : PROTECTED_STANDING;
-    uint64_t doubt = (standing + REACH_FAMOUS) * comparison->rule->doubt;
-    if (!rank || standing > (uint64_t)reach * (comparison->is_guess ? GUESS_REACH_FACTOR : 1) ||
+    if (!comparison->is_ranked)
+        return PROTECTED_STANDING;
+    return comparison->dialect == &dialect_pypi ? rank * PYPI_RANK_FACTOR : rank;
+}
+
+bool comparison_reaches(const struct comparison *comparison, size_t rank, size_t reach)
+{
+    return rank && standing_of(comparison, rank) <= reach * (comparison->is_guess ? GUESS_REACH_FACTOR : 1);
+}
+
+void comparison_offer(struct comparison *comparison, size_t rank, size_t reach)
+{
+    uint64_t doubt = (uint64_t)(standing_of(comparison, rank) + REACH_FAMOUS) * comparison->rule->doubt;
+    if (!comparison_reaches(comparison, rank, reach) ||
         (comparison->best.name.len && doubt >= comparison->best_doubt))
         return;
     struct str original = name_set_at(comparison->names, rank);
@@ -53,9 +67,19 @@ bool has_only_common_words(const struct comparison *comparison)
     return true;
 }
 
+bool is_project_name(const struct comparison *comparison, struct str word)
+{
+    return word.len >= PROPER_NAME_MIN &&
+           2 * count_uses(comparison, FACET_FIRST_WORD, word) >= count_uses(comparison, FACET_WORD, word);
+}
+
 bool is_proper_name(const struct comparison *comparison, struct str word)
 {
-    size_t uses = count_uses(comparison, FACET_WORD, word);
-    return word.len >= PROPER_NAME_MIN && uses <= PROPER_NAME_USES_MAX &&
-           2 * count_uses(comparison, FACET_FIRST_WORD, word) >= uses;
+    return is_project_name(comparison, word) &&
+           count_uses(comparison, FACET_WORD, word) <= PROPER_NAME_USES_MAX;
+}
+
+bool heads_a_family(const struct comparison *comparison, struct str word)
+{
+    return word.len >= PROPER_NAME_MIN && count_uses(comparison, FACET_FIRST_WORD, word) >= FAMILY_MIN;
 }

@@ -7,13 +7,11 @@
 #include "policy/name_set.h"
 
 /* How far down a list a likeness still counts: the weaker it is, the better known the original must be. */
-enum reach {
-    REACH_NONE = 0,
-    REACH_FAMOUS = 300,
-    REACH_WELL_KNOWN = 1500,
-    REACH_KNOWN = 6000,
-    REACH_ALL = 1000000,
-};
+#define REACH_NONE ((size_t)0)
+#define REACH_FAMOUS ((size_t)500)
+#define REACH_WELL_KNOWN ((size_t)2000)
+#define REACH_KNOWN ((size_t)8000)
+#define REACH_ALL ((size_t)1000000)
 
 struct comparison {
     const struct dialect *dialect;
@@ -41,20 +39,28 @@ struct likeness {
 };
 
 /* A rank of 0 offers nothing. */
-void comparison_offer(struct comparison *, size_t rank, enum reach);
+void comparison_offer(struct comparison *, size_t rank, size_t reach);
+bool comparison_reaches(const struct comparison *, size_t rank, size_t reach);
 struct name_group comparison_group(const struct comparison *, enum name_facet, struct str letters);
 void comparison_spell(const struct comparison *, size_t rank, struct spelling *out);
 
 /* Whether the word is used in several popular names, which is what a misspelling is not. */
 bool is_common_word(const struct comparison *, struct str word);
 bool has_only_common_words(const struct comparison *);
-/* Whether the word belongs to one project: few names have it, and most of those begin with it. */
+/* Whether most names that have the word begin with it, as they do with a project's name but not a plain word.
+ */
+bool is_project_name(const struct comparison *, struct str word);
+/* The same, of a project that has no host of plug-ins named for it. */
 bool is_proper_name(const struct comparison *, struct str word);
+
+/* Whether many names begin with the word, whatever number have it further on. */
+bool heads_a_family(const struct comparison *, struct str word);
 
 /* likeness_letters.c */
 void like_but_for_separators(struct comparison *);
 void like_in_shape(struct comparison *);
 void like_but_for_one_edit(struct comparison *);
+void like_in_core_but_for_an_edit(struct comparison *);
 void like_but_for_two_edits(struct comparison *);
 
 /* likeness_words.c */

@@ -34,8 +34,9 @@ void like_in_a_proper_name(struct comparison *comparison)
         if (word.len < TELLING_WORD_MIN || (name->word_count > 1 && !is_proper_name(comparison, word)))
             continue;
         comparison_offer(comparison, comparison_group(comparison, FACET_CORE, word).rank, REACH_KNOWN);
-        if (i == 0)
-            comparison_offer(comparison, comparison_group(comparison, FACET_FIRST_WORD, word).rank,
-                             REACH_WELL_KNOWN);
+        size_t kin = i == 0 ? comparison_group(comparison, FACET_FIRST_WORD, word).rank : 0;
+        if (kin && !str_starts(name_set_at(comparison->names, kin),
+                               "@")) /* any member of a scope would do as well */
+            comparison_offer(comparison, kin, REACH_WELL_KNOWN);
     }
 }

@@ -2,13 +2,29 @@
 #include "policy/likeness.h"
 
 #define BARE_MIN 7
-#define MOVED_MIN 12
+#define MOVED_MIN 10
+#define LARGE_SCOPE_MIN 30
 
 /* Type declarations are named for another's package, which does not imitate them. */
 static size_t bare_rank(const struct comparison *comparison, struct str letters)
 {
     size_t rank = comparison_group(comparison, FACET_BARE, letters).rank;
     return rank && !str_starts(name_set_at(comparison->names, rank), "@types/") ? rank : 0;
+}
+
+/* Those who forget a scope do so among the many packages of a large one. But "react-avatar" is what anyone
+ * would call an avatar for React. */
+static size_t dropped_scope_reach(const struct comparison *comparison, size_t rank)
+{
+    struct str first = spelling_word(&comparison->spelling, 0);
+    struct spelling original;
+    comparison_spell(comparison, rank, &original);
+    if (is_project_name(comparison, first) && !is_proper_name(comparison, first))
+        return REACH_WELL_KNOWN;
+    return comparison_group(comparison, FACET_FIRST_WORD, spelling_word(&original, 0)).count >=
+                   LARGE_SCOPE_MIN
+               ? REACH_ALL
+               : REACH_KNOWN / 2;
 }
 
 void like_without_scope(struct comparison *comparison)
@@ -18,8 +34,10 @@ void like_without_scope(struct comparison *comparison)
     if (name->scope_words || core.len < BARE_MIN ||
         (name->word_count == 1 && is_common_word(comparison, core)))
         return;
-    comparison_offer(comparison, bare_rank(comparison, letters), REACH_ALL);
-    comparison_offer(comparison, bare_rank(comparison, core), REACH_WELL_KNOWN);
+    size_t rank = bare_rank(comparison, letters);
+    if (rank)
+        comparison_offer(comparison, rank, dropped_scope_reach(comparison, rank));
+    comparison_offer(comparison, bare_rank(comparison, core), REACH_KNOWN / 2);
 }
 
 static void offer_in_scope(struct comparison *comparison, struct str scope)
@@ -43,7 +61,7 @@ void like_in_another_scope(struct comparison *comparison)
         offer_in_scope(comparison, str_skip(scope, scope.len - len));
     }
     if (bare.len >= MOVED_MIN && comparison_group(comparison, FACET_BARE, bare).count == 1)
-        comparison_offer(comparison, bare_rank(comparison, bare), REACH_WELL_KNOWN);
+        comparison_offer(comparison, bare_rank(comparison, bare), REACH_KNOWN / 2);
 }
 
 void like_a_shorthand(struct comparison *comparison)

@@ -17,6 +17,7 @@ static const struct likeness likenesses[] = {
     { like_without_scope, "drops the scope of", 6 },
     { like_but_for_language, "differs only by a language or version affix from", 6 },
     { like_in_another_scope, "changes the scope of", 8 },
+    { like_in_core_but_for_an_edit, "misspells the main part of", 30 },
     { like_but_for_filler, "adds a filler word to", 40 },
     { like_a_blend, "blends another known name with", 60 },
     { like_but_for_two_edits, "is two edits from", 60 },

@@ -1,5 +1,7 @@
 #include "policy/name_index.h"
 
+#include "policy/edits.h"
+
 #include <stdlib.h>
 
 #define SLOTS_MIN 1024
@@ -11,17 +13,18 @@ struct slot {
     struct name_group group;
 };
 
+/* Enough of a name to tell that most others are far from it. */
 struct outline {
     uint64_t pairs;
-    size_t len;
+    uint32_t alphabet, len;
 };
 
 struct name_index {
     str_list names;
     struct slot *slots;
     size_t used, capacity;
-    /* A bit for the letters of each name. Small enough to stay in the cache, it turns away nearly all of the
-     * thousand or so edits of a name that are tried. */
+    /* A bit for the letters, and the core, of each name. Small enough to stay in the cache, it turns away
+     * nearly all of the thousand or so edits of a name that are tried. */
     uint64_t *sieve;
     unsigned sieve_shift;
     struct outline *outlines; /* of the first names */
@@ -65,6 +68,19 @@ static void add_key(struct name_index *index, enum name_facet facet, uint64_t ha
     slot->group.count++;
 }
 
+static uint64_t sieve_place(const struct name_index *index, uint64_t hash)
+{
+    return (hash * LETTERS_BASE) >> index->sieve_shift;
+}
+
+/* A key that name_index_one_edit can find. */
+static void add_sieved_key(struct name_index *index, enum name_facet facet, struct str letters, uint32_t rank)
+{
+    uint64_t hash = letters_hash(letters), place = sieve_place(index, hash);
+    index->sieve[place / 64] |= UINT64_C(1) << (place % 64);
+    add_key(index, facet, hash, rank);
+}
+
 static void add_words(struct name_index *index, const struct spelling *name, uint32_t rank)
 {
     add_key(index, FACET_FIRST_WORD, letters_hash(spelling_word(name, 0)), rank);
@@ -86,12 +102,15 @@ static void add_parts(struct name_index *index, const struct spelling *name, uin
     if (name->scope_words)
         add_key(index, FACET_BARE, letters_hash(spelling_bare(name)), rank);
     else if (core.len < spelling_letters(name).len)
-        add_key(index, FACET_CORE, letters_hash(core), rank);
+        add_sieved_key(index, FACET_CORE, core, rank);
 }
 
-static uint64_t sieve_place(const struct name_index *index, uint64_t hash)
+static struct outline outline_of(struct str letters)
 {
-    return (hash * LETTERS_BASE) >> index->sieve_shift;
+    struct outline outline = { .pairs = letter_pairs(letters), .len = (uint32_t)letters.len };
+    for (size_t i = 0; i < letters.len; i++)
+        outline.alphabet |= UINT32_C(1) << (letters.ptr[i] & 31);
+    return outline;
 }
 
 static void add_name(struct name_index *index, uint32_t rank)
@@ -101,11 +120,9 @@ static void add_name(struct name_index *index, uint32_t rank)
     if (!name.word_count)
         return;
     struct str letters = spelling_letters(&name);
-    uint64_t hash = letters_hash(letters), place = sieve_place(index, hash);
-    index->sieve[place / 64] |= UINT64_C(1) << (place % 64);
     if (rank <= index->outline_count)
-        index->outlines[rank - 1] = (struct outline){ letter_pairs(letters), letters.len };
-    add_key(index, FACET_LETTERS, hash, rank);
+        index->outlines[rank - 1] = outline_of(letters);
+    add_sieved_key(index, FACET_LETTERS, letters, rank);
     add_key(index, FACET_SHAPE, shape_hash(letters), rank);
     add_words(index, &name, rank);
     add_parts(index, &name, rank);
@@ -160,11 +177,18 @@ static void add_rank(struct name_ranks *found, uint32_t rank)
         found->items[found->count++] = rank;
 }
 
-static void try_letters(const struct name_index *index, uint64_t hash, struct name_ranks *found)
+struct edit_search {
+    const struct name_index *index;
+    enum name_facet facet;
+    struct name_ranks found;
+};
+
+static void try_letters(struct edit_search *search, uint64_t hash)
 {
+    const struct name_index *index = search->index;
     uint64_t place = sieve_place(index, hash);
     if ((index->sieve[place / 64] >> (place % 64)) & 1)
-        add_rank(found, name_index_get(index, FACET_LETTERS, hash).rank);
+        add_rank(&search->found, name_index_get(index, search->facet, hash).rank);
 }
 
 /* The end of a text: its hash, and the factor by which it shifts the hash of what comes before. */
@@ -173,16 +197,16 @@ struct tail {
 };
 
 /* Tries head + c + tail for each c but `except`. */
-static void try_each_between(const struct name_index *index, uint64_t head, struct tail tail, char except,
-                             struct name_ranks *found)
+static void try_each_between(struct edit_search *search, uint64_t head, struct tail tail, char except)
 {
     uint64_t around = head * LETTERS_BASE * tail.shift + tail.hash;
     for (const char *c = "abcdefghijklmnopqrstuvwxyz0123456789"; *c; c++)
         if (*c != except)
-            try_letters(index, around + (uint8_t)*c * tail.shift, found);
+            try_letters(search, around + (uint8_t)*c * tail.shift);
 }
 
-struct name_ranks name_index_one_edit(const struct name_index *index, struct str letters)
+struct name_ranks name_index_one_edit(const struct name_index *index, enum name_facet facet,
+                                      struct str letters)
 {
     const char *c = letters.ptr;
     size_t len = MIN(letters.len, PACKAGE_NAME_MAX);
@@ -192,38 +216,41 @@ struct name_ranks name_index_one_edit(const struct name_index *index, struct str
         tails[i] = (struct tail){ tails[i + 1].hash + (uint8_t)c[i] * tails[i + 1].shift,
                                   tails[i + 1].shift * LETTERS_BASE };
 
-    struct name_ranks found = { 0 };
+    struct edit_search search = { .index = index, .facet = facet };
     uint64_t head = 0;
     for (size_t i = 0; i < len; i++) {
-        try_letters(index, head * tails[i + 1].shift + tails[i + 1].hash, &found);
+        try_letters(&search, head * tails[i + 1].shift + tails[i + 1].hash);
         if (i + 1 < len && c[i] != c[i + 1]) {
             uint64_t swapped = letters_hash_on(head, (struct str){ (const char[]){ c[i + 1], c[i] }, 2 });
-            try_letters(index, swapped * tails[i + 2].shift + tails[i + 2].hash, &found);
+            try_letters(&search, swapped * tails[i + 2].shift + tails[i + 2].hash);
         }
-        try_each_between(index, head, tails[i], c[i], &found); /* a double is tried one step on */
-        try_each_between(index, head, tails[i + 1], c[i], &found);
+        try_each_between(&search, head, tails[i], c[i]); /* a double is tried one step on */
+        try_each_between(&search, head, tails[i + 1], c[i]);
         head = head * LETTERS_BASE + (uint8_t)c[i];
     }
-    try_each_between(index, head, tails[len], '\0', &found);
-    return found;
+    try_each_between(&search, head, tails[len], '\0');
+    return search.found;
 }
 
-static bool has_at_most_four(uint64_t bits)
+static uint64_t without_two_bits(uint64_t bits)
 {
     bits &= bits - 1;
-    bits &= bits - 1;
-    bits &= bits - 1;
-    return !(bits & (bits - 1));
+    return bits & (bits - 1);
+}
+
+/* False if two edits could not add all that `a` has and `b` lacks. */
+static bool may_follow(const struct outline *a, const struct outline *b)
+{
+    return !without_two_bits(a->alphabet & ~b->alphabet) &&
+           !without_two_bits(without_two_bits(a->pairs & ~b->pairs)) && a->len <= b->len + 2;
 }
 
 struct name_ranks name_index_two_edits(const struct name_index *index, struct str letters)
 {
     struct name_ranks found = { 0 };
-    uint64_t pairs = letter_pairs(letters);
+    struct outline ours = outline_of(letters);
     for (uint32_t i = 0, compared = 0; i < index->outline_count && compared < COMPARISONS_MAX; i++) {
-        const struct outline *outline = &index->outlines[i];
-        if (!has_at_most_four(pairs & ~outline->pairs) || !has_at_most_four(outline->pairs & ~pairs) ||
-            outline->len > letters.len + 2 || letters.len > outline->len + 2)
+        if (!may_follow(&ours, &index->outlines[i]) || !may_follow(&index->outlines[i], &ours))
             continue;
         struct spelling name;
         spelling_read(index->names.items[i], &name);

@@ -4,7 +4,7 @@
 
 #include "policy/name_keys.h"
 
-#define TWO_EDITS_RANK_MAX 6000
+#define TWO_EDITS_RANK_MAX 8000
 
 struct name_index;
 
@@ -23,6 +23,7 @@ struct name_ranks {
     uint32_t items[32];
     size_t count;
 };
-struct name_ranks name_index_one_edit(const struct name_index *, struct str letters);
+/* One edit away in FACET_LETTERS or FACET_CORE. */
+struct name_ranks name_index_one_edit(const struct name_index *, enum name_facet, struct str letters);
 /* At most two edits away, among the first TWO_EDITS_RANK_MAX. */
 struct name_ranks name_index_two_edits(const struct name_index *, struct str letters);

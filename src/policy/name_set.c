@@ -27,6 +27,8 @@ struct name_set *name_set_new(str_list names, struct err *err)
         return NULL;
     set->names = names;
     set->by_name.arena = set->by_scope.arena = arena;
+    if (!map_reserve(&set->by_name, names.count, err))
+        return NULL;
     for (size_t i = names.count; i-- > 0;) { /* backwards, so that a repeated name keeps its best rank */
         struct str *name = &names.items[i], scope = scope_of(*name);
         if (!map_put(&set->by_name, *name, name, err) ||

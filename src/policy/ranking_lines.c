@@ -3,6 +3,7 @@
 
 #define FIELDS_MAX 32 /* further ones are not read */
 #define ABSENT FIELDS_MAX
+#define CAPTION_ROWS_MAX 3
 
 struct fields {
     struct str items[FIELDS_MAX + 1]; /* empty from `count` on */
@@ -10,9 +11,14 @@ struct fields {
 };
 
 struct layout {
-    char separator; /* a space stands for any run of blanks; NUL before the first row */
+    char separator; /* a space stands for any run of blanks */
     size_t name, downloads, rank;
 };
+
+static struct str uncommented(struct str line)
+{
+    return str_trim(str_before(line, '#'));
+}
 
 static char separator_of(struct str line)
 {
@@ -59,9 +65,9 @@ static bool is_number(struct str field)
 }
 
 /* Alone on its line, "name" or "package" is a package, unless the file is known to be a table. */
-static bool read_titles(const struct fields *fields, bool is_table, struct layout *layout)
+static bool read_titles(const struct fields *fields, char separator, bool is_table, struct layout *layout)
 {
-    struct layout titled = { layout->separator, ABSENT, ABSENT, ABSENT };
+    struct layout titled = { separator, ABSENT, ABSENT, ABSENT };
     for (size_t i = fields->count; i-- > 0;) {
         enum ranking_column column = ranking_column_named(fields->items[i]);
         if (is_number(fields->items[i]))
@@ -70,7 +76,8 @@ static bool read_titles(const struct fields *fields, bool is_table, struct layou
         titled.downloads = column == COLUMN_DOWNLOADS ? i : titled.downloads;
         titled.rank = column == COLUMN_RANK ? i : titled.rank;
     }
-    if (titled.name == ABSENT || (fields->count == 1 && !is_table))
+    bool has_numbers = titled.downloads != ABSENT || titled.rank != ABSENT;
+    if (titled.name == ABSENT || (separator == ' ' && !has_numbers && !(is_table && fields->count == 1)))
         return false;
     *layout = titled;
     return true;
@@ -79,7 +86,7 @@ static bool read_titles(const struct fields *fields, bool is_table, struct layou
 /* Other columns may hold a "#", so a comment is only cut from those that are read. */
 static struct str cell(const struct fields *fields, size_t column)
 {
-    return str_trim(str_before(fields->items[column], '#'));
+    return uncommented(fields->items[column]);
 }
 
 static bool add_titled(struct ranking *ranking, const struct fields *fields, const struct layout *layout,
@@ -102,22 +109,43 @@ static bool add_untitled(struct ranking *ranking, const struct fields *fields, s
     return ranking_add(ranking, fields->items[name], STR_NONE, STR_NONE, err);
 }
 
+/* Takes off the text the next line that is not blank, a comment, or a row of empty cells. */
+static bool next_row(struct str *text, struct str *line)
+{
+    while (str_next(text, '\n', line))
+        for (size_t i = 0; i < line->len && line->ptr[i] != '#'; i++)
+            if (!ascii_is_space(line->ptr[i]) && !ascii_is_one_of(line->ptr[i], ",;"))
+                return true;
+    return false;
+}
+
+/* Finds the titles, which may stand below a caption, and takes all up to them off the text. */
+static bool find_titles(struct str *text, bool is_table, struct layout *layout)
+{
+    struct fields fields = { 0 };
+    struct str rest = *text, line;
+    for (size_t row = 0; row <= CAPTION_ROWS_MAX && next_row(&rest, &line); row++) {
+        char separator = separator_of(uncommented(line));
+        split(uncommented(line), separator, &fields);
+        if (read_titles(&fields, separator, is_table && row == 0, layout)) {
+            *text = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ranking_read_lines(struct ranking *ranking, struct str text, bool is_table, struct err *err)
 {
-    struct layout layout = { .name = ABSENT };
+    struct layout layout = { 0 };
     struct fields fields = { 0 };
-    for (struct str line; str_next(&text, '\n', &line);) {
+    bool is_titled = find_titles(&text, is_table, &layout);
+    for (struct str line; next_row(&text, &line);) {
         ranking->at = line.ptr;
-        bool is_titled = layout.name != ABSENT, is_first = !layout.separator;
-        struct str content = str_trim(str_before(line, '#'));
-        if (!content.len)
-            continue;
-        if (is_first)
-            layout.separator = separator_of(content);
-        split(is_titled && layout.separator != ' ' ? line : content, layout.separator, &fields);
-        if (is_first && read_titles(&fields, is_table, &layout))
-            continue;
-        if (!(is_titled ? add_titled(ranking, &fields, &layout, err) : add_untitled(ranking, &fields, err)))
+        if (!layout.separator)
+            layout.separator = separator_of(uncommented(line));
+        split(is_titled && layout.separator != ' ' ? line : uncommented(line), layout.separator, &fields);
+        if (is_titled ? !add_titled(ranking, &fields, &layout, err) : !add_untitled(ranking, &fields, err))
             return false;
     }
     return true;

@@ -79,18 +79,12 @@ struct str spelling_core(const struct spelling *spelling)
     return without_version(without_trailing_mark(spelling, letters));
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than `edits` */
-bool letters_within(struct str a, struct str b, size_t edits)
+struct str spelling_without_prefix(const struct spelling *spelling)
 {
-    size_t same = 0;
-    while (same < a.len && same < b.len && a.ptr[same] == b.ptr[same])
-        same++;
-    a = str_skip(a, same);
-    b = str_skip(b, same);
-    if (!a.len || !b.len || !edits)
-        return MAX(a.len, b.len) <= edits;
-    bool is_swap = a.len > 1 && b.len > 1 && a.ptr[0] == b.ptr[1] && a.ptr[1] == b.ptr[0];
-    return (is_swap && letters_within(str_skip(a, 2), str_skip(b, 2), edits - 1)) ||
-           letters_within(str_skip(a, 1), str_skip(b, 1), edits - 1) ||
-           letters_within(str_skip(a, 1), b, edits - 1) || letters_within(a, str_skip(b, 1), edits - 1);
+    return without_leading_mark(spelling, spelling_letters(spelling));
+}
+
+struct str spelling_without_suffix(const struct spelling *spelling)
+{
+    return without_trailing_mark(spelling, spelling_letters(spelling));
 }

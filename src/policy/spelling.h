@@ -43,6 +43,6 @@ size_t spelling_shorthand(const struct spelling *);
 
 /* The letters without what only names a language or a version: "dateutil" of "python3-dateutil". */
 struct str spelling_core(const struct spelling *);
-
-/* Whether at most `edits` insertions, deletions, replacements and swaps turn one text into the other. */
-bool letters_within(struct str a, struct str b, size_t edits);
+/* The same with only the first, or only the last, such mark taken off: "nodemon" of "nodemonjs". */
+struct str spelling_without_prefix(const struct spelling *);
+struct str spelling_without_suffix(const struct spelling *);
