@@ -106,6 +106,8 @@ static bool add_untitled(struct ranking *ranking, const struct fields *fields, s
         if (fields->items[i].len && !is_number(fields->items[i]))
             return err_set(err, ERR_INVALID,
                            "expected one name on the line, or a first line that titles a \"name\" column");
+    if (!ranking->rows.count && str_is_nocase(fields->items[name], "download_count"))
+        return err_set(err, ERR_INVALID, "the table has no column of names");
     return ranking_add(ranking, fields->items[name], STR_NONE, STR_NONE, err);
 }
 

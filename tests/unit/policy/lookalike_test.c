@@ -110,7 +110,7 @@ TEST(ordinary_names_pass)
 TEST(allowlisted_names_are_protected_too)
 {
     struct protected_names *also = protected_names_new(
-        &dialect_npm, words("acme-billing @acme/ledger-export exprss part-11 lib-a worker1"), &test_err);
+        &dialect_npm, words("acme-billing @acme/ledger-export exprss part-11 lib-a shipper1"), &test_err);
     static const struct example examples[] = {
         { "acme-biling", "acme-billing", "one edit" },
         { "billing-acme", "acme-billing", "reorders" },
@@ -120,7 +120,7 @@ TEST(allowlisted_names_are_protected_too)
     assert_ok(also);
     check_imitations(also, &dialect_npm, examples, COUNT(examples));
     check_innocent(also, &dialect_npm,
-                   "acme-billing exprss @acme/ledger-exprot part-12 part-110 lib-b worker2");
+                   "acme-billing exprss @acme/ledger-exprot part-12 part-110 lib-b shipper2");
     assert_str(lookalike_guess(shipped, also, &dialect_npm, STR("@acme/ledger-exprot")),
                "@acme/ledger-export");
     protected_names_free(also);

@@ -52,6 +52,7 @@ TEST(faults_name_their_line)
         { "Top packages\na\nb\n", "top:1: expected one name" },
         { "name,downloads\na,many\n", "top:2: the downloads or the rank must be a number" },
         { "name;downloads\na;1.234.567\n", "top:2: the downloads" },
+        { "download_count\n5\n", "top:1: the table has no column of names" },
         { "name,downloads\n,5\n", "top:2: " },
         { "[\"a\",\n\"b\"", "top:2: " },
         { "[\"a\",\n{\"title\": \"b\"}]", "top:2: expected a name" },
