@@ -8,6 +8,7 @@ import time
 import pytest
 from jsonschema import Draft7Validator
 
+from fixtures import days_ago
 from harness.machine import REPOSITORY
 from harness.saving import SAVINGS
 
@@ -70,7 +71,9 @@ def test_an_update_replaces_one_list_until_it_is_reset(gate):
 
     shipped = (REPOSITORY / "rules/names/npm.txt").read_bytes()
     entries = gate.log.verified("names")
-    assert [entry.sha256 for entry in entries] == [hashlib.sha256(text).hexdigest() for text in (kept, shipped)]
+    assert [entry.sha256 for entry in entries] == [
+        hashlib.sha256(text).hexdigest() for text in (kept, shipped)
+    ]
     validator = Draft7Validator(json.loads((REPOSITORY / "sbom/log-entry.schema.json").read_text()))
     for leaf in gate.log.leaves():
         validator.validate(json.loads(leaf))
@@ -107,6 +110,15 @@ def test_a_bad_update_changes_nothing(gate, file_name, text, flags, complaint):
     assert complaint in update(gate, file_name, text, *flags, expect=2).stderr
     assert imitated(gate, "npm", "acme-biling") == ["acme-billing"]
     assert len(gate.log.entries("names")) == 1
+
+
+def test_a_running_gate_heeds_an_update_at_once(gate, ecosystem, publish):
+    publish("acme-biling", {"1.0.0": days_ago(400)})
+    assert gate.download(ecosystem, "acme-biling").outcome == (200, None)
+    update(gate, f"{ecosystem}.txt", "\n".join(OURS))
+    assert gate.download(ecosystem, "acme-biling").outcome == (403, "lookalike")
+    gate.cli("names", "update", "--reset", "--ecosystem", ecosystem)
+    assert gate.download(ecosystem, "acme-biling").outcome == (200, None)
 
 
 def test_an_update_says_when_the_rules_folder_overrides_it(gate):
