@@ -18,8 +18,7 @@ TEST(every_shape_gives_the_same_order)
         "Name;About;Downloads\nc;\"for C#; fast\";\"1,000\"\nb-b;;3000.0\na;5\" disks;2000\n;;\n",
         "Top packages\n\nrank\tpackage\n3\tc\n1\tb-b\n2\ta\n",
         "[\"b-b\", \"a\", \"c\"]",
-        "{\"rows\":[{\"project\":\"c\"},{\"name\":\"a\",\"count\":\"2\"},{\"project\":\"b-b\",\"downloads\":"
-        "3}]}",
+        "{\"rows\":[{\"name\":\"c\"},{\"name\":\"a\",\"count\":\"2\"},{\"project\":\"b-b\",\"count\":3}]}",
         "{\"packages\": [\"b-b\", \"a\", \"c\"]}",
         "{\"a\": 2, \"c\": 1, \"b-b\": 3}",
         "export const top = [\n  'b-b',\n  \"a\",\n  'c',\n]\n",
