@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#define RECALLED_TEXT_MAX 128
+
 /* A version, read in each of the ways that it may be compared. */
 struct point {
     struct str text;
@@ -286,14 +288,32 @@ const struct affected *affected_read(struct arena *arena, const struct dialect *
     return affected;
 }
 
+/* Callers hold one version to hundreds of records in a row, and reading it is most of the work. The result
+ * lasts until the thread's next call. */
+static const struct point *recall_point(const struct affected *affected, struct str version)
+{
+    static _Thread_local struct {
+        char text[RECALLED_TEXT_MAX];
+        bool is_python, needs_semver;
+        struct point point;
+    } last;
+    if (last.point.text.ptr == last.text && last.is_python == affected->is_python &&
+        last.needs_semver == affected->needs_semver && str_eq(last.point.text, version))
+        return &last.point;
+    if (version.len && version.len <= sizeof last.text)
+        version.ptr = memcpy(last.text, version.ptr, version.len);
+    last.is_python = affected->is_python;
+    last.needs_semver = affected->needs_semver;
+    read_point(affected, version, &last.point);
+    return &last.point;
+}
+
 bool affected_has(const struct affected *affected, struct str version)
 {
-    struct point point;
-    read_point(affected, version, &point);
-    const struct point *key = &point;
-    return any_span_holds(affected, &point) ||
+    const struct point *point = recall_point(affected, version);
+    return any_span_holds(affected, point) ||
            (affected->listed.count &&
-            bsearch(&key, affected->listed.items, affected->listed.count, sizeof(void *), compare_listed));
+            bsearch(&point, affected->listed.items, affected->listed.count, sizeof(void *), compare_listed));
 }
 
 bool affected_has_all(const struct affected *affected)
@@ -306,10 +326,9 @@ bool affected_has_all(const struct affected *affected)
 
 bool affected_has_fix(const struct affected *affected, struct str version)
 {
-    struct point point;
-    read_point(affected, version, &point);
+    const struct point *point = recall_point(affected, version);
     for (size_t i = 0; i < affected->fixes.count; i++)
-        if (compare(affected->fixes.items[i], &point, false) == 0)
+        if (compare(affected->fixes.items[i], point, false) == 0)
             return true;
     return false;
 }
