@@ -162,7 +162,7 @@ bool import_has_changes(const struct import *import)
     return import->counts.added || import->counts.updated || import->counts.withdrawn;
 }
 
-bool import_commit(struct import *import, int64_t now_ms, struct err *err)
+bool import_prepare(struct import *import, int64_t now_ms, struct err *err)
 {
     struct db *db = import->loan.db;
     for (size_t i = 0; i < MIRROR_DIALECT_COUNT; i++) {
@@ -171,7 +171,12 @@ bool import_commit(struct import *import, int64_t now_ms, struct err *err)
             (import->is_fresh[i] && !advisory_rows_set_imported(db, ecosystem, now_ms, err)))
             return false;
     }
-    if (!db_commit(db, err))
+    return db_flush(db, err);
+}
+
+bool import_commit(struct import *import, struct err *err)
+{
+    if (!db_commit(import->loan.db, err))
         return false;
     if (import_has_changes(import))
         store_counters(import->store)->cache_generation++;

@@ -36,4 +36,7 @@ void import_vouch_for(struct import *, const struct dialect *);
 
 const struct import_counts *import_counts(const struct import *);
 bool import_has_changes(const struct import *);
-MUST_CHECK bool import_commit(struct import *, int64_t now_ms, struct err *);
+/* Writes it all out, so that little is left that could fail the commit. */
+MUST_CHECK bool import_prepare(struct import *, int64_t now_ms, struct err *);
+/* After import_prepare. */
+MUST_CHECK bool import_commit(struct import *, struct err *);

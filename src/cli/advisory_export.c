@@ -205,7 +205,8 @@ struct haul *haul_file(struct arena *arena, const struct export_config *config, 
     if (!haul || !download_whole(haul, url.text, haul->source, err))
         return NULL;
     if (!haul->files.count) {
-        err_set(err, ERR_UPSTREAM, "%s: the server has no such file (HTTP 404)", haul->source.ptr);
+        err_set(err, ERR_UPSTREAM, "%s: the server has no such file (HTTP 404)%s", haul->source.ptr,
+                str_ends(haul->source, "/") ? "; for a whole export, use `advisories refresh`" : "");
         return NULL;
     }
     return TAKE(haul);

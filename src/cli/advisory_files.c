@@ -13,6 +13,10 @@
 
 #define READ_MAX (RECORD_SIZE_MAX + 1) /* enough to show that a record is too large */
 
+/* A ZIP with no entries, which libarchive takes for no ZIP at all. */
+#define EMPTY_ZIP_MAGIC "PK\5\6"
+#define EMPTY_ZIP_SIZE 22
+
 DEFINE_AUTO(DIR *, closedir);
 
 /* Such as the "._NAME.json" that macOS puts beside each file. */
@@ -30,14 +34,16 @@ bool advisory_files_read_fd(struct import *import, int fd, const char *name, str
 {
     AUTO(arena_free) struct arena *arena = arena_new(2 * READ_MAX, err);
     struct stat status;
-    char magic[2] = { 0 };
+    char magic[sizeof EMPTY_ZIP_MAGIC - 1] = { 0 };
     if (!arena)
         return false;
     if (fstat(fd, &status) != 0 || (S_ISREG(status.st_mode) && pread(fd, magic, sizeof magic, 0) < 0))
         return err_errno(err, "%s", name);
     if (!S_ISREG(status.st_mode))
         return err_set(err, ERR_INVALID, "%s: not a regular file or a folder", name);
-    if (str_ends(str_from(name), ".zip") || memcmp(magic, "PK", sizeof magic) == 0)
+    if (status.st_size == EMPTY_ZIP_SIZE && memcmp(magic, EMPTY_ZIP_MAGIC, sizeof magic) == 0)
+        return true;
+    if (str_ends(str_from(name), ".zip") || memcmp(magic, "PK", 2) == 0)
         return confined_stream_zip(arena, fd, ".json", READ_MAX,
                                    (struct archive_visitor){ visit_member, import }, err) ||
                err_wrap(err, "%s", name);

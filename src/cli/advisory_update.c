@@ -26,8 +26,9 @@ static bool commit(struct advisory_update *update, struct import *import, struct
     struct advisories_event event = { update->source, counts->added, counts->updated, counts->withdrawn,
                                       counts->unusable };
     update->counts = *counts;
-    return (!import_has_changes(import) || audit_advisories(update->folder->audit, &event, err)) &&
-           import_commit(import, clock_now(&system_clock), err);
+    return (import_prepare(import, clock_now(&system_clock), err) || err_wrap(err, "write the mirror")) &&
+           (!import_has_changes(import) || audit_advisories(update->folder->audit, &event, err)) &&
+           import_commit(import, err);
 }
 
 static bool check_not_empty(const struct advisory_update *update, const struct import *import,

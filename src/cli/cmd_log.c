@@ -27,8 +27,8 @@ static enum tone tone_of(struct str kind)
 static void add_entry_line(struct buf *out, const struct log_row *row)
 {
     static const char *const shown[] = {
-        "package", "rule",  "offered",    "flags",  "would_refuse", "profile",
-        "owner",   "until", "components", "reason", "change",
+        "package",    "rule",   "offered", "flags",  "would_refuse", "profile", "owner",     "until",
+        "components", "reason", "change",  "source", "added",        "updated", "withdrawn",
     };
     static const char *const shown_of_order[] = { "line", "profile", "by", "order", "reason" };
     bool is_order = scan_get(row->entry, "line").len > 0;
@@ -36,7 +36,7 @@ static void add_entry_line(struct buf *out, const struct log_row *row)
     buf_addf(out, "%6" PRId64 "  ", row->index);
     buf_add_printable(out, str_before(str_skip(time, 1), '"'));
     buf_adds(out, "  ");
-    terminal_add(out, STDOUT_FILENO, tone_of(row->kind), row->kind, KIND_WIDTH);
+    terminal_add(out, STDOUT_FILENO, tone_of(row->kind), row->kind, MAX(KIND_WIDTH, row->kind.len + 1));
     buf_add_printable(out, row->sandbox.len ? row->sandbox : STR("-"));
     struct scan_member member;
     for (struct scan scan = scan_object(row->entry); scan_member(&scan, &member);) {

@@ -112,6 +112,12 @@ bool db_commit(struct db *db, struct err *err)
     return db_run(db, "COMMIT", NULL, err);
 }
 
+bool db_flush(struct db *db, struct err *err)
+{
+    int code = sqlite3_db_cacheflush(db->handle);
+    return code == SQLITE_OK || err_set(err, ERR_SYSTEM, "database: %s", sqlite3_errstr(code));
+}
+
 void db_rollback(struct db *db)
 {
     if (!sqlite3_get_autocommit(db->handle))

@@ -17,6 +17,8 @@ bool db_has_moved(struct db *);
 MUST_CHECK bool db_begin(struct db *, struct err *);
 MUST_CHECK bool db_begin_snapshot(struct db *, struct err *);
 MUST_CHECK bool db_commit(struct db *, struct err *);
+/* Writes what the transaction still holds in memory, so that a full disk shows now and not in db_commit. */
+MUST_CHECK bool db_flush(struct db *, struct err *);
 /* Does nothing outside a transaction. */
 void db_rollback(struct db *);
 

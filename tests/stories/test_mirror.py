@@ -2,6 +2,7 @@
 
 import io
 import json
+import resource
 import signal
 import subprocess
 import zipfile
@@ -142,6 +143,19 @@ def test_a_damaged_or_empty_archive_leaves_the_mirror_as_it_was(gate, damage):
     assert len(gate.log.entries("advisories")) == 1
 
 
+def test_an_import_that_fills_the_disk_is_neither_kept_nor_logged(gate):
+    load(gate, WORM)
+    archive = save(gate, "big.zip", osv.zipped(osv.record(f"MAL-9-{n}", "npm", "worm") for n in range(5000)))
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    gate.cli("advisories", "import", archive, expect=3, preexec_fn=limit_file_size)
+    assert sizes(gate)["npm"] == 1
+    (line,) = gate.cli("log", "show").stdout.splitlines()
+    assert "advisories -  source=" in line
+
+
 def test_an_archive_may_have_more_entries_than_sixteen_bits_count(gate):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -221,6 +235,11 @@ def test_a_failed_refresh_keeps_the_mirror_and_the_next_catches_up(export, gate,
     assert path.removeprefix("/osv/") in gate.cli("advisories", "refresh", expect=3).stderr
     assert gate.json("advisories", "status") == before
     export.recover()
+    assert gate.json("advisories", "refresh")["added"] == 1
+
+
+def test_an_export_may_have_an_empty_archive_for_one_ecosystem(export, gate):
+    export.fault("/osv/PyPI/all.zip", faults.raw_body(osv.zipped([])))
     assert gate.json("advisories", "refresh")["added"] == 1
 
 

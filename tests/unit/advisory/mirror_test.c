@@ -25,14 +25,15 @@ static struct import *begin_with(struct store *store, struct str record)
 {
     struct import *import =
         import_begin(store, &(struct import_observer){ proceed, complain, NULL }, &test_err);
-    assert_ok(import && import_record(import, STR("record"), record, &test_err));
+    assert_ok(import && import_record(import, STR("record"), record, &test_err) &&
+              import_prepare(import, DAY_MS, &test_err));
     return import;
 }
 
 static void load(struct store *store, struct str record)
 {
     AUTO(import_free) struct import *import = begin_with(store, record);
-    assert_ok(import_commit(import, DAY_MS, &test_err));
+    assert_ok(import_commit(import, &test_err));
 }
 
 /* "ID:SEVERITY ID:malware" */
@@ -107,7 +108,7 @@ TEST(an_import_shows_only_at_its_commit_and_leaves_the_log_unlocked)
     assert_str(affecting(store, &dialect_npm, "pad", "1.0.0"), "");
 
     int64_t generation = store_counters(store)->cache_generation;
-    assert_ok(import_commit(import, DAY_MS, &test_err));
+    assert_ok(import_commit(import, &test_err));
     assert_str(affecting(store, &dialect_npm, "pad", "1.0.0"), "MAL-1:malware");
     assert_true(store_counters(store)->cache_generation > generation);
 
