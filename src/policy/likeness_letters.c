@@ -53,7 +53,10 @@ static size_t shape_reach(const struct comparison *comparison, const struct spel
 {
     if (has_only_common_words(comparison))
         return REACH_NONE;
-    return spelling_letters(original).len > SHORT_NAME_MAX ? REACH_ALL : REACH_WELL_KNOWN;
+    size_t len = spelling_letters(original).len;
+    if (len > SHORT_NAME_MAX)
+        return REACH_ALL;
+    return spelling_letters(&comparison->spelling).len == len ? REACH_WELL_KNOWN : REACH_NONE;
 }
 
 /* A name of real words is seldom a typing mistake, unless it mistakes their number or one's ending. */
@@ -76,8 +79,8 @@ static size_t one_edit_reach(const struct comparison *comparison, const struct s
         /* by the original's letters: 4, 5, 6, 7, 8, and more */
         [EDIT_SWAP] = { 8000, REACH_ALL, REACH_ALL, REACH_ALL, REACH_ALL, REACH_ALL },
         [EDIT_SLIP] = { 1000, 4000, 10000, 20000, 25000, REACH_ALL },
-        [EDIT_OTHER] = { 100, 1500, 8000, 8000, 12000, 20000 },
-        [EDIT_MARK] = { 100, 500, 1500, 2000, 3000, 8000 },
+        [EDIT_OTHER] = { REACH_NONE, 1500, 8000, 8000, 12000, 20000 },
+        [EDIT_MARK] = { REACH_NONE, 500, 1500, 2000, 3000, 8000 },
     };
     struct str ours = spelling_letters(&comparison->spelling), theirs = spelling_letters(original);
     if (theirs.len < EDITED_MIN)
