@@ -36,7 +36,7 @@ static const struct explanation {
     { "max_sandbox_connections", "Requests in progress for each sandbox.", NULL },
     { "max_logged_refusals", "For each sandbox; the rest are logged as a count.", NULL },
     { "max_sandbox_phantoms", "How many missing names of one sandbox are remembered.", NULL },
-{ "max_walk_packages", "A dependency walk that meets more packages fails, and passes nothing.", NULL },
+    { "max_walk_packages", "A dependency walk that meets more packages fails, and passes nothing.", NULL },
     { "walk_timeout", "So does one that takes longer.", NULL },
     { "advisories_url", "The base of an OSV export, from which `serve` refreshes its advisories.",
       "https://osv.example/" },

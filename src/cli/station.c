@@ -61,7 +61,8 @@ static bool configure_gate(struct gate_config *config, struct invocation *invoca
     *config = (struct gate_config){
         .rulebook_source = { .rules_dir = settings->rules,
                              .allowlists_dir = settings->allowlists,
-                             .default_profile = str_from(settings->profile), settings->data },
+                             .default_profile = str_from(settings->profile),
+                             settings->data },
         .fetcher = { .silence_ms = settings->upstream_timeout_ms, .offline = settings->offline },
         .revalidate_after_ms = settings->revalidate_after_ms,
         .cache_max_size = settings->cache_max_size,
@@ -71,7 +72,7 @@ static bool configure_gate(struct gate_config *config, struct invocation *invoca
         .max_sandbox_requests = settings->max_sandbox_connections,
         .max_logged_refusals = settings->max_logged_refusals,
         .max_sandbox_phantoms = settings->max_sandbox_phantoms,
-.max_walk_packages = settings->max_walk_packages,
+        .max_walk_packages = settings->max_walk_packages,
         .walk_timeout_ms = settings->walk_timeout_ms,
     };
     return (config->rulebook = rulebook_load(&config->rulebook_source, err)) &&

@@ -133,7 +133,8 @@ static void describe_hold(struct buf *line, struct str entry)
     buf_addf(line, ": " STR_FMT "%s" STR_FMT, STR_ARG(text_of(line->arena, scan_get(entry, "rule"))),
              until.len ? " until " : "", STR_ARG(until));
     struct str version, fixes = STR_NONE;
-    for (struct scan scan = scan_array(scan_get(entry, "versions")); !fixes.len && scan_item(&scan, &version);)
+    for (struct scan scan = scan_array(scan_get(entry, "versions"));
+         !fixes.len && scan_item(&scan, &version);)
         fixes = text_of(line->arena, scan_get(version, "fixes"));
     if (fixes.len)
         buf_addf(line, "; this holds back the fix for " STR_FMT, STR_ARG(fixes));

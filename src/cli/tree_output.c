@@ -71,7 +71,8 @@ static void add_remarks(struct buf *remarks, const struct branch *branch)
         add_remark(remarks, "would be refused for ");
         buf_adds(remarks, rule_id(rules_leading(branch->verdict.audited)));
     }
-    const struct advisory *worst = branch->state == BRANCH_ALLOWED ? facts_exposure(&branch->facts).worst : NULL;
+    const struct advisory *worst =
+        branch->state == BRANCH_ALLOWED ? facts_exposure(&branch->facts).worst : NULL;
     if (worst) {
         add_remark(remarks, "has ");
         add_advisory(remarks, worst);

@@ -73,7 +73,8 @@ static void sum_up(struct checkup *checkup)
         if (branch->choice && advised++ < ADVISED_MAX)
             advise(checkup, branch);
         if (branch->choice)
-            mandate_guess_name(checkup->expedition->mandate, checkup->expedition->arena, &branch->facts, &branch->verdict);
+            mandate_guess_name(checkup->expedition->mandate, checkup->expedition->arena, &branch->facts,
+                               &branch->verdict);
     }
 }
 
@@ -81,7 +82,8 @@ static bool describe_mirror(struct checkup *checkup, struct err *err)
 {
     struct gate *gate = checkup->expedition->gate;
     struct buf text = buf_start(checkup->expedition->arena, KIB);
-    return mirror_describe(gate->store, gate_now(gate), &text, err) && buf_finish(&text, &checkup->mirror, err);
+    return mirror_describe(gate->store, gate_now(gate), &text, err) &&
+           buf_finish(&text, &checkup->mirror, err);
 }
 
 static struct checkup *check_under(struct gate *gate, struct mandate *mandate,

@@ -10,7 +10,7 @@ struct checkup {
     const struct profile *profile;
     const struct project_file *project;
     struct survey survey;
-struct str mirror; /* how much the advisories cover, and how old they are */
+    struct str mirror; /* how much the advisories cover, and how old they are */
     /* The first decisive refusal, and the first fault. With neither, the install would pass. */
     const struct branch *refusal, *fault;
 };

@@ -104,9 +104,9 @@ static void emit_held_back(struct buf *json, const struct node *node)
     emit_object(json, "held_back");
     emit_str(json, "version", node->file->version);
     emit_cstr(json, "rule", rule_id(node_rule(node)));
-const struct advisory *fixed = held_back_fix(node);
-if (fixed)
-emit_str(json, "fixes", fixed->id);
+    const struct advisory *fixed = held_back_fix(node);
+    if (fixed)
+        emit_str(json, "fixes", fixed->id);
     emit_object_end(json);
 }
 
@@ -125,7 +125,8 @@ static bool emit_item(struct buf *json, const struct report *report, const struc
     emit_bool(json, "decisive", item->is_decisive);
     emit_remarks(json, &branch->facts, &branch->verdict);
     str_list advisories = { 0 };
-    if (branch->state == BRANCH_ALLOWED && !explain_advisories(report->arena, &branch->facts, &advisories, err))
+    if (branch->state == BRANCH_ALLOWED &&
+        !explain_advisories(report->arena, &branch->facts, &advisories, err))
         return false;
     emit_texts(json, "advisories", &advisories);
     emit_held_back(json, branch_held_back(branch));
@@ -150,7 +151,7 @@ static bool emit_report(struct buf *json, const struct report *report, struct er
     emit_str(json, "profile", checkup->profile->name);
     emit_cstr(json, "policy", sha256_hex(&checkup->profile->digest).text);
     emit_str(json, "mirror", checkup->mirror);
-emit_array(json, "packages");
+    emit_array(json, "packages");
     for (size_t i = 0; i < report->items.count; i++)
         if (!emit_item(json, report, report->items.items[i], err))
             return false;

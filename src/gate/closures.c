@@ -228,7 +228,8 @@ static bool is_refused_for(const struct bearings *bearings, struct facts facts, 
 
 bool bearings_find_needed_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
 {
-    const rule_set unseen_in_listings = RULE_BIT(RULE_DEPENDENCY) | RULE_BIT(RULE_URL_DEPENDENCY) | RULE_BIT(RULE_LICENSE);
+    const rule_set unseen_in_listings =
+        RULE_BIT(RULE_DEPENDENCY) | RULE_BIT(RULE_URL_DEPENDENCY) | RULE_BIT(RULE_LICENSE);
     const struct listing *listing = package->listing;
     rule_set rules = pinned_rules(bearings, package->ecosystem);
     if (!rules)
@@ -252,7 +253,8 @@ bool bearings_confirm_refusal(const struct bearings *bearings, const struct ecos
     return err_wrap(err, "what the waived releases pin is not all known");
 }
 
-static bool find_membership(struct bearings *bearings, struct package_facts *package, bool is_enforced, struct err *err)
+static bool find_membership(struct bearings *bearings, struct package_facts *package, bool is_enforced,
+                            struct err *err)
 {
     struct closure_job wanted = { bearings->gate, bearings->mandate, package->ecosystem, CLOSURE_OF_ALLOWED };
     struct held_closure *held = held_by(bearings, &wanted);
@@ -263,8 +265,10 @@ static bool find_membership(struct bearings *bearings, struct package_facts *pac
     if (standing->in_closure)
         return true;
     /* It is not worth trying an unfinished one again for a name that is served either way. */
-    bool makes_do = !is_enforced && held->snapshot && held->snapshot->closure.has_fault && gate_now(bearings->gate) < held->snapshot->refresh_ms;
-    const struct snapshot *snapshot = makes_do ? held->snapshot : bring_up_to_date(bearings, &wanted, held, err);
+    bool makes_do = !is_enforced && held->snapshot && held->snapshot->closure.has_fault &&
+                    gate_now(bearings->gate) < held->snapshot->refresh_ms;
+    const struct snapshot *snapshot =
+        makes_do ? held->snapshot : bring_up_to_date(bearings, &wanted, held, err);
     if (!snapshot)
         return false;
     const struct closure *closure = &snapshot->closure;
@@ -308,17 +312,20 @@ bool bearings_locate(struct bearings *bearings, struct arena *arena, const struc
     return is_denied || bearings_find_needed_pins(bearings, out, err);
 }
 
-bool bearings_appraise(struct bearings *bearings, const struct package *package, struct package_facts *facts, struct err *err)
+bool bearings_appraise(struct bearings *bearings, const struct package *package, struct package_facts *facts,
+                       struct err *err)
 {
     const struct profile *profile = bearings->mandate->policy.profile;
     int64_t now_ms = gate_now(bearings->gate);
     package_describe(package, facts);
     if (!package->listing.files.count)
         return true;
-    
+
     bool refuses_obscure = profile->obscure == RESPONSE_DENY && !(profile->audited & RULE_BIT(RULE_OBSCURE));
-    return (!facts_may_imitate(facts, profile, now_ms) || mandate_test_name(bearings->mandate, package, facts, err)) &&
-           (!facts_may_be_obscure(facts, profile, now_ms) || find_membership(bearings, facts, refuses_obscure, err));
+    return (!facts_may_imitate(facts, profile, now_ms) ||
+            mandate_test_name(bearings->mandate, package, facts, err)) &&
+           (!facts_may_be_obscure(facts, profile, now_ms) ||
+            find_membership(bearings, facts, refuses_obscure, err));
 }
 
 const struct member *bearings_member(const struct bearings *bearings, const struct ecosystem *ecosystem,

@@ -37,7 +37,8 @@ MUST_CHECK bool bearings_locate(struct bearings *, struct arena *, const struct 
                                 struct package_facts *out, struct err *);
 
 /* Adds what the upstream and the store say about it, and what follows from that for its name. */
-MUST_CHECK bool bearings_appraise(struct bearings *, const struct package *, struct package_facts *, struct err *);
+MUST_CHECK bool bearings_appraise(struct bearings *, const struct package *, struct package_facts *,
+                                  struct err *);
 
 /* Adds the waivers that reach the package by pins. The second does so only if one could change a verdict on
  * what is known of it so far, and spares most requests the wait. */

@@ -14,7 +14,8 @@ static bool read_scope_use(struct db *db, struct package *package, struct err *e
 {
     const struct subject *subject = &package->subject;
     int64_t used_ms = 0;
-    if (str_contains(subject->name, "/") && !history_get_scope_use(db, subject->upstream->url.text, subject->name, &used_ms, err))
+    if (str_contains(subject->name, "/") &&
+        !history_get_scope_use(db, subject->upstream->url.text, subject->name, &used_ms, err))
         return false;
     package->scope_used_ms = used_ms;
     return true;
@@ -31,7 +32,8 @@ static bool read_miss(struct db *db, struct package *package, struct err *err)
     struct package_facts facts = { 0 };
     package_describe(package, &facts);
     int64_t appeared_ms = facts_appeared_ms(&facts);
-    if (appeared_ms && !times.appeared_ms && !(db_begin(db, err) && phantom_rows_set_appeared(db, &key, appeared_ms, err) && db_commit(db, err)))
+    if (appeared_ms && !times.appeared_ms &&
+        !(db_begin(db, err) && phantom_rows_set_appeared(db, &key, appeared_ms, err) && db_commit(db, err)))
         DIAG(DIAG_ERROR, "phantom-not-marked", { "package", key.package }, { "error", str_from(err->text) });
     return true;
 }
@@ -45,9 +47,11 @@ static bool read_history(struct gate *gate, struct package *package, struct err 
 bool dossier_read(struct gate *gate, struct package *package, struct err *err)
 {
     const struct subject *subject = &package->subject;
-    return (mirror_find(package->arena, gate->store, subject->ecosystem->dialect, subject->name, &package->advisories, err) &&
+    return (mirror_find(package->arena, gate->store, subject->ecosystem->dialect, subject->name,
+                        &package->advisories, err) &&
             exposures_of(package->arena, &package->advisories, &package->listing, &package->exposures, err) &&
-            (!package->listing.files.count || read_history(gate, package, err))) || err_as(err, ERR_SYSTEM);
+            (!package->listing.files.count || read_history(gate, package, err))) ||
+           err_as(err, ERR_SYSTEM);
 }
 
 bool dossier_add_scope_use(struct gate *gate, struct package *package, int64_t used_ms, struct err *err)
@@ -56,15 +60,19 @@ bool dossier_add_scope_use(struct gate *gate, struct package *package, int64_t u
     package->scope_used_ms = used_ms;
     AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
     return loan.db && db_begin(loan.db, err) &&
-           history_add_scope_use(loan.db, subject->upstream->url.text, subject->name, used_ms, err) && db_commit(loan.db, err);
+           history_add_scope_use(loan.db, subject->upstream->url.text, subject->name, used_ms, err) &&
+           db_commit(loan.db, err);
 }
 
-static bool add_miss(struct gate *gate, const struct caller *caller, const struct package *package, bool *is_kept, struct err *err)
+static bool add_miss(struct gate *gate, const struct caller *caller, const struct package *package,
+                     bool *is_kept, struct err *err)
 {
     struct phantom_key key = phantom_key_of(&package->subject);
     AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
     return loan.db && db_begin(loan.db, err) &&
-           phantom_rows_add_miss(loan.db, &key, caller->id, package->checked_ms, gate->config.max_sandbox_phantoms, is_kept, err) && db_commit(loan.db, err);
+           phantom_rows_add_miss(loan.db, &key, caller->id, package->checked_ms,
+                                 gate->config.max_sandbox_phantoms, is_kept, err) &&
+           db_commit(loan.db, err);
 }
 
 /* A sandbox that repeats itself costs no write, until the name may have been forgotten. */
@@ -72,7 +80,8 @@ void dossier_note_miss(struct gate *gate, const struct caller *caller, const str
 {
     if (package->document.kind != DOCUMENT_MISSING || !package->subject.upstream->phantoms)
         return;
-    const struct str parts[] = { sha256_bytes(&package->key), { (const char *)&package->generation, sizeof package->generation } };
+    const struct str parts[] = { sha256_bytes(&package->key),
+                                 { (const char *)&package->generation, sizeof package->generation } };
     struct sha256 miss = sha256_of_parts(parts, COUNT(parts));
     bool is_kept = true;
     struct err err;
@@ -80,8 +89,10 @@ void dossier_note_miss(struct gate *gate, const struct caller *caller, const str
         return;
     if (!add_miss(gate, caller, package, &is_kept, &err)) {
         occupant_forget_hold(caller->occupant, &miss);
-        DIAG(DIAG_ERROR, "phantom-not-kept", { "package", package->subject.name }, { "error", str_from(err.text) });
+        DIAG(DIAG_ERROR, "phantom-not-kept", { "package", package->subject.name },
+             { "error", str_from(err.text) });
     } else if (!is_kept) {
-        DIAG(DIAG_WARNING, "phantom-not-kept", { "sandbox", caller->id }, { "error", STR("max_sandbox_phantoms is reached") });
+        DIAG(DIAG_WARNING, "phantom-not-kept", { "sandbox", caller->id },
+             { "error", STR("max_sandbox_phantoms is reached") });
     }
 }

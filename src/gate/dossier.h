@@ -1,5 +1,5 @@
-/* What the store has on a package beside its listing: advisories, a past miss, its scope's history. It is read
- * when the package is loaded, so whoever changes it from outside moves cache_generation. */
+/* What the store has on a package beside its listing: advisories, a past miss, its scope's history. It is
+ * read when the package is loaded, so whoever changes it from outside moves cache_generation. */
 #pragma once
 
 #include "gate/package.h"

@@ -97,7 +97,8 @@ static bool take_package(struct expedition *expedition, const struct loaded *loa
             MIN(expedition->first_due_ms, package->checked_ms + expedition->gate->config.revalidate_after_ms);
     else
         expedition->urgency = LOAD_HASTY;
-    return bearings_appraise(&expedition->bearings, package, facts, err) && bearings_find_needed_pins(&expedition->bearings, facts, err);
+    return bearings_appraise(&expedition->bearings, package, facts, err) &&
+           bearings_find_needed_pins(&expedition->bearings, facts, err);
 }
 
 static bool supply_listing(struct expedition *expedition, struct chart *chart, const struct loaded *loaded,

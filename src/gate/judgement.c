@@ -24,7 +24,7 @@ static struct facts facts_for(const struct judgement *judgement, const struct li
     if (steer) {
         facts.url_dependency = steer->facts.url_dependency;
         facts.denied_license = steer->facts.denied_license;
-facts.flaw = steer->facts.flaw;
+        facts.flaw = steer->facts.flaw;
     }
     return facts;
 }

@@ -91,8 +91,8 @@ static bool run_cache_read(void *data, struct arena *arena, struct err *err)
         (job->package && head.checked_ms <= job->package->checked_ms))
         return true;
     AUTO(package_release) struct package *package = start_package(job, err);
-    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) && dossier_read(gate, package, err) &&
-        catalog_offer(gate->catalog, package, err))
+    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) &&
+        dossier_read(gate, package, err) && catalog_offer(gate->catalog, package, err))
         replace(&job->package, package);
     else
         DIAG(DIAG_INFO, "cached-listing-unusable", { "package", job->subject.name },
@@ -167,8 +167,8 @@ static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct
         job->package->checked_ms = retrieval->document.checked_ms;
         job->package->failed_ms = 0;
     } else {
-        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) || !dossier_read(gate, package, err) ||
-            !catalog_put(gate->catalog, package, err))
+        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) ||
+            !dossier_read(gate, package, err) || !catalog_put(gate->catalog, package, err))
             return false;
         /* Whoever forces a refresh expects all verdicts to reflect it. Other changes show as those age. */
         gate->epoch += job->forced && job->package &&
@@ -286,8 +286,8 @@ bool load_at_hand(struct gate *gate, const struct subject *subject, struct loade
     return !is_due(gate, loaded->package);
 }
 
-static bool load_once(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms,
-                  struct loaded *loaded, struct err *err)
+static bool load_once(struct gate *gate, const struct subject *subject, enum urgency urgency,
+                      int64_t deadline_ms, struct loaded *loaded, struct err *err)
 {
     if (!load_at_hand(gate, subject, loaded) &&
         !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
@@ -315,11 +315,13 @@ static bool load_once(struct gate *gate, const struct subject *subject, enum urg
 }
 
 /* A job that we joined may have read the package's dossier before an import that we must heed. */
-bool load_package(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms, struct loaded *loaded, struct err *err)
+bool load_package(struct gate *gate, const struct subject *subject, enum urgency urgency, int64_t deadline_ms,
+                  struct loaded *loaded, struct err *err)
 {
     int64_t generation = store_counters(gate->store)->cache_generation;
     bool ok;
-    while ((ok = load_once(gate, subject, urgency, deadline_ms, loaded, err)) && loaded->package->generation < generation)
+    while ((ok = load_once(gate, subject, urgency, deadline_ms, loaded, err)) &&
+           loaded->package->generation < generation)
         package_release(TAKE(loaded->package));
     return ok;
 }

@@ -35,21 +35,27 @@ static bool find_roots(struct mandate *mandate, const struct dialect *dialect, s
         if (!LIST_PUSH(mandate->arena, &slots[CLOSURE_OF_PINS].roots, waivers.items[i], err))
             return false;
     }
-    return policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW, &slots[CLOSURE_OF_ALLOWED].roots, err);
+    return policy_exact_entries(mandate->arena, &mandate->policy, dialect, VERB_ALLOW,
+                                &slots[CLOSURE_OF_ALLOWED].roots, err);
 }
 
-static bool protect_roots(struct mandate *mandate, size_t ecosystem, struct err *err)
+static bool protect_roots(struct mandate *mandate, size_t ecosystem, int64_t now_ms, struct err *err)
 {
     const entry_list *roots = &mandate->closures[ecosystem][CLOSURE_OF_ALLOWED].roots;
     str_list names = { 0 };
-    for (size_t i = 0; i < roots->count; i++)
+    for (size_t i = 0; i < roots->count; i++) {
+        if (roots->items[i]->expires_ms <= now_ms)
+            continue;
+        mandate->expires_ms = MIN(mandate->expires_ms, roots->items[i]->expires_ms);
         if (!LIST_PUSH(mandate->arena, &names, roots->items[i]->name, err))
             return false;
+    }
     mandate->allowed_names[ecosystem] = protected_names_new(ecosystems[ecosystem]->dialect, names, err);
     return mandate->allowed_names[ecosystem];
 }
 
-static bool fill(struct mandate *mandate, struct store *store, struct str name, struct err *err)
+static bool fill(struct mandate *mandate, struct store *store, struct str name, int64_t now_ms,
+                 struct err *err)
 {
     struct policy *policy = &mandate->policy;
     if (!(policy->profile = profiles_find(&mandate->rulebook->profiles, name, err)))
@@ -57,29 +63,31 @@ static bool fill(struct mandate *mandate, struct store *store, struct str name, 
     if (!(policy->orders = orders_load(mandate->arena, store, name, err)) || !(mandate->memo = memo_new(err)))
         return err_as(err, ERR_SYSTEM);
     policy->popular = mandate->rulebook->popular;
-mandate->tree_profile = *policy->profile;
+    mandate->tree_profile = *policy->profile;
     if (!mandate_enforces_trees(mandate))
         mandate->tree_profile.audited = 0;
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
-        if (!find_roots(mandate, ecosystems[i]->dialect, err) || !protect_roots(mandate, i, err))
+        if (!find_roots(mandate, ecosystems[i]->dialect, err) || !protect_roots(mandate, i, now_ms, err))
             return false;
     return true;
 }
 
 struct mandate *mandate_new(struct rulebook *rulebook, struct store *store, struct str profile,
-                            int64_t serial, struct err *err)
+                            int64_t serial, int64_t now_ms, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(MANDATE_MEMORY_MAX, err);
     AUTO(mandate_release) struct mandate *mandate = arena ? ARENA_NEW(arena, struct mandate, 1, err) : NULL;
     if (!mandate)
         return NULL;
-    *mandate = (struct mandate){
-        .owners = 1, .arena = TAKE(arena), .serial = serial, .rulebook = rulebook_hold(rulebook)
-    };
+    *mandate = (struct mandate){ .owners = 1,
+                                 .arena = TAKE(arena),
+                                 .serial = serial,
+                                 .expires_ms = TIME_NEVER,
+                                 .rulebook = rulebook_hold(rulebook) };
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
         for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
             pthread_mutex_init(&mandate->closures[i][kind].mutex, NULL);
-    return fill(mandate, store, profile, err) ? TAKE(mandate) : NULL;
+    return fill(mandate, store, profile, now_ms, err) ? TAKE(mandate) : NULL;
 }
 
 struct mandate *mandate_hold(struct mandate *mandate)

@@ -36,13 +36,14 @@ struct mandate {
      * can say what enforcing would do. */
     struct profile tree_profile;
     struct memo *memo;
-struct protected_names *allowed_names[ECOSYSTEM_COUNT];
+    struct protected_names *allowed_names[ECOSYSTEM_COUNT];
+    int64_t expires_ms; /* with the first of their entries */
     struct closure_slot closures[ECOSYSTEM_COUNT][CLOSURE_KIND_COUNT];
 };
 
 /* ERR_NOT_FOUND if the rulebook has no such profile. */
 MUST_CHECK struct mandate *mandate_new(struct rulebook *, struct store *, struct str profile, int64_t serial,
-                                       struct err *);
+                                       int64_t now_ms, struct err *);
 struct mandate *mandate_hold(struct mandate *);
 void mandate_release(struct mandate *);
 DEFINE_AUTO(struct mandate *, mandate_release);
@@ -53,6 +54,7 @@ static inline bool mandate_enforces_trees(const struct mandate *mandate)
 }
 
 /* Fills in what the package's name imitates. */
-MUST_CHECK bool mandate_test_name(const struct mandate *, const struct package *, struct package_facts *, struct err *);
+MUST_CHECK bool mandate_test_name(const struct mandate *, const struct package *, struct package_facts *,
+                                  struct err *);
 /* Fills in the package that was probably meant, for a refusal that casts doubt on the name. */
 void mandate_guess_name(const struct mandate *, struct arena *, struct facts *, const struct verdict *);

@@ -27,8 +27,8 @@ struct name_entry {
     struct sha256 key;
     int64_t revision;
     str_list ranges; /* oldest first */
-bool is_tested;
-struct imitation imitation;
+    bool is_tested;
+    struct imitation imitation;
 };
 
 struct memo *memo_new(struct err *err)

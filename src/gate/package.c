@@ -66,4 +66,3 @@ void package_describe(const struct package *package, struct package_facts *facts
     facts->advisories = package->advisories;
     facts->exposures = package->exposures;
 }
-

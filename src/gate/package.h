@@ -67,4 +67,3 @@ DEFINE_AUTO(struct package *, package_release);
 struct file_key package_file_key(const struct package *, const struct listed_file *);
 /* Adds what the upstream has said to facts that have the name and its standing. */
 void package_describe(const struct package *, struct package_facts *);
-

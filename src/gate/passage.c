@@ -120,7 +120,8 @@ static bool name_version(struct passage *passage, struct err *err)
         return false;
     if (!claimed.len)
         finding->facts.version = ask->selector;
-    if (standing_denial(&finding->facts.package->standing, finding->facts.version) || facts_exposure(&finding->facts).malware)
+    if (standing_denial(&finding->facts.package->standing, finding->facts.version) ||
+        facts_exposure(&finding->facts).malware)
         passage_decide(passage);
     return true;
 }

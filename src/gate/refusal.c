@@ -17,7 +17,8 @@ bool refusal_of_request(struct arena *arena, enum rule rule, const char *why, st
 }
 
 /* Of the release itself or, if only its tree is refused, of the culprit. */
-static bool name_advisories(struct arena *arena, const struct facts *facts, const struct verdict *verdict, struct refusal *out, struct err *err)
+static bool name_advisories(struct arena *arena, const struct facts *facts, const struct verdict *verdict,
+                            struct refusal *out, struct err *err)
 {
     if (verdict->refused == RULE_BIT(RULE_DEPENDENCY)) {
         verdict = &facts->flaw->verdict;
@@ -25,10 +26,12 @@ static bool name_advisories(struct arena *arena, const struct facts *facts, cons
     }
     const struct advisory *fixed = verdict->refused & RULES_OF_YOUTH ? facts_exposure(facts).fixes : NULL;
     bool has_any = verdict->refused & (RULE_BIT(RULE_MALWARE) | RULE_BIT(RULE_VULNERABILITY));
-    return (!fixed || arena_copy(arena, fixed->id, &out->fixes, err)) && (!has_any || explain_advisories(arena, facts, &out->advisories, err));
+    return (!fixed || arena_copy(arena, fixed->id, &out->fixes, err)) &&
+           (!has_any || explain_advisories(arena, facts, &out->advisories, err));
 }
 
-static bool name_suggestion(struct arena *arena, const struct facts *facts, struct str version, struct str *out, struct err *err)
+static bool name_suggestion(struct arena *arena, const struct facts *facts, struct str version,
+                            struct str *out, struct err *err)
 {
     struct package_facts meant = { .ecosystem = facts->package->ecosystem, .name = facts->meant };
     if (facts->meant.len)
@@ -50,7 +53,8 @@ bool refusal_of_release(struct arena *arena, struct str subject, const struct fa
     bool has_path = verdict->refused & RULE_BIT(RULE_DEPENDENCY);
     return buf_finish(&sentence, &out->error, err) && buf_finish(&waiver, &out->waiver, err) &&
            release_purl(arena, facts->package, facts->version, &out->package, err) &&
-           name_suggestion(arena, facts, suggestion, &out->suggestion, err) && name_advisories(arena, facts, verdict, out, err) &&
+           name_suggestion(arena, facts, suggestion, &out->suggestion, err) &&
+           name_advisories(arena, facts, verdict, out, err) &&
            (!has_path || str_list_copy(arena, &facts->flaw->path, &out->path, err));
 }
 
@@ -64,8 +68,8 @@ void refusal_emit(struct buf *json, const struct refusal *refusal)
     emit_optional(json, "file", refusal->file);
     emit_cstr(json, "action", refusal->action ? refusal->action : verdict_action(verdict));
     emit_texts(json, "path", &refusal->path);
-emit_texts(json, "advisories", &refusal->advisories);
-emit_optional(json, "fixes", refusal->fixes);
+    emit_texts(json, "advisories", &refusal->advisories);
+    emit_optional(json, "fixes", refusal->fixes);
     emit_optional(json, "suggestion", refusal->suggestion);
     emit_optional(json, "waiver", refusal->waiver);
     if (verdict->eligible_ms != TIME_NEVER)

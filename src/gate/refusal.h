@@ -11,8 +11,8 @@ struct refusal {
     struct str suggestion; /* the purl of a release that is allowed */
     str_list path;         /* to the dependency that is to blame */
     struct str waiver;     /* the allowlist line that would lift it */
-    str_list advisories; /* the ids of those that it is refused for */
-    struct str fixes; /* the id of one whose fix is held back */
+    str_list advisories;   /* the ids of those that it is refused for */
+    struct str fixes;      /* the id of one whose fix is held back */
     int64_t log_index;     /* negative if it is not in the log */
 };
 

@@ -138,9 +138,22 @@ static void heed_commands(struct regime *regime)
     regime->generation = generation;
 }
 
+static bool has_expired(struct regime *regime)
+{
+    int64_t now_ms = gate_now(regime->gate);
+    LOCK(&regime->mutex);
+    const struct mandate *mandate;
+    for (size_t at = 0; (mandate = map_next(&regime->mandates, &at));)
+        if (mandate->expires_ms <= now_ms)
+            return true;
+    return false;
+}
+
 void regime_poll(struct regime *regime)
 {
     heed_commands(regime);
+    if (has_expired(regime))
+        start_generation(regime, NULL);
     LOCK(&regime->reload_mutex);
     struct sha256 fingerprint = rulebook_fingerprint(&regime->gate->config.rulebook_source);
     if (!sha256_eq(&fingerprint, &regime->tried) && sha256_eq(&fingerprint, &regime->polled))
@@ -177,7 +190,8 @@ struct mandate *regime_mandate(struct regime *regime, struct str profile, struct
     if (known)
         return mandate_hold(known);
     AUTO(mandate_release)
-    struct mandate *mandate = mandate_new(regime->rulebook, gate->store, profile, regime->next_serial++, err);
+    struct mandate *mandate =
+        mandate_new(regime->rulebook, gate->store, profile, regime->next_serial++, gate_now(gate), err);
     return mandate && map_put(&regime->mandates, mandate->policy.profile->name, mandate, err)
                ? mandate_hold(TAKE(mandate))
                : NULL;

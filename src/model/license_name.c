@@ -59,7 +59,7 @@ static const struct alias {
     { "universal permissive", "UPL" },
     { "vovida software", "VSL" },
     { "zope public", "ZPL" },
-{ "w 3 c", "W3C" },
+    { "w 3 c", "W3C" },
     { "zero clause bsd", "0BSD" },
     { "2 clause bsd", "BSD-2-Clause" },
     { "simplified bsd", "BSD-2-Clause" },

@@ -176,7 +176,7 @@ struct facts chart_facts(const struct chart *chart, const struct listed_file *fi
         facts.hash_conflict = contents->hash_conflict;
         facts.needs_unknown = !contents->needs.complete;
         facts.url_dependency = contents->url_dependency;
-facts.denied_license = contents->denied_license;
+        facts.denied_license = contents->denied_license;
     }
     return facts;
 }
@@ -246,7 +246,8 @@ bool atlas_supply_fresh_listing(struct atlas *atlas, struct chart *chart, const 
 }
 
 /* Of a refused file without a sidecar nothing is known, not even that it names no licence. */
-static bool check_license(const struct atlas *atlas, struct contents *contents, struct str summary, struct err *err)
+static bool check_license(const struct atlas *atlas, struct contents *contents, struct str summary,
+                          struct err *err)
 {
     const struct lack *lack = &contents->lack;
     const struct ecosystem *ecosystem = lack->chart->facts.ecosystem;
@@ -266,7 +267,9 @@ bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str su
 {
     struct contents *contents = CONTAINER_OF(lack, struct contents, lack);
     struct err fault;
-    if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs, &fault) || !check_license(atlas, contents, summary, &fault))
+    if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs,
+                                                  &fault) ||
+        !check_license(atlas, contents, summary, &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
     meet(atlas, lack);

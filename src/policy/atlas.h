@@ -45,7 +45,7 @@ struct contents {
     struct lack lack;
     struct needs needs;
     const struct need *url_dependency;
-struct str denied_license;
+    struct str denied_license;
 
     bool hash_conflict;
 };

@@ -111,10 +111,12 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         break;
     case RULE_PHANTOM:
         buf_addf(text, "the name did not exist when it was asked for at %s, and appeared at %s",
-                 time_text_seconds(facts->package->missed_ms).text, time_text_seconds(facts_appeared_ms(facts->package)).text);
+                 time_text_seconds(facts->package->missed_ms).text,
+                 time_text_seconds(facts_appeared_ms(facts->package)).text);
         break;
     case RULE_LOOKALIKE:
-        buf_addf(text, "its name %s " STR_FMT ", and it is neither popular nor known to be two years old", facts->package->imitation.how, STR_ARG(facts->package->imitation.name));
+        buf_addf(text, "its name %s " STR_FMT ", and it is neither popular nor known to be two years old",
+                 facts->package->imitation.how, STR_ARG(facts->package->imitation.name));
         break;
     case RULE_OBSCURE:
         buf_adds(text, "it is neither popular, nor known to be a year old, nor needed by an allowed package");

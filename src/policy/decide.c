@@ -94,8 +94,9 @@ static int64_t integrity(const struct facts *facts, const struct profile *profil
 struct exposure facts_exposure(const struct facts *facts)
 {
     const struct package_facts *package = facts->package;
-    return facts->file && package->exposures ? package->exposures[listing_position(package->listing, facts->file)]
-                                             : exposure_of(&package->advisories, facts->version);
+    return facts->file && package->exposures
+               ? package->exposures[listing_position(package->listing, facts->file)]
+               : exposure_of(&package->advisories, facts->version);
 }
 
 static int64_t malware(const struct facts *facts, const struct profile *profile)
@@ -109,7 +110,10 @@ int64_t facts_appeared_ms(const struct package_facts *package)
 {
     struct date published = package->first_published, seen = package->first_seen;
     int64_t born_ms = MIN(published.source ? published.ms : TIME_NEVER, seen.source ? seen.ms : TIME_NEVER);
-    return package->missed_ms && born_ms != TIME_NEVER && born_ms / SECOND_MS >= package->missed_ms / SECOND_MS ? born_ms : 0;
+    return package->missed_ms && born_ms != TIME_NEVER &&
+                   born_ms / SECOND_MS >= package->missed_ms / SECOND_MS
+               ? born_ms
+               : 0;
 }
 
 static int64_t phantom(const struct facts *facts, const struct profile *profile)
@@ -119,7 +123,8 @@ static int64_t phantom(const struct facts *facts, const struct profile *profile)
 }
 
 /* A package of unknown age has not been shown to be old. */
-static int64_t established_from(const struct package_facts *package, const struct profile *profile, int64_t min_age_ms)
+static int64_t established_from(const struct package_facts *package, const struct profile *profile,
+                                int64_t min_age_ms)
 {
     struct facts facts = facts_of(package, NULL);
     struct date first = facts_first_release(&facts, profile);
@@ -130,30 +135,39 @@ static int64_t established_from(const struct package_facts *package, const struc
 
 bool facts_may_imitate(const struct package_facts *package, const struct profile *profile, int64_t now_ms)
 {
-    return profile->lookalike != RESPONSE_OFF && established_from(package, profile, LOOKALIKE_FOR_MS) > now_ms;
+    return profile->lookalike != RESPONSE_OFF &&
+           established_from(package, profile, LOOKALIKE_FOR_MS) > now_ms;
 }
 
 static int64_t lookalike(const struct facts *facts, const struct profile *profile)
 {
-    return facts->file && facts->package->imitation.name.len ? established_from(facts->package, profile, LOOKALIKE_FOR_MS) : ALWAYS_CLEAR;
+    return facts->file && facts->package->imitation.name.len
+               ? established_from(facts->package, profile, LOOKALIKE_FOR_MS)
+               : ALWAYS_CLEAR;
 }
 
 /* Only its owner can add to a scope, so a new package there is as established as the scope is. */
-static int64_t unless_vouched_for(const struct package_facts *package, const struct profile *profile, int64_t own_ms)
+static int64_t unless_vouched_for(const struct package_facts *package, const struct profile *profile,
+                                  int64_t own_ms)
 {
     if (package->standing.in_known_scope)
         return ALWAYS_CLEAR;
-    return package->scope_used_ms ? MIN(own_ms, package->scope_used_ms + profile->min_package_age_ms) : own_ms;
+    return package->scope_used_ms ? MIN(own_ms, package->scope_used_ms + profile->min_package_age_ms)
+                                  : own_ms;
 }
 
 static int64_t package_age(const struct facts *facts, const struct profile *profile)
 {
-    return unless_vouched_for(facts->package, profile, of_age_from(facts, profile, facts_first_release(facts, profile), profile->min_package_age_ms));
+    return unless_vouched_for(
+        facts->package, profile,
+        of_age_from(facts, profile, facts_first_release(facts, profile), profile->min_package_age_ms));
 }
 
 static int64_t known_from(const struct package_facts *package, const struct profile *profile)
 {
-    return package->standing.in_closure ? ALWAYS_CLEAR : unless_vouched_for(package, profile, established_from(package, profile, OBSCURE_FOR_MS));
+    return package->standing.in_closure
+               ? ALWAYS_CLEAR
+               : unless_vouched_for(package, profile, established_from(package, profile, OBSCURE_FOR_MS));
 }
 
 bool facts_may_be_obscure(const struct package_facts *package, const struct profile *profile, int64_t now_ms)
@@ -181,7 +195,7 @@ static int64_t license(const struct facts *facts, const struct profile *profile)
 static int64_t url_dependency(const struct facts *facts, const struct profile *profile)
 {
     (void)profile;
-return for_good_if(facts->url_dependency);
+    return for_good_if(facts->url_dependency);
 }
 
 static int64_t freeze(const struct facts *facts, const struct profile *profile)
@@ -208,17 +222,22 @@ static int64_t dependency(const struct facts *facts, const struct profile *profi
 }
 
 static const struct check checks[] = {
-    { RULE_DENY_LIST, deny_list },     { RULE_NOT_ALLOWLISTED, not_allowlisted },
-    { RULE_NOT_FOUND, not_found },     { RULE_MALWARE, malware },
-{ RULE_INTEGRITY, integrity },
-{ RULE_PHANTOM, phantom },
-{ RULE_LOOKALIKE, lookalike },
-    { RULE_PACKAGE_AGE, package_age }, { RULE_OBSCURE, obscure },
-{ RULE_URL_DEPENDENCY, url_dependency },
-{ RULE_VULNERABILITY, vulnerability },
-{ RULE_LICENSE, license },
-    { RULE_FREEZE, freeze },           { RULE_VERSION_AGE, version_age },
-    { RULE_UNKNOWN_AGE, unknown_age }, { RULE_DEPENDENCY, dependency },
+    { RULE_DENY_LIST, deny_list },
+    { RULE_NOT_ALLOWLISTED, not_allowlisted },
+    { RULE_NOT_FOUND, not_found },
+    { RULE_MALWARE, malware },
+    { RULE_INTEGRITY, integrity },
+    { RULE_PHANTOM, phantom },
+    { RULE_LOOKALIKE, lookalike },
+    { RULE_PACKAGE_AGE, package_age },
+    { RULE_OBSCURE, obscure },
+    { RULE_URL_DEPENDENCY, url_dependency },
+    { RULE_VULNERABILITY, vulnerability },
+    { RULE_LICENSE, license },
+    { RULE_FREEZE, freeze },
+    { RULE_VERSION_AGE, version_age },
+    { RULE_UNKNOWN_AGE, unknown_age },
+    { RULE_DEPENDENCY, dependency },
 };
 
 static rule_set audited_rules(const struct profile *profile)
@@ -249,7 +268,8 @@ struct verdict policy_decide(const struct facts *facts, const struct profile *pr
     for (size_t i = 0; i < COUNT(checks); i++) {
         rule_set rule = RULE_BIT(checks[i].rule);
         enum response response = response_to(profile, checks[i].rule);
-int64_t clear_from = waived & rule || response == RESPONSE_OFF ? ALWAYS_CLEAR : checks[i].clear_from(facts, profile);
+        int64_t clear_from =
+            waived & rule || response == RESPONSE_OFF ? ALWAYS_CLEAR : checks[i].clear_from(facts, profile);
         rule_set applying = clear_from > now_ms ? rule : 0;
         if (response == RESPONSE_FLAG) {
             verdict.flagged |= applying;
@@ -257,7 +277,8 @@ int64_t clear_from = waived & rule || response == RESPONSE_OFF ? ALWAYS_CLEAR : 
             verdict.audited |= applying;
         } else {
             verdict.refused |= applying;
-            verdict.eligible_ms = applying & RULES_OF_YEARS ? TIME_NEVER : MAX(verdict.eligible_ms, clear_from);
+            verdict.eligible_ms =
+                applying & RULES_OF_YEARS ? TIME_NEVER : MAX(verdict.eligible_ms, clear_from);
         }
     }
     return verdict;
@@ -280,12 +301,12 @@ const char *verdict_action(const struct verdict *verdict)
         return "wait";
     case RULE_DENY_LIST:
     case RULE_NOT_FOUND:
-case RULE_MALWARE:
-case RULE_PHANTOM:
-case RULE_LOOKALIKE:
-case RULE_VULNERABILITY:
-case RULE_LICENSE:
- return "use-other";
+    case RULE_MALWARE:
+    case RULE_PHANTOM:
+    case RULE_LOOKALIKE:
+    case RULE_VULNERABILITY:
+    case RULE_LICENSE:
+        return "use-other";
     default:
         return verdict->eligible_ms == TIME_NEVER ? "request-review" : "wait";
     }

@@ -17,8 +17,8 @@ struct package_facts {
     struct date first_seen;        /* and among those that it does not */
     enum unknown_age unknown_age;  /* the upstream's setting */
     int64_t scope_used_ms;         /* since when a package that needs it has used its scope, or 0 */
-    int64_t missed_ms; /* when a sandbox first found that it did not exist, or 0 */
-    struct imitation imitation; /* looked for only if facts_may_imitate */
+    int64_t missed_ms;             /* when a sandbox first found that it did not exist, or 0 */
+    struct imitation imitation;    /* looked for only if facts_may_imitate */
     advisory_list advisories;
     const struct exposure *exposures; /* by position in the listing; null without advisories */
 };
@@ -30,7 +30,7 @@ struct facts {
     struct str version;             /* may be empty if it is not listed */
     bool hash_conflict;             /* its bytes are not those that were listed, or first downloaded */
     const struct need *url_dependency;
-    bool needs_unknown;      /* it may depend on more than we can read */
+    bool needs_unknown; /* it may depend on more than we can read */
     struct str denied_license;
     const struct flaw *flaw; /* in its tree */
     struct str meant; /* the package that was probably meant; it is only looked for to explain a refusal */

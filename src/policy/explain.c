@@ -12,7 +12,8 @@ static const char *const advice[RULE_COUNT] = {
         "check the name and version in the project's own documentation rather than guessing another",
     [RULE_INTEGRITY] = "stop and tell your security team",
     [RULE_MALWARE] = "do not install it by any route, and tell your security team if it was installed before",
-    [RULE_PHANTOM] = "it may have been registered to catch that mistake, so check the name in the project's own documentation",
+    [RULE_PHANTOM] = "it may have been registered to catch that mistake, so check the name in the project's "
+                     "own documentation",
     [RULE_LOOKALIKE] = "check that this is the name you meant",
     [RULE_OBSCURE] = "check that this is the name you meant, or ask your security team to allow it",
     [RULE_VULNERABILITY] = "use a fixed version",
@@ -73,7 +74,8 @@ void explain_waiver(struct buf *line, const struct facts *facts, const struct ve
         rules = flaw->verdict.refused;
         facts = rules & ~RULES_OF_YOUTH ? &flaw->culprit : &flaw->pinner;
     }
-    if (!rules || !facts->file || rules & (RULES_UNWAIVABLE | RULE_BIT(RULE_NOT_ALLOWLISTED) | RULE_BIT(RULE_MALWARE)))
+    if (!rules || !facts->file ||
+        rules & (RULES_UNWAIVABLE | RULE_BIT(RULE_NOT_ALLOWLISTED) | RULE_BIT(RULE_MALWARE)))
         return;
     const struct dialect *dialect = facts->package->ecosystem->dialect;
     struct buf range = BUF_ON_STACK(KIB);

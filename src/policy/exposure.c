@@ -30,9 +30,12 @@ bool exposures_of(struct arena *arena, const advisory_list *advisories, const st
                   const struct exposure **out, struct err *err)
 {
     const struct listed_file *files = listing->files.items;
-    struct exposure *all = advisories->count ? ARENA_NEW(arena, struct exposure, listing->files.count, err) : NULL;
+    struct exposure *all =
+        advisories->count ? ARENA_NEW(arena, struct exposure, listing->files.count, err) : NULL;
     for (size_t i = 0; all && i < listing->files.count; i++)
-        all[i] = i && str_eq(files[i].version, files[i - 1].version) ? all[i - 1] : exposure_of(advisories, files[i].version);
+        all[i] = i && str_eq(files[i].version, files[i - 1].version)
+                     ? all[i - 1]
+                     : exposure_of(advisories, files[i].version);
     *out = all;
     return all || !advisories->count;
 }

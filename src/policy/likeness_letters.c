@@ -83,7 +83,7 @@ static size_t one_edit_reach(const struct comparison *comparison, const struct s
         [EDIT_MARK] = { REACH_NONE, 500, 1500, 2000, 3000, 8000 },
     };
     struct str ours = spelling_letters(&comparison->spelling), theirs = spelling_letters(original);
-    if (theirs.len < EDITED_MIN)
+    if (theirs.len < EDITED_MIN || (theirs.len <= SHORT_NAME_MAX && ours.ptr[0] != theirs.ptr[0]))
         return REACH_NONE;
     size_t reach = reaches[edit_kind_of(ours, theirs)][MIN(theirs.len - EDITED_MIN, COUNT(reaches[0]) - 1)];
     if (has_only_common_words(comparison))

@@ -33,11 +33,11 @@ struct draft {
     rule_set audit_rules;
     int64_t min_version_age_ms, min_package_age_ms, max_fallback_ms;
     conf_items allowlists;
-str_list deny_licenses;
- union {
+    str_list deny_licenses;
+    union {
         int choice;
         int64_t duration_ms;
-        } unenforced; /* checked, then dropped */
+    } unenforced; /* checked, then dropped */
 };
 
 struct loader {
@@ -79,7 +79,8 @@ static bool read_unenforced_choice(struct arena *arena, const struct conf_key *k
     return true;
 }
 
-static bool read_licenses(struct arena *arena, const struct conf_key *key, const struct conf_node *node, void *field, struct err *err)
+static bool read_licenses(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                          void *field, struct err *err)
 {
     conf_items items;
     if (!conf_list(arena, key, node, &items, err))
@@ -109,11 +110,12 @@ static const struct conf_key profile_keys[] = {
     { "phantom", conf_choice, AT(phantom), "deny", CONF_CHOICES("off", "flag", "deny") },
     { "lookalike", conf_choice, AT(lookalike), "deny", CONF_CHOICES("off", "flag", "deny") },
     { "obscure", conf_choice, AT(obscure), "flag", CONF_CHOICES("off", "flag", "deny") },
-    { "deny_severity", conf_choice, AT(deny_severity), "none", CONF_CHOICES("none", "low", "moderate", "high", "critical") },
+    { "deny_severity", conf_choice, AT(deny_severity), "none",
+      CONF_CHOICES("none", "low", "moderate", "high", "critical") },
     { "deny_licenses", read_licenses, AT(deny_licenses) },
 
     { "suspect_age", conf_duration, AT(unenforced) },
-{ "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
+    { "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
       CONF_CHOICES("off", "verify", "no-downgrade", "require") },
     { "install_scripts", read_unenforced_choice, AT(unenforced), "flag",
       CONF_CHOICES("flag", "strip", "deny") },

@@ -8,7 +8,7 @@
 struct policy {
     const struct profile *profile;
     const struct allowlist *orders;
-const struct popular *popular;
+    const struct popular *popular;
 };
 
 /* Adds the entries with this verb that name exactly one package of the dialect, expired ones too. */
@@ -23,10 +23,10 @@ struct pinned_release {
 typedef LIST(struct pinned_release) pinned_list;
 
 struct standing {
-    entry_list entries; /* in force, and fitting the name */
-    bool is_known; /* it is popular, or allowed by its exact name */
-bool in_known_scope; /* so is another in its npm scope */
-    int64_t changes_ms; /* when the first of all this expires */
+    entry_list entries;  /* in force, and fitting the name */
+    bool is_known;       /* it is popular, or allowed by its exact name */
+    bool in_known_scope; /* so is another in its npm scope */
+    int64_t changes_ms;  /* when the first of all this expires */
 
     /* These take a walk to know; see closure.h. */
     bool in_closure;

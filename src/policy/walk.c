@@ -293,7 +293,8 @@ static bool check_youth(struct choice *choice, struct err *err)
     if (!node)
         return false;
     rule_set rules = node->verdict.refused;
-    bool is_only_young = rules && !(rules & ~(RULES_OF_YOUTH | RULE_BIT(RULE_PACKAGE_AGE) | RULE_BIT(RULE_OBSCURE)));
+    bool is_only_young =
+        rules && !(rules & ~(RULES_OF_YOUTH | RULE_BIT(RULE_PACKAGE_AGE) | RULE_BIT(RULE_OBSCURE)));
     return !is_only_young || (step_over(choice, node, err) && break_choice(choice, err));
 }
 

@@ -134,11 +134,15 @@ def test_an_entry_of_one_ecosystem_admits_nothing_in_the_other(registry, gate):
 
 
 def test_npm_releases_superseded_within_a_year_still_bring_their_dependencies(registry, gate):
-    for version, age, name in (("1.0.0", 900, "ancient"), ("1.1.0", 500, "recent"), ("1.2.0", 200, "newest")):
+    for version, age, name in (
+        ("1.0.0", 900, "ancient"),
+        ("1.1.0", 500, "of-last-year"),
+        ("1.2.0", 200, "newest"),
+    ):
         registry.npm("app", {version: days_ago(age)}, dependencies={name: "*"})
         registry.npm(name)
     gate.use_allowlist("allow npm app\n", admit="closure")
-    assert outcomes(gate, "npm", "ancient", "recent", "newest") == [OUTSIDE, DELIVERED, DELIVERED]
+    assert outcomes(gate, "npm", "ancient", "of-last-year", "newest") == [OUTSIDE, DELIVERED, DELIVERED]
 
 
 def test_the_closure_has_what_npm_would_install_and_no_more(registry, gate):
@@ -224,7 +228,7 @@ def test_the_closure_follows_a_new_release(gate, ecosystem, publish, needs):
 
 @pytest.mark.usefixtures("express")
 def test_an_audit_delivers_an_outside_name_and_logs_it(gate, ecosystem):
-    gate.use_profile(allowlists=["team"], admit="closure", mode="audit")
+    gate.use_profile(allowlists=["team"], admit="closure", mode="audit", lookalike="off")
     assert outcomes(gate, ecosystem, "ms", "lodash") == [DELIVERED, DELIVERED]
     assert [entry.get("would_refuse") for entry in gate.log.entries("deliver")] == [None, ["not-allowlisted"]]
 
@@ -249,11 +253,14 @@ def test_why_tells_what_keeps_a_package_out(registry, gate, ecosystem):
 
 
 def test_a_new_package_in_a_scope_that_a_root_has_long_used_may_be_asked_for_first(registry, gate):
-    for version, age, binary in (("1.0.0", 400, "@img/old-binary"), ("1.1.0", 5, "@img/new-binary")):
+    for version, age, binary in (
+        ("1.0.0", 400, "@pixel-works/old-binary"),
+        ("1.1.0", 5, "@pixel-works/new-binary"),
+    ):
         registry.npm("sharp", {version: days_ago(age)}, dependencies={binary: "1.0.0"})
         registry.npm(binary, {"1.0.0": days_ago(age)})
     gate.use_allowlist("allow npm sharp\n", admit="closure")
-    assert gate.download("npm", "@img/new-binary").outcome == DELIVERED
+    assert gate.download("npm", "@pixel-works/new-binary").outcome == DELIVERED
 
 
 def test_the_closure_holds_the_tree_that_a_client_falls_back_to(gate, ecosystem, publish, needs):

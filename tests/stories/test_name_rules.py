@@ -200,3 +200,8 @@ def test_a_new_package_is_as_established_as_its_scope(registry, gate, scope, sta
     gate.use_allowlist("allow npm @wombat/tables\n", obscure="deny")
     registry.npm(f"{scope}/{UNKNOWN}", born(5))
     assert gate.download("npm", f"{scope}/{UNKNOWN}").status == status
+
+
+def test_an_expired_entry_no_longer_allows_a_lookalike(gate, ecosystem, squat):
+    gate.use_allowlist(f"allow {ecosystem} {squat} until=2020-01-01\n")
+    assert gate.download(ecosystem, squat).outcome == LOOKALIKE

@@ -141,13 +141,17 @@ def test_a_deprecated_release_superseded_last_month_is_in_the_closure(gate, regi
 
 
 def test_a_new_binary_needed_by_a_range_is_exempt_in_its_parents_scope(gate, registry):
-    registry.npm("@img/old")
-    registry.npm("@img/new", {"1.0.0": days_ago(5)})
-    registry.npm("app", optionalDependencies={"@img/old": "^1"})
-    registry.npm("app", {"1.1.0": days_ago(5)}, optionalDependencies={"@img/old": "^1", "@img/new": "^1"})
+    registry.npm("@pixel-works/old")
+    registry.npm("@pixel-works/new", {"1.0.0": days_ago(5)})
+    registry.npm("app", optionalDependencies={"@pixel-works/old": "^1"})
+    registry.npm(
+        "app",
+        {"1.1.0": days_ago(5)},
+        optionalDependencies={"@pixel-works/old": "^1", "@pixel-works/new": "^1"},
+    )
     gate.cli("check", "npm:app")
     assert gate.download("npm", "app", "1.1.0").status == 200
-    assert gate.download("npm", "@img/new").status == 200
+    assert gate.download("npm", "@pixel-works/new").status == 200
 
 
 def test_a_release_with_a_shrinkwrap_is_flagged(gate, registry):

@@ -181,11 +181,11 @@ def test_a_preview_lists_what_a_candidate_would_change_and_changes_nothing(gate,
 
 @pytest.mark.usefixtures("history")
 def test_a_preview_can_try_a_closure_on_one_sandbox(gate, machine, ecosystem, publish):
-    publish("lodash")
-    gate.create_sandbox("other").download(ecosystem, "lodash")
+    publish("outsider")
+    gate.create_sandbox("other").download(ecosystem, "outsider")
     lists = machine.write("drafts/team.txt", f"allow {ecosystem} app\n").parent
     draft = machine.write("drafts/closed.yaml", "admit: closure\nallowlists: [team]\n")
-    assert changes(gate, draft, "--allowlists", lists) == {"lodash@1.0.0": ("refused", "not-allowlisted")}
+    assert changes(gate, draft, "--allowlists", lists) == {"outsider@1.0.0": ("refused", "not-allowlisted")}
     assert changes(gate, draft, "--allowlists", lists, "--sandbox", "story") == {}
 
 

@@ -200,41 +200,41 @@ def test_a_cycle_is_as_clean_as_what_hangs_from_it(gate, ecosystem, publish, nee
 @pytest.fixture
 def new_binary(registry):
     """A package in a scope, past `min_version_age` but short of `min_package_age`."""
-    registry.npm("@img/old-binary")
-    registry.npm("@img/new-binary", {"1.0.0": days_ago(5)})
+    registry.npm("@pixel-works/old-binary")
+    registry.npm("@pixel-works/new-binary", {"1.0.0": days_ago(5)})
 
 
 @pytest.mark.usefixtures("new_binary")
 def test_a_new_package_in_the_scope_of_an_allowed_one_need_not_wait(registry, gate):
     registry.npm("@other/new-binary", {"1.0.0": days_ago(5)})
-    registry.npm("@img/day-old", DAY_OLD)
-    gate.use_allowlist("allow npm @img/old-binary\n")
-    assert gate.download("npm", "@img/new-binary").outcome == DELIVERED
+    registry.npm("@pixel-works/day-old", DAY_OLD)
+    gate.use_allowlist("allow npm @pixel-works/old-binary\n")
+    assert gate.download("npm", "@pixel-works/new-binary").outcome == DELIVERED
     assert gate.download("npm", "@other/new-binary").outcome == (403, "package-age")
-    assert gate.download("npm", "@img/day-old").outcome == (403, "version-age")
+    assert gate.download("npm", "@pixel-works/day-old").outcome == (403, "version-age")
 
 
 @pytest.mark.usefixtures("new_binary")
 def test_a_new_package_in_a_scope_that_its_parent_has_long_used_need_not_wait(registry, npm):
-    registry.npm("sharp", optionalDependencies={"@img/old-binary": "1.0.0"})
-    registry.npm("sharp", {"1.1.0": days_ago(5)}, optionalDependencies={"@img/new-binary": "1.0.0"})
-    assert npm.install("sharp").versions == {"sharp": "1.1.0", "@img/new-binary": "1.0.0"}
+    registry.npm("sharp", optionalDependencies={"@pixel-works/old-binary": "1.0.0"})
+    registry.npm("sharp", {"1.1.0": days_ago(5)}, optionalDependencies={"@pixel-works/new-binary": "1.0.0"})
+    assert npm.install("sharp").versions == {"sharp": "1.1.0", "@pixel-works/new-binary": "1.0.0"}
 
 
 @pytest.mark.usefixtures("new_binary")
 def test_a_scope_that_the_parent_has_only_just_taken_up_earns_nothing(registry, gate):
     registry.npm("sharp")
-    registry.npm("sharp", {"1.1.0": days_ago(6)}, dependencies={"@img/old-binary": "1.0.0"})
-    registry.npm("sharp", {"1.2.0": days_ago(5)}, dependencies={"@img/new-binary": "1.0.0"})
+    registry.npm("sharp", {"1.1.0": days_ago(6)}, dependencies={"@pixel-works/old-binary": "1.0.0"})
+    registry.npm("sharp", {"1.2.0": days_ago(5)}, dependencies={"@pixel-works/new-binary": "1.0.0"})
     assert gate.download("npm", "sharp", "1.2.0").outcome == HELD
-    assert gate.download("npm", "@img/new-binary").outcome == (403, "package-age")
+    assert gate.download("npm", "@pixel-works/new-binary").outcome == (403, "package-age")
 
 
 @pytest.mark.usefixtures("new_binary")
 def test_a_name_that_was_registered_anew_earns_nothing_from_its_old_parent(registry, gate):
-    registry.npm("sharp", dependencies={"@img/new-binary": "*"})
+    registry.npm("sharp", dependencies={"@pixel-works/new-binary": "*"})
     assert gate.download("npm", "sharp").outcome == HELD
-    assert gate.download("npm", "@img/new-binary").outcome == (403, "package-age")
+    assert gate.download("npm", "@pixel-works/new-binary").outcome == (403, "package-age")
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ TEST(short_texts_have_a_normal_form)
         { "BSD (GPL compatible)", "BSD" },
         { "CC BY-NC 4.0", "CC-BY-NC-4.0" },
         { "Sleepycat License", "Sleepycat" },
-{ "W3C License", "W3C" },
+        { "W3C License", "W3C" },
         { "MIT, GPLv2", "MIT AND GPL-2.0" },
         { "GPL-3.0 OR whatever", "GPL-3.0" },
         { "(MIT OR GPL-3.0", "MIT AND GPL-3.0" },
