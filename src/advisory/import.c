@@ -178,7 +178,7 @@ bool import_commit(struct import *import, struct err *err)
 {
     if (!db_commit(import->loan.db, err))
         return false;
-    if (import_has_changes(import))
-        store_counters(import->store)->cache_generation++;
+    /* Even without a change, since the last import may have died just here. */
+    store_counters(import->store)->cache_generation++;
     return true;
 }

@@ -110,6 +110,7 @@ static void note_misses(struct gate *gate, const struct caller *caller, const st
         const struct choice *choice = survey->branches.items[i].choice;
         if (choice && choice->chart->source)
             dossier_note_miss(gate, caller, choice->chart->source);
+        dossier_note_missing_culprit(gate, caller, survey->branches.items[i].facts.flaw);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "gate/expedition.h"
 
 #define SNAPSHOT_MEMORY_MAX (256 * MIB)
+#define GLANCE_MS (3 * SECOND_MS)
 
 struct snapshot {
     refcount owners;
@@ -275,8 +276,8 @@ static bool find_membership(struct bearings *bearings, struct package_facts *pac
     standing->in_closure = map_get(&closure->members, package->name);
     if (standing->in_closure || !closure->has_fault)
         return true;
-    if (!is_enforced) {
-        standing->in_closure = true;
+    if (!is_enforced) { /* an audit must not log a fault as `not-allowlisted` */
+        standing->in_closure = standing_rests_on_closure(standing, bearings->mandate->policy.profile);
         return true;
     }
     *err = closure->fault;
@@ -312,6 +313,18 @@ bool bearings_locate(struct bearings *bearings, struct arena *arena, const struc
     return is_denied || bearings_find_needed_pins(bearings, out, err);
 }
 
+/* A flag is worth only a short wait, once; a name that is not found by then is flagged. */
+static void glance_at_closure(struct bearings *bearings, struct package_facts *package)
+{
+    int64_t deadline_ms = bearings->deadline_ms;
+    struct err flagged;
+    if (!bearings->glance_ends_ms)
+        bearings->glance_ends_ms = monotonic_ms() + GLANCE_MS;
+    bearings->deadline_ms = MIN(deadline_ms, bearings->glance_ends_ms);
+    find_membership(bearings, package, false, &flagged);
+    bearings->deadline_ms = deadline_ms;
+}
+
 bool bearings_appraise(struct bearings *bearings, const struct package *package, struct package_facts *facts,
                        struct err *err)
 {
@@ -321,11 +334,15 @@ bool bearings_appraise(struct bearings *bearings, const struct package *package,
     if (!package->listing.files.count)
         return true;
 
-    bool refuses_obscure = profile->obscure == RESPONSE_DENY && !(profile->audited & RULE_BIT(RULE_OBSCURE));
-    return (!facts_may_imitate(facts, profile, now_ms) ||
-            mandate_test_name(bearings->mandate, package, facts, err)) &&
-           (!facts_may_be_obscure(facts, profile, now_ms) ||
-            find_membership(bearings, facts, refuses_obscure, err));
+    if (facts_may_imitate(facts, profile, now_ms) &&
+        !mandate_test_name(bearings->mandate, package, facts, err))
+        return false;
+    if (!facts_may_be_obscure(facts, profile, now_ms))
+        return true;
+    if (profile->obscure == RESPONSE_DENY && !(profile->audited & RULE_BIT(RULE_OBSCURE)))
+        return find_membership(bearings, facts, true, err);
+    glance_at_closure(bearings, facts);
+    return true;
 }
 
 const struct member *bearings_member(const struct bearings *bearings, const struct ecosystem *ecosystem,

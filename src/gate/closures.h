@@ -14,7 +14,7 @@ void snapshot_release(struct snapshot *);
 struct bearings {
     struct gate *gate;
     struct mandate *mandate; /* borrowed */
-    int64_t deadline_ms;
+    int64_t deadline_ms, glance_ends_ms;
     struct progress progress;
     bool makes[CLOSURE_KIND_COUNT]; /* for the walk that works one out */
     struct held_closure {

@@ -49,7 +49,8 @@ bool dossier_read(struct gate *gate, struct package *package, struct err *err)
     const struct subject *subject = &package->subject;
     return (mirror_find(package->arena, gate->store, subject->ecosystem->dialect, subject->name,
                         &package->advisories, err) &&
-            exposures_of(package->arena, &package->advisories, &package->listing, &package->exposures, err) &&
+            exposures_of(package->arena, subject->ecosystem, &package->advisories, &package->listing,
+                         &package->exposures, err) &&
             (!package->listing.files.count || read_history(gate, package, err))) ||
            err_as(err, ERR_SYSTEM);
 }
@@ -95,4 +96,11 @@ void dossier_note_miss(struct gate *gate, const struct caller *caller, const str
         DIAG(DIAG_WARNING, "phantom-not-kept", { "sandbox", caller->id },
              { "error", STR("max_sandbox_phantoms is reached") });
     }
+}
+
+void dossier_note_missing_culprit(struct gate *gate, const struct caller *caller, const struct flaw *flaw)
+{
+    const struct listing *listing = flaw ? flaw->culprit.package->listing : NULL;
+    if (listing)
+        dossier_note_miss(gate, caller, CONTAINER_OF(listing, const struct package, listing));
 }

@@ -143,6 +143,7 @@ bool passage_refuse(struct passage *passage, struct err *err)
     struct refusal *refusal = &passage->answer->refusal;
     if (!name_version(passage, err))
         return false;
+    dossier_note_missing_culprit(passage->gate, ask->caller, finding->facts.flaw);
     mandate_guess_name(passage->bearings.mandate, passage->arena, &passage->finding.facts, &finding->verdict);
     bool is_missing = !finding->facts.file && rules_leading(finding->verdict.refused) == RULE_NOT_FOUND;
     bool is_whole = !ask->file_name.len && !ask->selector.len &&

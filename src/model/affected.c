@@ -257,9 +257,11 @@ static bool read_versions(struct arena *arena, struct affected *affected, struct
         read_point(affected, text, &point);
         if (scan_is_string(value) && any_span_holds(affected, &point))
             continue;
-        const struct point *kept = new_point(arena, affected, value, err);
+        struct point *kept = new_point(arena, affected, value, err);
         if (!kept || !LIST_PUSH(arena, &affected->listed, kept, err))
             return false;
+        if (!affected->is_python)
+            complete_short_version(kept);
     }
     return true;
 }
@@ -308,12 +310,20 @@ static const struct point *recall_point(const struct affected *affected, struct 
     return &last.point;
 }
 
-bool affected_has(const struct affected *affected, struct str version)
+static bool has_exactly(const struct affected *affected, struct str version)
 {
     const struct point *point = recall_point(affected, version);
     return any_span_holds(affected, point) ||
            (affected->listed.count &&
             bsearch(&point, affected->listed.items, affected->listed.count, sizeof(void *), compare_listed));
+}
+
+/* Python's 1.0+cpu is a build of 1.0. */
+bool affected_has(const struct affected *affected, struct str version)
+{
+    struct str public = str_before(version, '+');
+    return has_exactly(affected, version) ||
+           (affected->is_python && public.len < version.len && has_exactly(affected, public));
 }
 
 bool affected_has_all(const struct affected *affected)

@@ -26,16 +26,29 @@ struct exposure exposure_of(const advisory_list *advisories, struct str version)
     return exposure;
 }
 
-bool exposures_of(struct arena *arena, const advisory_list *advisories, const struct listing *listing,
-                  const struct exposure **out, struct err *err)
+/* Not every record names its fix. Listings mostly go by publication, so it is also the release after the last
+ * that is affected. */
+static void infer_fix(const struct ecosystem *ecosystem, const struct listed_file *file,
+                      struct exposure *exposure)
+{
+    const struct advisory *before = exposure[-1].worst;
+    if (before && !exposure->fixes && !advisory_affects(before, file->version) &&
+        ecosystem->compare(file - 1, file) < 0)
+        exposure->fixes = before;
+}
+
+bool exposures_of(struct arena *arena, const struct ecosystem *ecosystem, const advisory_list *advisories,
+                  const struct listing *listing, const struct exposure **out, struct err *err)
 {
     const struct listed_file *files = listing->files.items;
     struct exposure *all =
         advisories->count ? ARENA_NEW(arena, struct exposure, listing->files.count, err) : NULL;
-    for (size_t i = 0; all && i < listing->files.count; i++)
-        all[i] = i && str_eq(files[i].version, files[i - 1].version)
-                     ? all[i - 1]
-                     : exposure_of(advisories, files[i].version);
+    for (size_t i = 0; all && i < listing->files.count; i++) {
+        bool is_same_release = i && str_eq(files[i].version, files[i - 1].version);
+        all[i] = is_same_release ? all[i - 1] : exposure_of(advisories, files[i].version);
+        if (i && !is_same_release)
+            infer_fix(ecosystem, &files[i], &all[i]);
+    }
     *out = all;
     return all || !advisories->count;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/advisory.h"
-#include "model/listing.h"
+#include "model/ecosystem.h"
 
 /* Each may be null. */
 struct exposure {
@@ -14,8 +14,8 @@ struct exposure {
 /* For any version, or the name as a whole. */
 struct exposure exposure_of(const advisory_list *, struct str version);
 /* By position in the listing; `*out` is null if there are no advisories. */
-MUST_CHECK bool exposures_of(struct arena *, const advisory_list *, const struct listing *,
-                             const struct exposure **out, struct err *);
+MUST_CHECK bool exposures_of(struct arena *, const struct ecosystem *, const advisory_list *,
+                             const struct listing *, const struct exposure **out, struct err *);
 
 /* A record that no one has rated counts as high. */
 enum severity advisory_weight(const struct advisory *);

@@ -157,3 +157,21 @@ def test_an_audit_logs_a_denied_licence_at_every_download(gate, registry):
     for _ in range(2):
         assert gate.download("npm", "tiny-pad").outcome == DELIVERED
     assert [entry.would_refuse for entry in gate.log.entries("deliver")] == [["license"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("eco", "listed", "published"),
+    [("pypi", "1.0.0", "1.0.0+cpu"), ("npm", "1.2", "1.2.0")],
+)
+def test_a_listed_version_covers_its_spellings(gate, registry, learn, eco, listed, published):
+    getattr(registry, eco)("tiny-pad", {published: days_ago(400)})
+    learn(osv.record("MAL-2026-1", eco, "tiny-pad", versions=[listed]))
+    assert "MAL-2026-1" in gate.cli("check", f"{eco}:{'tiny-pad'}", expect=1).output
+
+
+def test_a_held_fix_is_named_without_a_fixed_event(gate, registry, learn):
+    registry.npm("tiny-pad", {"1.0.0": days_ago(400), "1.0.1": hours_ago(5)})
+    record = osv.record("GHSA-1", "npm", "tiny-pad", severity="critical")
+    record["affected"][0]["ranges"][0]["events"].append({"last_affected": "1.0.0"})
+    learn(record)
+    assert gate.download("npm", "tiny-pad", "1.0.1").json.get("fixes") == "GHSA-1"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import days_ago
+from fixtures import days_ago, faults
 from harness.trees import names_on_path
 
 DELIVERED, LOOKALIKE, OBSCURE = (200, None), (403, "lookalike"), (403, "obscure")
@@ -205,3 +205,11 @@ def test_a_new_package_is_as_established_as_its_scope(registry, gate, scope, sta
 def test_an_expired_entry_no_longer_allows_a_lookalike(gate, ecosystem, squat):
     gate.use_allowlist(f"allow {ecosystem} {squat} until=2020-01-01\n")
     assert gate.download(ecosystem, squat).outcome == LOOKALIKE
+
+
+def test_an_unfinished_closure_does_not_clear_an_obscure_name(gate, registry):
+    registry.npm("tiny-pad", {"1.0.0": days_ago(100)})
+    registry.fault(registry.npm("wombat-tables").path, faults.status(500))
+    gate.use_allowlist("allow npm wombat-tables\n")
+    assert gate.download("npm", "tiny-pad").outcome == DELIVERED
+    assert gate.log.entries("deliver")[0].get("flags") == ["obscure"]

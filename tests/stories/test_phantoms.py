@@ -263,3 +263,9 @@ def test_a_shared_list_protects_a_team_with_another_upstream(registry, gate, eco
     finally:
         theirs.stop()
     assert theirs.cli("names", "phantoms", "--export").stdout == shared.read_text()
+
+
+def test_a_dependency_that_did_not_exist_becomes_a_phantom(gate, ecosystem, publish, needs, installer):
+    publish("wombat-tables", **needs("tiny-pad"))
+    installer.install("wombat-tables", expect=1)
+    assert [row["name"] for row in gate.json("names", "phantoms")] == ["tiny-pad"]
