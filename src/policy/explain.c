@@ -12,8 +12,7 @@ static const char *const advice[RULE_COUNT] = {
         "check the name and version in the project's own documentation rather than guessing another",
     [RULE_INTEGRITY] = "stop and tell your security team",
     [RULE_MALWARE] = "do not install it by any route, and tell your security team if it was installed before",
-    [RULE_PHANTOM] = "it may have been registered to catch that mistake, so check the name in the project's "
-                     "own documentation",
+    [RULE_PHANTOM] = "it may have been registered to catch that mistake, so check the name",
     [RULE_LOOKALIKE] = "check that this is the name you meant",
     [RULE_OBSCURE] = "check that this is the name you meant, or ask your security team to allow it",
     [RULE_VULNERABILITY] = "use a fixed version",
