@@ -277,7 +277,9 @@ static bool find_membership(struct bearings *bearings, struct package_facts *pac
     if (standing->in_closure || !closure->has_fault)
         return true;
     if (!is_enforced) { /* an audit must not log a fault as `not-allowlisted` */
-        standing->in_closure = standing_rests_on_closure(standing, bearings->mandate->policy.profile);
+        const struct profile *profile = bearings->mandate->policy.profile;
+        standing->in_closure =
+            profile->audited & RULE_BIT(RULE_NOT_ALLOWLISTED) && standing_rests_on_closure(standing, profile);
         return true;
     }
     *err = closure->fault;
