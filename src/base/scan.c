@@ -292,3 +292,13 @@ bool scan_int(struct str value, int64_t *out)
 {
     return str_to_int(value, out);
 }
+
+bool scan_texts(struct arena *arena, struct str object, const struct scan_field fields[], size_t count,
+                struct err *err)
+{
+    scan_fields(object, fields, count);
+    for (size_t i = 0; i < count; i++)
+        if (!scan_text(arena, *fields[i].value, fields[i].value, err))
+            return false;
+    return true;
+}

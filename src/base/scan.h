@@ -46,5 +46,8 @@ void scan_fields(struct str object, const struct scan_field fields[], size_t cou
 /* A string's text: borrowed from the source, or in the arena if it has escapes. It is empty for anything
  * but a string of valid Unicode; only a lack of memory fails. */
 MUST_CHECK bool scan_text(struct arena *, struct str value, struct str *out, struct err *);
+/* scan_fields, then scan_text on each. */
+MUST_CHECK bool scan_texts(struct arena *, struct str object, const struct scan_field fields[], size_t count,
+                           struct err *);
 /* A whole number that is not negative. */
 MUST_CHECK bool scan_int(struct str value, int64_t *out);

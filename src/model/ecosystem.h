@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/dialect.h"
+#include "model/inspection.h"
 #include "model/listing.h"
 #include "model/need.h"
 
@@ -31,6 +32,14 @@ static inline bool view_allows(const struct view *view, const struct listed_file
 {
     return !view_refusal(view, file).len;
 }
+
+/* A file's verified bytes, and what its upstream says of them. */
+struct specimen {
+    struct str name; /* of the package */
+    const struct listed_file *file;
+    struct str summary; /* the upstream's sidecar, if it has one that says what the file needs */
+    int fd;
+};
 
 /* One way to write a view for clients. */
 struct form {
