@@ -4,6 +4,6 @@
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], CONFINED_COMMAND) == 0)
-        return confined_main(argc, argv);
+        return confined_main(NULL, 0, argc, argv);
     return cli_main(argc > 0 ? argv + 1 : argv);
 }

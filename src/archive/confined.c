@@ -7,10 +7,11 @@
 
 #define TIMEOUT_MS (2 * MINUTE_MS)
 
-int confined_main(int argc, char **argv)
+int confined_main(const struct child_task *const more[], size_t count, int argc, char **argv)
 {
     static const struct child_task *const tasks[] = { &zip_extract_task, &gather_task, &zip_stream_task };
-    return child_main(tasks, COUNT(tasks), argc, argv);
+    child_main(tasks, COUNT(tasks), argc, argv); /* returns if the task is not among them */
+    return child_main(more, count, argc, argv);
 }
 
 bool confined_extract_zip(struct arena *arena, int archive_fd, const char *glob, size_t limit,

@@ -2,11 +2,11 @@
  * environment, resource limits, a seccomp allowlist, and two descriptors, the archive and its answer. */
 #pragma once
 
-#include "base/arena.h"
+#include "archive/child.h"
 
-/* main() hands over to confined_main when argv[1] is this word. */
+/* main() hands over to confined_main when argv[1] is this word, with the tasks of the layers above. */
 #define CONFINED_COMMAND "confined-child"
-int confined_main(int argc, char **argv);
+int confined_main(const struct child_task *const more[], size_t count, int argc, char **argv);
 
 /* The bytes of the one regular entry whose whole path fits the glob, in which `*` does not cross a slash.
  * The descriptor's position is neither used nor moved.
