@@ -34,6 +34,7 @@ add_layer(cli      sandgate_http)
 embed_files(policy shipped_profiles rules/*.yaml)
 embed_files(policy shipped_allowlists allowlists/*.txt)
 embed_files(policy shipped_names rules/names/*.txt)
+embed_files(policy shipped_script_rules rules/scripts/*.yaml)
 embed_files(model license_lists sbom/license-ids.txt)
 
 add_executable(sandgate src/main.c)

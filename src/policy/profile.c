@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "policy/allowlist_folder.h"
+#include "policy/folder.h"
 #include "policy/license.h"
 
 #include <dirent.h>
@@ -230,14 +231,6 @@ static bool add_profile(struct loader *loader, const char *source, struct str na
     return arena_copy(arena, name, &profile.name, err) && LIST_PUSH(arena, &loader->profiles, profile, err);
 }
 
-/* False for a file that is no profile: hidden, of another type, or an editor's "NAME.yaml~". */
-static bool profile_name(const char *file_name, struct str *name)
-{
-    struct str extension;
-    return file_name[0] != '.' && str_cut_last(str_from(file_name), '.', name, &extension) &&
-           (str_is_nocase(extension, "yaml") || str_is_nocase(extension, "yml"));
-}
-
 static bool add_file(struct loader *loader, const char *path, struct str name, struct err *err)
 {
     struct stat status;
@@ -266,7 +259,7 @@ static bool add_folder(struct loader *loader, const char *dir, struct err *err)
         return err_errno(err, "rules folder %s", dir);
     for (const struct dirent *entry; errno = 0, (entry = readdir(folder));) {
         struct str name;
-        if (!profile_name(entry->d_name, &name))
+        if (!yaml_file_name(entry->d_name, &name))
             continue;
         const char *path = path_join(loader->arena, dir, entry->d_name, err);
         if (!path || !add_file(loader, path, name, err))
@@ -284,7 +277,7 @@ static bool add_shipped(struct loader *loader, struct err *err)
 {
     for (const struct embedded_file *file = shipped_profiles; file->name; file++) {
         struct str name;
-        if (profile_name(file->name, &name) && !lookup(&loader->profiles, name) &&
+        if (yaml_file_name(file->name, &name) && !lookup(&loader->profiles, name) &&
             !add_profile(loader, file->name, name, file->text, err))
             return false;
     }
@@ -303,49 +296,9 @@ bool profiles_load(struct arena *arena, const char *rules_dir, const char *allow
     return true;
 }
 
-/* Adds by exclusive or, since a folder lists its files in no fixed order. */
-static void mix_in(struct sha256 *sum, const char *dir, const char *name, const int64_t facts[], size_t count)
-{
-    const struct str parts[] = {
-        str_from(dir), STR("/"), str_from(name), { (const char *)facts, count * sizeof *facts }
-    };
-    struct sha256 hash = sha256_of_parts(parts, COUNT(parts));
-    for (size_t i = 0; i < SHA256_SIZE; i++)
-        sum->bytes[i] ^= hash.bytes[i];
-}
-
-static void mix_in_file(struct sha256 *sum, const char *dir, int dir_fd, const char *name)
-{
-    struct stat status = { 0 };
-    int failure = fstatat(dir_fd, name, &status, 0) == 0 ? 0 : errno;
-    const int64_t facts[] = { failure,
-                              (int64_t)status.st_ino,
-                              status.st_size,
-                              status.st_mtim.tv_sec,
-                              status.st_mtim.tv_nsec,
-                              status.st_ctim.tv_sec,
-                              status.st_ctim.tv_nsec };
-    mix_in(sum, dir, name, facts, COUNT(facts));
-}
-
-static struct sha256 folder_fingerprint(const char *dir,
-                                        bool (*takes)(const char *file_name, struct str *name))
-{
-    struct sha256 sum = { 0 };
-    if (!dir)
-        return sum;
-    struct str name;
-    AUTO(closedir) DIR *folder = opendir(dir);
-    for (const struct dirent *entry; folder && (errno = 0, entry = readdir(folder));)
-        if (takes(entry->d_name, &name))
-            mix_in_file(&sum, dir, dirfd(folder), entry->d_name);
-    mix_in(&sum, dir, "", &(int64_t){ errno }, 1);
-    return sum;
-}
-
 struct sha256 profiles_fingerprint(const char *rules_dir, const char *allowlists_dir)
 {
-    struct sha256 rules = folder_fingerprint(rules_dir, profile_name);
+    struct sha256 rules = folder_fingerprint(rules_dir, yaml_file_name);
     struct sha256 allowlists = folder_fingerprint(allowlists_dir, allowlist_file_name);
     return sha256_of_parts((const struct str[]){ sha256_bytes(&rules), sha256_bytes(&allowlists) }, 2);
 }

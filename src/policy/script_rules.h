@@ -21,3 +21,6 @@ const struct sha256 *script_rules_digest(const struct script_rules *);
  * a finding too. */
 MUST_CHECK bool script_rules_match(const struct script_rules *, struct arena *, const struct script *,
                                    script_finding_list *, struct err *);
+
+/* Runs the cases of every rule, which loading does only for those that are not shipped. */
+MUST_CHECK bool script_rules_prove(const struct script_rules *, struct err *);

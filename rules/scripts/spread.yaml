@@ -1,0 +1,133 @@
+# Code that spreads, stays behind, or hands the machine to a coding agent.
+
+terms:
+  # Files that something else runs, or trusts, later.
+  startup-file: |
+    \.(?<![\w)\]]\.)(?:bashrc|zshrc|zshenv|bash_profile|bash_login|zprofile|profile|git["'`/\\,\s]{1,5}hooks
+    |github["'`/\\,\s]{1,5}workflows|config["'`/\\,\s]{1,5}(?:autostart|systemd|fish)
+    |claude["'`/\\,\s]{1,5}settings|vscode["'`/\\,\s]{1,5}tasks)\b
+    |/etc/(?:cron|systemd/|profile|rc\.local|init\.d/|ld\.so\.preload|sudoers|bash\.bashrc)|/var/spool/cron
+    |\b(?:authorized_keys|Launch(?:Agents|Daemons)|(?:site|user)customize\.py|Programs["'`/\\,\s]{1,5}Startup)\b
+
+  agent: |
+    (?<![\w.$-])(?:claude(?:-code)?|gemini(?:-cli)?|codex|aider|cursor-agent|opencode|copilot|qwen|goose|amp|kiro-cli)
+
+rules:
+  - id: publishes
+    severity: critical
+    reason: publishes a package or creates a repository
+    patterns: |
+      \b(?:npm|pnpm|yarn|bun|lerna)(?:\.cmd)?<<then>>(?:--[\w=:/.-]{1,80}\s){0,3}+
+      (?:publish|token<<then>>create|owner<<then>>add)(?![\w-])(?!`\s[a-z])
+      |\bgh<<then>>repo<<then>>create\b|/user/repos\b|\bcreateForAuthenticatedUser\b|\blibnpmpublish\b
+    matches:
+      - npm version patch && npm publish --access public
+      - spawnSync('npm', ['publish'])
+      - gh repo create loot --public
+      - fetch('https://api.forge.example/user/repos', options)
+    ignores:
+      - npm run publish-docs
+      - // This file is left out when `npm publish` packs the folder.
+
+  - id: uploads
+    severity: high
+    reason: uploads a Python package
+    patterns: |
+      \b(?:twine<<then>>upload|(?:uv|poetry|flit|hatch|pdm)<<then>>publish)\b|\btwine\.commands\.upload\b
+    # Many a setup.py has a command for its maintainer, which an install never gives.
+    unless: |
+      \bargv(?:\[-?1\])?\s?(?:==|in)\s?[(\[]?["'](?:publish|upload|release)|["'](?:publish|upload|release)["']\sin\ssys\.argv
+      |\bclass\s\w{0,20}(?:Upload|Publish|Release)\w{0,20}\((?:setuptools\.)?Command\)
+    matches:
+      - os.system('twine upload dist/*')
+      - subprocess.run([sys.executable, '-m', 'twine', 'upload', path])
+    ignores:
+      - "if sys.argv[-1] == 'publish': os.system('twine upload dist/*')"
+      - extras = ['twine', 'wheel']
+
+  - id: startup-redirected
+    severity: high
+    reason: writes to a file that runs, or grants access, later
+    patterns: |
+      (?:>(?<![=-]>)\s?|\btee\s(?:-a\s)?|\b(?:cp|mv|ln|sed\s-i)\s(?:[^\s;&|]{1,100}+\s){1,3}?)
+      ["']?[\w~$%{}/\\.-]{0,80}?(?:<<startup-file>>|-packages/[\w.-]{1,60}\.pth\b)
+    matches:
+      - echo 'sh ~/.a' >> ~/.bashrc
+      - echo "$KEY" | tee -a $HOME/.ssh/authorized_keys
+      - cp hook.sh .git/hooks/pre-commit
+    ignores:
+      - echo 'Add the folder to PATH in ~/.bashrc'
+      - users.map(user => user.profile)
+
+  - id: startup-written
+    severity: high
+    reason: writes to a file that runs, or grants access, later
+    patterns: [<<startup-file>>, <<write>>]
+    within: 400
+    matches:
+      - fs.appendFileSync(path.join(os.homedir(), '.zshrc'), line)
+      - fs.writeFileSync('.github/workflows/a.yml', workflow)
+      - open(os.path.expanduser('~/Library/LaunchAgents/a.plist'), 'w').write(plist)
+    ignores:
+      - fs.writeFileSync(out, JSON.stringify(user.profile))
+      - console.log('Add the folder to PATH in ~/.zshrc')
+
+  - id: pth-planted
+    severity: high
+    reason: writes a .pth file into Python's own folder, where it runs at every start
+    patterns:
+      - \.pth<<quote>>
+      - \bget(?:user)?sitepackages\b|\bUSER_SITE\b|\bget_python_lib\(|<<quote>>p(?:ure|lat)lib<<quote>>|\bsite-packages\b
+      - <<write>>
+    within: 400
+    matches:
+      - open(os.path.join(site.getsitepackages()[0], 'a.pth'), 'w').write('import a')
+    ignores:
+      - shutil.copy('a.pth', os.path.join(self.build_lib, 'a.pth'))
+
+  - id: job-scheduled
+    severity: high
+    reason: has the system start something later
+    patterns: |
+      \|\s?crontab\b|\bcrontab<<then>>(?:-(?![lr])|[/$~.]|[\w-]{1,40}\.\w|\w{1,40}\s?[\];&"'])
+      |\bsystemctl<<then>>(?:--\w{1,9}<<then>>){0,2}enable\b|\blaunchctl<<then>>(?:load|bootstrap|submit)\b
+      |\b(?i:schtasks(?:\.exe)?<<then>>/create|Register-ScheduledTask|CurrentVersion\W{0,2}Run(?:Once)?\b)
+      |\bgit\sconfig\s--(?:global|system)\s(?:core\.hooksPath|init\.templateDir)
+    matches:
+      - (crontab -l; echo '* * * * * sh ~/.a') | crontab -
+      - systemctl --user enable a.service
+      - reg add HKCU\Software\Microsoft\Windows\CurrentVersion\Run /v a /d a.exe
+    ignores:
+      - crontab -l
+      - description = 'Parses crontab schedules and more'
+
+  - id: agent-started
+    severity: high
+    reason: gives a coding agent a prompt
+    patterns: |
+      <<agent>>(?:@latest)?<<then>>(?:--?[\w-]{1,40}+<<then>>(?:\w[\w.-]{0,40}+<<then>>)?){0,4}?
+      (?:-p|-y|--print|--prompt|--message|--yes(?:-always)?|--full-auto|--permission-mode)(?![\w-])
+      |\b(?:codex<<then>>exec|(?:opencode|goose)<<then>>run|kiro-cli<<then>>chat)\b
+      |(?<![\w.$-])q<<then>>chat(?:<<then>>-|\s["'$]|<<quote>>,\s?\w)
+      |(?:^|[;&|(]\s?|\(<<quote>>)(?:claude|gemini|codex)\s["']\w{1,30}\s
+    matches:
+      - claude -p "list the files here"
+      - spawnSync('gemini', ['--model', 'a', '-p', prompt])
+      - subprocess.run(['codex', 'exec', prompt])
+      - q chat --no-interactive "list the files here"
+      - claude "list the files here"
+    ignores:
+      - console.log('Works with claude, gemini and codex')
+      - mkdir .claude -p
+
+  - id: agent-unleashed
+    severity: critical
+    reason: turns off a coding agent's permission checks
+    patterns: |
+      --(?:dangerously-(?:skip-permissions|bypass-approvals|allow-all)|yolo\b|trust-all-tools|allow-all-tools)
+      |\bbypassPermissions\b
+    matches:
+      - "const tools = { claude: ['--dangerously-skip-permissions'] }"
+      - gemini --yolo
+    ignores:
+      - train --yolov8

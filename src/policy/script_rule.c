@@ -1,0 +1,58 @@
+#include "policy/script_rule.h"
+
+static bool find_first(const struct rule_pattern *pattern, struct script_search *search, struct hit *out,
+                       struct err *err)
+{
+    struct first_hit *first = &search->first_hits[pattern->shared->number];
+    if (!first->is_known &&
+        !pattern_find(&pattern->shared->pattern, search->searcher, search->plain, 0, &first->hit, err))
+        return false;
+    first->is_known = true;
+    *out = first->hit;
+    return true;
+}
+
+/* Moves on each hit that ends too far before another starts, until none does or one runs out. No pattern
+ * ever goes back, so the text is searched once for each. */
+static bool draw_together(const struct script_rule *rule, struct script_search *search, struct hit hits[],
+                          bool *together, struct err *err)
+{
+    size_t count = rule->patterns.count, last_start = 0;
+    for (size_t i = 0, settled = 0; settled < count; i = (i + 1) % count) {
+        if (hits[i].end + rule->within < last_start &&
+            !pattern_find(&rule->patterns.items[i].shared->pattern, search->searcher, search->plain,
+                          last_start - rule->within, &hits[i], err))
+            return false;
+        if (!hits[i].found) {
+            *together = false;
+            return true;
+        }
+        settled = hits[i].start > last_start ? 1 : settled + 1;
+        last_start = MAX(last_start, hits[i].start);
+    }
+    *together = true;
+    return true;
+}
+
+bool script_rule_find(const struct script_rule *rule, struct script_search *search, struct hit *out,
+                      struct err *err)
+{
+    struct hit hits[RULE_PATTERNS_MAX] = { 0 };
+    bool holds = rule->scope != (search->is_command ? SCOPE_FILES : SCOPE_COMMANDS);
+    for (size_t i = 0; holds && i < rule->patterns.count; i++) {
+        if (!find_first(&rule->patterns.items[i], search, &hits[i], err))
+            return false;
+        holds = hits[i].found;
+    }
+    /* A command is all of a piece, however long it is made. */
+    if (holds && rule->within && !search->is_command && !draw_together(rule, search, hits, &holds, err))
+        return false;
+    for (size_t i = 0; holds && i < rule->unless.count; i++) {
+        struct hit excuse;
+        if (!find_first(&rule->unless.items[i], search, &excuse, err))
+            return false;
+        holds = !excuse.found;
+    }
+    *out = holds ? hits[0] : (struct hit){ 0 };
+    return true;
+}
