@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from fixtures import PrivateCA, Registry, days_ago, faults
+from fixtures.pypi import SIMPLE_JSON
+from fixtures.sigstore import Sigstore
 from harness.clients import Pip
 from harness.wire import Caller, bearer
 
@@ -60,6 +62,31 @@ def test_pip_builds_its_sdists_with_their_requirements(registry, machine, option
     pip = Pip(machine, lambda: registry.pypi_url)
     assert pip.install("acme-ui").versions.keys() == {"acme-ui", "tiny-pad"}
     assert registry.requests_for(builder.path)
+
+
+def test_npm_verifies_its_signatures(registry, unguarded_npm):
+    sigstore = Sigstore()
+    registry.npm_keys = sigstore.npm_keys()
+    sigstore.sign(registry.npm("@acme/ui")["1.0.0"])
+    sigstore.sign(registry.npm("tiny-pad")["1.0.0"], forged=True)
+    assert unguarded_npm.check_signature("@acme/ui@1.0.0") == "verified"
+    assert unguarded_npm.check_signature("tiny-pad@1.0.0") == "EINTEGRITYSIGNATURE"
+
+
+def test_it_serves_attestations_where_it_lists_them_unless_it_is_a_poor_mirror(registry, caller):
+    package, project, sigstore = registry.npm("@acme/ui"), registry.pypi("Acme.UI"), Sigstore()
+    documents = [sigstore.attest(package["1.0.0"]), sigstore.attest(project["1.0.0"])]
+
+    def listed():
+        dist = caller.get(package.path).json["versions"]["1.0.0"]["dist"]
+        (file,) = caller.get(project.path, {"Accept": SIMPLE_JSON}).json["files"]
+        return [dist.get("attestations", {}).get("url"), file.get("provenance")]
+
+    paths = [url.removeprefix(registry.origin) for url in listed()]
+    assert [caller.get(path).json for path in paths] == documents
+    registry.mirror_evidence(listed=False, served=False)
+    assert listed() == [None, None]
+    assert [caller.get(path).status for path in paths] == [404, 404]
 
 
 def test_it_keeps_hundreds_of_connections_waiting(registry, caller):

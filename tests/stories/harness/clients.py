@@ -5,9 +5,12 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from importlib.metadata import distributions
+from pathlib import Path
 from urllib.parse import quote
 
 from fixtures.distributions import normalise
+
+from .machine import missing_tool
 
 
 @dataclass
@@ -61,6 +64,14 @@ class Npm:
 
     def ci(self, *flags, expect=0):
         return self._installed(self("ci", *flags, expect=expect))
+
+    def check_signature(self, spec):
+        """npm's word on a registry signature: "verified", "missing" or the code of its error."""
+        folder = Path(shutil.which("npm")).resolve().parents[1]
+        if not (folder / "lib/npm.js").exists():
+            missing_tool("npm is a wrapper, so its libraries cannot be found")
+        script = Path(__file__).with_name("check_signature.js")
+        return self._machine.execute("node", script, folder, *self._locate(), spec).stdout.strip()
 
     def _installed(self, result):
         return Install(result.code, result.output, dict(npm_packages(self._machine.project)))
