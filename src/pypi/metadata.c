@@ -4,6 +4,7 @@
 
 #define LICENSE_LINE_MAX 100 /* anything longer is the licence's text, not its name */
 #define REQUIREMENTS_MAX 10000
+#define ESSENTIALS_MAX (4 * MIB)
 
 struct field {
     struct str name, value;
@@ -66,6 +67,28 @@ bool metadata_values(struct arena *arena, struct str text, const char *name, str
         return false;
     return !headers_have_lone_return(text) ||
            (end_lines_at_returns(arena, &text, err) && add_values(arena, text, name, out, err));
+}
+
+static void add_header(struct buf *headers, const char *name, struct str value)
+{
+    buf_addf(headers, "%s: ", name);
+    for (size_t i = 0; i < value.len; i++)
+        buf_addc(headers, (char)(ascii_is_control(value.ptr[i]) ? ' ' : value.ptr[i]));
+    buf_addc(headers, '\n');
+}
+
+bool metadata_essentials(struct arena *arena, struct str text, struct str *out, struct err *err)
+{
+    static const char *const names[] = { "Metadata-Version", "Name", "Version", "Requires-Dist" };
+    struct buf headers = buf_start(arena, ESSENTIALS_MAX);
+    for (size_t i = 0; i < COUNT(names); i++) {
+        str_list values;
+        if (!metadata_values(arena, text, names[i], &values, err))
+            return false;
+        for (size_t j = 0; j < values.count; j++)
+            add_header(&headers, names[i], values.items[j]);
+    }
+    return buf_finish(&headers, out, err) || err_wrap(err, "the metadata's requirements");
 }
 
 static bool in_name(char c)

@@ -9,3 +9,6 @@ MUST_CHECK bool metadata_declare(struct arena *, struct str text, struct declare
  * headers. The values are trimmed, but still folded. */
 MUST_CHECK bool metadata_values(struct arena *, struct str text, const char *name, str_list *out,
                                 struct err *);
+
+/* Only the headers that say what a distribution is and what it needs, each on one line. */
+MUST_CHECK bool metadata_essentials(struct arena *, struct str text, struct str *out, struct err *);
