@@ -203,23 +203,38 @@ bool child_run(struct arena *arena, const struct child_call *call, struct str *a
     return child.state == CHILD_GONE ? explain_end(status, err) : answered;
 }
 
-static bool send_reply(uint32_t failure, struct str body, struct err *err)
+int64_t child_timeout_ms(int fd)
 {
-    struct reply_header header = { failure, (uint32_t)body.len };
-    return fd_write(JAIL_OUTPUT_FD, (struct str){ (const char *)&header, sizeof header }, err) &&
-           fd_write(JAIL_OUTPUT_FD, body, err);
+    struct stat status;
+    return 2000 * jail_cpu_seconds(fstat(fd, &status) == 0 ? status.st_size : 0); /* it may get half a core */
+}
+
+static bool send_reply(uint32_t failure, const struct str pieces[], size_t count, struct err *err)
+{
+    struct reply_header header = { .failure = failure };
+    for (size_t i = 0; i < count; i++)
+        header.size += (uint32_t)pieces[i].len;
+    bool ok = fd_write(JAIL_OUTPUT_FD, (struct str){ (const char *)&header, sizeof header }, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = fd_write(JAIL_OUTPUT_FD, pieces[i], err);
+    return ok;
+}
+
+bool child_send_pieces(const struct str pieces[], size_t count, struct err *err)
+{
+    return send_reply(MORE_FOLLOWS, pieces, count, err);
 }
 
 bool child_send_part(struct str part, struct err *err)
 {
-    return send_reply(MORE_FOLLOWS, part, err);
+    return child_send_pieces(&part, 1, err);
 }
 
 /* _exit, because exit handlers would make system calls that the jail forbids. */
 static _Noreturn void reply_and_exit(uint32_t failure, struct str body)
 {
     struct err err;
-    _exit(!send_reply(failure, body, &err));
+    _exit(!send_reply(failure, &body, 1, &err));
 }
 
 static _Noreturn void serve(const struct child_task *task, const char *argument, size_t limit)
@@ -229,7 +244,7 @@ static _Noreturn void serve(const struct child_task *task, const char *argument,
     struct str answer;
     struct arena *arena = arena_new(JAIL_MEMORY, &err);
     if (arena && (fstat(JAIL_INPUT_FD, &status) == 0 || err_errno(&err, "examine the archive")) &&
-        (!task->prepare || task->prepare(&err)) && jail_enter(&err) &&
+        (!task->prepare || task->prepare(&err)) && jail_enter(status.st_size, &err) &&
         task->run(arena, &(struct child_input){ JAIL_INPUT_FD, status.st_size, argument, limit }, &answer,
                   &err))
         reply_and_exit(0, answer);

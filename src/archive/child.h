@@ -40,8 +40,12 @@ struct child_call {
  * every other failure is ERR_SYSTEM. The child has been reaped by the time this returns. */
 MUST_CHECK bool child_run(struct arena *, const struct child_call *, struct str *answer, struct err *);
 
-/* For a task whose caller listens. */
+/* A timeout that suits a task which goes through all of the file. */
+int64_t child_timeout_ms(int fd);
+
+/* For a task whose caller listens. The second joins its pieces into one part. */
 MUST_CHECK bool child_send_part(struct str part, struct err *);
+MUST_CHECK bool child_send_pieces(const struct str pieces[], size_t count, struct err *);
 
 /* The child's side: runs the task that the arguments name, and exits. It returns only an exit code for
  * arguments that child_run would not have passed. */

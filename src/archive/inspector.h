@@ -6,6 +6,15 @@
 #include "archive/unpack.h"
 #include "model/inspection.h"
 
+/* Started files are read within these limits; the others are SCRIPT_UNREAD, but count in the `code` digest.
+ */
+#define SCRIPT_LEVELS_MAX 4
+#define SCRIPT_FILES_MAX 200
+#define SCRIPT_SIZE_MAX (16 * MIB)
+#define SCRIPTS_SIZE_MAX (64 * MIB) /* of all files; all commands have as much */
+#define SCRIPTS_UNREAD_MAX 1000     /* that are sent */
+#define INSPECTOR_HOOKS_MAX 100000  /* more is ERR_TOO_BIG */
+
 /* The files that a text may start or load, as members' paths. Paths that do not exist are fine, so it can
  * name "x", "x.js" and "x/index.js" alike. `member` is the path of the file that the text is in. */
 typedef bool lead_finder(struct arena *, struct str member, const struct script *, str_list *out,

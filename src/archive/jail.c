@@ -1,9 +1,14 @@
 #include "archive/jail.h"
 
+#include "base/hash.h"
+#include "base/map.h"
+
 #include <errno.h>
+#include <libdeflate.h>
 #include <linux/futex.h>
 #include <seccomp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -33,15 +38,19 @@ static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
                      &(struct rlimit){ MIN(soft, old.rlim_cur), MIN(hard, old.rlim_max) }) == 0;
 }
 
-static bool lower_limits(void)
+int64_t jail_cpu_seconds(int64_t input_size)
+{
+    return MIN(JAIL_CPU_SECONDS + input_size / (int64_t)MIB, JAIL_CPU_SECONDS_MAX);
+}
+
+static bool lower_limits(rlim_t cpu_seconds)
 {
     /* Sanitizers reserve terabytes of addresses, and their standard error may be a file. */
     if (!SANITIZED && !(lower_limit(RLIMIT_AS, JAIL_MEMORY, JAIL_MEMORY) && lower_limit(RLIMIT_FSIZE, 0, 0)))
         return false;
     /* The soft limit comes first so that SIGXCPU names the cause. */
-    return lower_limit(RLIMIT_CPU, JAIL_CPU_SECONDS, JAIL_CPU_SECONDS + 1) &&
-           lower_limit(RLIMIT_CORE, 0, 0) && lower_limit(RLIMIT_NOFILE, 0, 0) &&
-           lower_limit(RLIMIT_NPROC, 0, 0);
+    return lower_limit(RLIMIT_CPU, cpu_seconds, cpu_seconds + 1) && lower_limit(RLIMIT_CORE, 0, 0) &&
+           lower_limit(RLIMIT_NOFILE, 0, 0) && lower_limit(RLIMIT_NPROC, 0, 0);
 }
 
 struct allowed_call {
@@ -100,13 +109,34 @@ static bool load_filter(struct err *err)
     return !result || err_errno(err, "load the seccomp filter");
 }
 
-bool jail_enter(struct err *err)
+static int compare_nothing(const void *a, const void *b)
 {
+    return (a > b) - (a < b);
+}
+
+/* Each of these asks the system something when it is first used: for a random key, for OpenSSL's settings,
+ * for the processor's features, and for the size of the memory. */
+static bool warm_up(struct err *err)
+{
+    char bytes[4 * KIB] = { 0 };
+    struct map map = { 0 };
+    bool ok = map_put(&map, STR("key"), bytes, err);
+    map_clear(&map);
+    sha256_of(STR_NONE);
+    libdeflate_crc32(0, bytes, sizeof bytes);
+    qsort(bytes, 2, sizeof bytes / 2, compare_nothing);
+    return ok;
+}
+
+bool jail_enter(int64_t input_size, struct err *err)
+{
+    if (!warm_up(err))
+        return false;
     if (prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) != 0 ||
         prctl(PR_SET_DUMPABLE, 0UL, 0UL, 0UL, 0UL) != 0 ||
         prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL, 0UL, 0UL, 0UL) != 0)
         return err_errno(err, "give up privileges");
-    if (!lower_limits())
+    if (!lower_limits((rlim_t)jail_cpu_seconds(input_size)))
         return err_errno(err, "set resource limits");
     return load_filter(err);
 }
