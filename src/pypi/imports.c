@@ -172,7 +172,7 @@ bool imports_find(struct arena *arena, struct str text, struct imports *out, str
     str_eat(&finder.rest, "\xef\xbb\xbf");
     while (finder.rest.len) {
         struct str word = str_eat_while(&finder.rest, in_path);
-        if (word.len && !read_word(&finder, word))
+        if (word.len && !str_is(word, "/") && !read_word(&finder, word))
             return false;
         if (!word.len && !str_eat(&finder.rest, "\\n") && !str_eat(&finder.rest, "\\t"))
             finder.rest = str_skip(finder.rest, 1);
