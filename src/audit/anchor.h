@@ -3,7 +3,7 @@
 #pragma once
 
 #include "audit/checkpoint.h"
-#include "audit/merkle.h"
+#include "base/merkle.h"
 
 #define ANCHOR_FILE "anchor.json"
 

@@ -26,21 +26,6 @@ bool checkpoint_sign(const struct signer *signer, const struct checkpoint *check
     return buf_finish(note, &text, err);
 }
 
-static bool read_size(struct str line, uint64_t *out)
-{
-    int64_t size;
-    if (!str_to_int(line, &size) || (line.len > 1 && line.ptr[0] == '0'))
-        return false;
-    *out = (uint64_t)size;
-    return true;
-}
-
-static bool read_root(struct str line, struct sha256 *out)
-{
-    size_t size;
-    return str_ends(line, "=") && base64_decode(line, out->bytes, SHA256_SIZE, &size) && size == SHA256_SIZE;
-}
-
 static bool is_signed_by(const struct note *note, struct str name)
 {
     for (size_t i = 0; i < note->signed_count; i++)
@@ -57,13 +42,9 @@ bool checkpoint_open(struct str bytes, const struct verifier keys[], size_t coun
         return false;
 
     struct checkpoint checkpoint;
-    struct str rest = note.text, origin, size, root;
-    /* More lines may follow the root, as long as none is empty. */
-    if (str_contains(rest, "\n\n") || !str_next(&rest, '\n', &origin) || !origin.len ||
-        !str_next(&rest, '\n', &size) || !read_size(size, &checkpoint.size) ||
-        !str_next(&rest, '\n', &root) || !read_root(root, &checkpoint.root))
-        return err_set(err, ERR_INVALID,
-                       "not a checkpoint: the note does not state an origin, a size and a root");
+    struct str origin;
+    if (!checkpoint_parse(note.text, &origin, &checkpoint, err))
+        return false;
     if (!is_signed_by(&note, origin))
         return err_set(err, ERR_MISMATCH, "the checkpoint is signed by %s, but its origin is " STR_FMT,
                        note.signed_by[0]->name, STR_ARG(origin));

@@ -8,11 +8,6 @@
 /* Room for any checkpoint that we sign. One that others have cosigned may be up to NOTE_MAX. */
 #define CHECKPOINT_MAX 512
 
-struct checkpoint {
-    uint64_t size;
-    struct sha256 root;
-};
-
 /* Adds the signed note to `note`, and fails if it does not fit. */
 MUST_CHECK bool checkpoint_sign(const struct signer *, const struct checkpoint *, struct buf *note,
                                 struct err *);

@@ -1,6 +1,6 @@
 #include "audit/entry.h"
 
-#include "audit/merkle.h"
+#include "base/merkle.h"
 #include "base/scan.h"
 
 static bool is_quoted(struct str value, struct str text)

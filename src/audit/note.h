@@ -1,10 +1,8 @@
 /* C2SP signed notes with Ed25519 keys: a text, an empty line, and a line for each signature. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/signed_note.h"
 
-#define NOTE_MAX (128 * KIB)
-#define NOTE_SIGNATURES_MAX 100
 #define NOTE_KEY_SIZE 32
 #define NOTE_SIGNATURE_SIZE 64
 /* The byte in front of a key that says which algorithm it is for. */
@@ -13,7 +11,7 @@
 /* A named public key. */
 struct verifier {
     char name[128];
-    uint8_t id[4];
+    uint8_t id[NOTE_ID_SIZE];
     uint8_t key[NOTE_KEY_SIZE];
 };
 

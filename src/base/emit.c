@@ -1,6 +1,7 @@
 #include "base/emit.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/text.h"
 
 static void begin(struct buf *buf, const char *name)
@@ -90,6 +91,13 @@ void emit_texts(struct buf *json, const char *name, const str_list *texts)
     for (size_t i = 0; i < texts->count; i++)
         emit_str(json, NULL, texts->items[i]);
     emit_array_end(json);
+}
+
+void emit_base64(struct buf *buf, const char *name, struct str bytes)
+{
+    emit_json(buf, name, STR("\""));
+    buf_add_base64(buf, bytes.ptr, bytes.len);
+    buf_addc(buf, '"');
 }
 
 void emit_int(struct buf *buf, const char *name, int64_t value)

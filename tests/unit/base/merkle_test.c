@@ -1,7 +1,7 @@
 #include "support/unit.h"
 
-#include "audit/merkle.h"
 #include "base/encoding.h"
+#include "base/merkle.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "audit/merkle.h"
+#include "base/merkle.h"
 
 #include <assert.h>
 
