@@ -24,10 +24,11 @@ add_layer(archive  sandgate_store PkgConfig::archive PkgConfig::zlib PkgConfig::
 add_layer(audit    sandgate_store PkgConfig::jansson)
 add_layer(advisory sandgate_store)
 add_layer(policy   sandgate_store PkgConfig::pcre2)
+add_layer(trust    sandgate_model)
 add_layer(npm      sandgate_archive)
 add_layer(pypi     sandgate_archive)
 add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream
-                   sandgate_advisory)
+                   sandgate_advisory sandgate_trust)
 add_layer(http     sandgate_gate PkgConfig::microhttpd)
 add_layer(cli      sandgate_http)
 
@@ -35,6 +36,7 @@ embed_files(policy shipped_profiles rules/*.yaml)
 embed_files(policy shipped_allowlists allowlists/*.txt)
 embed_files(policy shipped_names rules/names/*.txt)
 embed_files(policy shipped_script_rules rules/scripts/*.yaml)
+embed_files(trust shipped_roots rules/trust/*.json)
 embed_files(model license_lists sbom/license-ids.txt)
 
 add_executable(sandgate src/main.c)

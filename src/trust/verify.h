@@ -1,5 +1,5 @@
 /* Verifies what a registry serves about one file, offline. Evidence that is malformed or wrong is an outcome,
- * with its reason; only a lack of memory fails. */
+ * with its reason; only a lack of memory, or an unusable key in the trust root, fails. */
 #pragma once
 
 #include "model/facts.h"
@@ -27,3 +27,17 @@ MUST_CHECK bool verify_npm_attestations(struct arena *, const struct trust *, co
                                         struct str document, struct provenance *, struct err *);
 MUST_CHECK bool verify_pep740(struct arena *, const struct trust *, const struct artifact *,
                               struct str document, struct provenance *, struct err *);
+
+/* What someone who checks a file by hand may add. */
+struct demands {
+    struct str ecosystem; /* "npm" or "pypi", if the artifact has a name */
+    struct str key;       /* the DER of the plain key that must have signed a bundle; may be empty */
+};
+
+/* Takes either of those documents or a Sigstore bundle, and says in `format` which it was. Names that the
+ * artifact lacks are not compared. An outcome of none has a reason too. */
+MUST_CHECK bool verify_document(struct arena *, const struct trust *, const struct artifact *,
+                                const struct demands *, struct str document, const char **format,
+                                struct provenance *, struct err *);
+/* A public key in PEM, as `demands` wants it. */
+MUST_CHECK bool verify_read_key(struct arena *, struct str pem, struct str *der, struct err *);

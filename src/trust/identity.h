@@ -1,0 +1,16 @@
+/* Who holds a signing certificate, by its alternative name and Fulcio's extensions. */
+#pragma once
+
+#include "model/provenance.h"
+#include "trust/certificate.h"
+
+#define GITHUB_ISSUER "https://token.actions.githubusercontent.com"
+#define GITLAB_ISSUER "https://gitlab.com"
+
+struct identity {
+    struct builder builder;
+    struct str repository_url; /* as the certificate has it; may be empty */
+};
+
+/* The texts are copied. */
+MUST_CHECK bool identity_read(struct arena *, const X509 *, struct identity *out, struct err *);

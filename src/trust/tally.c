@@ -1,0 +1,46 @@
+#include "trust/tally.h"
+
+static bool count_unknown(struct tally *tally, const struct inquest *inquest, const struct builder *builder,
+                          struct err *err)
+{
+    struct provenance *found = &tally->found;
+    if (found->attestation == PROOF_VERIFIED || found->has_builder)
+        return true;
+    if (builder && inquest->unknown_kinds == 1U << ANCHOR_LOG) {
+        found->has_builder = true;
+        found->builder = *builder;
+    } else if (found->attestation == PROOF_UNKNOWN_ROOT && !builder) {
+        return true;
+    }
+    found->attestation = PROOF_UNKNOWN_ROOT;
+    return arena_copy(tally->fields.arena, str_from(inquest->unknown), &found->reason, err);
+}
+
+static bool count_verified(struct provenance *found, const struct builder *builder, struct err *err)
+{
+    struct str earlier = found->attestation == PROOF_VERIFIED ? found->builder.source : STR_NONE;
+    if (earlier.len && builder && builder->source.len && !str_eq(earlier, builder->source))
+        return err_set(err, ERR_MISMATCH,
+                       "the attestations name different repositories: " STR_FMT " and " STR_FMT,
+                       STR_ARG(earlier), STR_ARG(builder->source));
+    if (earlier.len)
+        return true;
+    *found = (struct provenance){ .attestation = PROOF_VERIFIED, .has_builder = builder != NULL };
+    if (builder)
+        found->builder = *builder;
+    return true;
+}
+
+bool tally_add(struct tally *tally, const struct bundle *bundle, bool vouches, struct identity *identity,
+               struct err *err)
+{
+    struct inquest inquest = { .arena = tally->fields.arena, .trust = tally->trust };
+    if (++tally->count > ATTESTATION_COUNT_MAX)
+        return err_set(err, ERR_INVALID, "there are over %d attestations", ATTESTATION_COUNT_MAX);
+    if (!sigstore_verify(&inquest, bundle, tally->artifact, tally->demands.key, identity, err))
+        return false;
+    const struct builder *builder = vouches && bundle->certificate.len ? &identity->builder : NULL;
+    if (inquest.unknown_kinds)
+        return count_unknown(tally, &inquest, builder, err);
+    return !vouches || count_verified(&tally->found, builder, err);
+}
