@@ -2,7 +2,7 @@
 
 terms:
   decode: |
-    \b(?:atob|unescape|fromCharCode|fromCodePoint|(?:inflate|inflateRaw|gunzip|unzip|brotliDecompress)Sync
+    \b(?:atob|unescape|decodeURIComponent(?=\(.%)|reverse\(\)\.join|bytes(?=\(\[\d)|fromCharCode|fromCodePoint|(?:inflate|inflateRaw|gunzip|unzip|brotliDecompress)Sync
     |(?:urlsafe_|standard_)?[ab](?:16|32|64|85)decode|decodebytes|a2b_(?:base64|hex)|unhexlify|fromhex
     |decompress|decrypt|createDecipher(?:iv)?)\b
     |\b(?:marshal|codecs)(?:["']\))?\.(?:loads|decode)\b
@@ -12,10 +12,10 @@ rules:
   - id: decoded-evaluated
     severity: critical
     reason: decodes hidden text and runs it
-    # The decoding is within the call's brackets, or feeds a variable that is run soon after.
     patterns: |
-      (?:<<evaluate>>|<<spawn>>)\s?
-      (?:Buffer\.from\(\s?<<quote>>[\w+/=-]{16}|(?:[^();\n]{0,80}+(?:\(|\)\.)){0,6}?[\w.\s]{0,40}?<<decode>>
+      \b(?:<<evaluate>>|<<spawn>>)<<as-program>>?\s?
+      (?:Buffer\.from\(\s?<<quote>>[\w+/=-]{16}|<<quote>>[\w+/=]{1,9000}+<<quote>>\.decode\(
+      |(?:[^();\n]{0,80}+(?:\(|\)\.)){0,6}?[\w.\s]{0,40}?<<decode>>
       |(?:new\sBuffer|Buffer\.from)\([^()]{1,200}?<<decode>>|.{0,12}\.join\(\s?[\[(]?(?:map\(\s?)?chr\b)
     matches:
       - eval(Buffer.from('Y29uc29sZS5sb2coMSk=', 'base64').toString())
@@ -35,9 +35,10 @@ rules:
     patterns:
       - <<decode>>
       - |
-        (?:<<evaluate>>|\b(?:execSync|os\.system|os\.popen|child_process["'`)]{0,2}\.exec|cp\.exec)\s?\()\s?
-        (?:compile\()?[\w$]{1,40}+\s?(?:[,)]|\.(?:toString|decode)\()
-        |\bsubprocess\.\w{3,12}\(\s?(?:\w{1,40},\s?shell|\[sys\.executable,\s?.-c.,\s?\w)
+        <<evaluate>>\s?(?:<<quote>>\w{1,20}<<quote>>,\s?){0,5}+(?!open\()[\w$(]
+        |\b(?:execSync|os\.system|os\.popen|child_process["'`)]{0,2}\.exec|cp\.exec)\s?\(\s?
+        [\w$]{1,40}+\s?(?:[,)]|\.(?:toString|decode)\()
+        |<<spawn>>(?:<<as-program>>\w{1,40}+\s?(?:\]\s?\)|\.)|\s?\w{1,40},\s?shell)
     within: 300
     matches:
       - const code = Buffer.from(text, 'base64').toString(); eval(code)
@@ -51,7 +52,7 @@ rules:
     reason: decodes hidden text into a shell
     patterns: |
       \b(?:base(?:64|32)\s(?:-\w{0,2}[dD]|--decode)|xxd\s(?:-p\s)?-p?r|openssl\s(?:enc|base64)\s|rev(?=\s?\|)|gunzip|zcat|printf\s.?\\x)
-      [^\n|]*+(*SKIP)\|(?:[^\n|]{1,200}+\|){0,3}?<<into-interpreter>>
+      [^\n|>]*+(*SKIP)(?:\|(?:[^\n|]++\|){0,8}?<<into-interpreter>>|>[^\n&;]{1,200}+&?(?:<<then-run>>|[&;\n]\s?chmod\s))
     matches:
       - echo ZWNobyAx | base64 -d | sh
       - echo 6563686f | xxd -r -p | gunzip | bash
@@ -62,10 +63,10 @@ rules:
     severity: critical
     reason: gives a shell a command in encoded form
     patterns: |
-      (?:\beval|<<interpreter>>\s-[ce])\s["']?(?:\$\(|`)[^\n)`]*+(*SKIP)(?:(?<=base64\s-[dD])|(?<=base64\s--decode))
-      |\b(?i:(?:powershell|pwsh)(?:\.exe)?(?:<<then>>[\w-]{1,30}+){0,8}?<<then>>-e(?:c|n\w{0,12})?)<<then>>[A-Za-z0-9+/]{12}
-      |\b(?i:(?:iex|invoke-expression)\b[^\n;]{0,120}?FromBase64String)
-      |<<shell>>\s<\(\s?(?:echo|base64)\s
+      \b(?:(?:eval|<<interpreter>>\s-[ce])\s["']?(?:\$\(|`)(?:(?:echo|printf|cat)\s[^\n|)`]*+(*SKIP)\|\s?)?(?:base64|xxd)\s
+      |(?i:(?:powershell|pwsh)(?:\.exe)?(?:<<then>>[\w-]{1,30}+){0,8}?<<then>>-e(?:c|n\w{0,12})?)<<then>>[A-Za-z0-9+/]{12}
+      |(?i:(?:iex|invoke-expression)\b[^\n;]{0,120}?FromBase64String)
+      |<<shell>>\s<\(\s?(?:echo|base64)\s)
     matches:
       - eval "$(echo ZWNobyAx | base64 --decode)"
       - powershell -NoP -W Hidden -enc ZQBjAGgAbwAgADEA
@@ -78,7 +79,7 @@ rules:
     severity: high
     reason: is the output of an obfuscator
     patterns: |
-      \b_0x[0-9a-f]{3,8}+(?:[^_]{1,200}+_0x[0-9a-f]{3,8}+){4}
+      _0x(?<!\w_0x)[0-9a-f]{3,8}+(?:[^_]{1,200}+_0x[0-9a-f]{3,8}+){2}
       |\beval\(function\(p,\s?a,\s?c,\s?k,\s?e,|\b__pyarmor__\(|\(!\[\]\+\[\]\)\[[+!]
     matches:
       - var _0x1a2b=['log'];(function(_0x3c4d,_0x5e6f){_0x3c4d[_0x1a2b[0]](_0x5e6f)})(console,1)
@@ -93,6 +94,7 @@ rules:
     # Only letters count, of which binary data has no long runs.
     patterns: |
       \\(?:x|u00)[67][0-9a-fA-F](?:(?:\\(?:x|u00)[2-7][0-9a-fA-F]){0,3}?\\(?:x|u00)[67][0-9a-fA-F]){11}
+      |\[<<quote>>(?:\\x[67]\w){4}
       |\bfromCharCode\((?:\s?(?:\d{2,3}|0x[2-7]\w),){11}
       |\bchr\(\d{2,3}\)(?:\s?\+\s?chr\(\d{2,3}\)){7}
       |\b(?:require|__import__)\(\s?(?:<<quote>>\w{0,12}\\(?:x|u00)[67]|atob\(|Buffer\.from\()

@@ -9,17 +9,19 @@ terms:
     |/etc/(?:cron|systemd/|profile|rc\.local|init\.d/|ld\.so\.preload|sudoers|bash\.bashrc)|/var/spool/cron
     |\b(?:authorized_keys|Launch(?:Agents|Daemons)|(?:site|user)customize\.py|Programs["'`/\\,\s]{1,5}Startup)\b
 
-  agent: |
-    (?<![\w.$-])(?:claude(?:-code)?|gemini(?:-cli)?|codex|aider|cursor-agent|opencode|copilot|qwen|goose|amp|kiro-cli)
+  agent: claude(?:-code)?|gemini(?:-cli)?|codex|aider|cursor-agent|opencode|copilot|qwen|goose|amp|kiro-cli
+
+  # After a command's words: they are no part of a sentence.
+  no-prose: (?![^`\n]{0,60}+`\s[a-z]|\s[a-z]{1,20}+\s[a-z])
 
 rules:
   - id: publishes
     severity: critical
     reason: publishes a package or creates a repository
     patterns: |
-      \b(?:npm|pnpm|yarn|bun|lerna)(?:\.cmd)?<<then>>(?:--[\w=:/.-]{1,80}\s){0,3}+
-      (?:publish|token<<then>>create|owner<<then>>add)(?![\w-])(?!`\s[a-z])
-      |\bgh<<then>>repo<<then>>create\b|/user/repos\b|\bcreateForAuthenticatedUser\b|\blibnpmpublish\b
+      \b(?:(?:npm|pnpm|yarn|bun|lerna)(?:\.cmd)?<<then>>(?:--[\w=:/.-]{1,80}\s){0,3}+
+      (?:publish|token<<then>>create|owner<<then>>add(?=\s))(?![\w-])(?:(?<=add)|<<no-prose>>)
+      |gh<<then>>repo<<then>>create|(?<=/)user/repos|createForAuthenticatedUser|libnpmpublish)(?!\w)
     matches:
       - npm version patch && npm publish --access public
       - spawnSync('npm', ['publish'])
@@ -27,13 +29,16 @@ rules:
       - fetch('https://api.forge.example/user/repos', options)
     ignores:
       - npm run publish-docs
+      - // Unlike npm, bun publish does not read this.
       - // This file is left out when `npm publish` packs the folder.
 
   - id: uploads
     severity: high
     reason: uploads a Python package
     patterns: |
-      \b(?:twine<<then>>upload|(?:uv|poetry|flit|hatch|pdm)<<then>>publish)\b|\btwine\.commands\.upload\b
+      ^#[^\n]*+(*SKIP)(*FAIL)
+      |\b(?:twine<<then>>upload|(?:uv|poetry|flit|hatch|pdm)<<then>>publish|twine\.commands\.upload
+      |python3?\ssetup\.py\s(?:(?:sdist|bdist_wheel|register)\s){0,3}+upload)\b<<no-prose>>
     # Many a setup.py has a command for its maintainer, which an install never gives.
     unless: |
       \bargv(?:\[-?1\])?\s?(?:==|in)\s?[(\[]?["'](?:publish|upload|release)|["'](?:publish|upload|release)["']\sin\ssys\.argv
@@ -44,13 +49,16 @@ rules:
     ignores:
       - "if sys.argv[-1] == 'publish': os.system('twine upload dist/*')"
       - extras = ['twine', 'wheel']
+      - '# To release: twine upload dist/*'
+      - Upload them with `twine upload` instead.
 
   - id: startup-redirected
     severity: high
     reason: writes to a file that runs, or grants access, later
     patterns: |
-      (?:>(?<![=-]>)\s?|\btee\s(?:-a\s)?|\b(?:cp|mv|ln|sed\s-i)\s(?:[^\s;&|]{1,100}+\s){1,3}?)
-      ["']?[\w~$%{}/\\.-]{0,80}?(?:<<startup-file>>|-packages/[\w.-]{1,60}\.pth\b)
+      (?:>(?<![=-]>)\s?|-[oO]\s|\b(?:tee\s(?:-a\s)?|(?:cp|mv|ln|sed\s-i)\s(?:[^\s;&|]{1,100}+\s){1,3}?))
+      ["']?[\w~$%{}/\\.-]{0,80}?<<startup-file>>
+      |>(?<![=-]>)\s?["']?(?:\$\(.{1,120}?\))?[\w$/"{}.~-]{1,120}+(?<=\.pth)
     matches:
       - echo 'sh ~/.a' >> ~/.bashrc
       - echo "$KEY" | tee -a $HOME/.ssh/authorized_keys
@@ -77,7 +85,9 @@ rules:
     reason: writes a .pth file into Python's own folder, where it runs at every start
     patterns:
       - \.pth<<quote>>
-      - \bget(?:user)?sitepackages\b|\bUSER_SITE\b|\bget_python_lib\(|<<quote>>p(?:ure|lat)lib<<quote>>|\bsite-packages\b
+      - |
+        \bget(?:user)?sitepackages\b|\bUSER_SITE\b|\bget_python_lib\(|<<quote>>p(?:ure|lat)lib<<quote>>|\bsite-packages\b
+        |\.write(?:_text)?\(\s?<<quote>>import\s
       - <<write>>
     within: 400
     matches:
@@ -89,10 +99,10 @@ rules:
     severity: high
     reason: has the system start something later
     patterns: |
-      \|\s?crontab\b|\bcrontab<<then>>(?:-(?![lr])|[/$~.]|[\w-]{1,40}\.\w|\w{1,40}\s?[\];&"'])
-      |\bsystemctl<<then>>(?:--\w{1,9}<<then>>){0,2}enable\b|\blaunchctl<<then>>(?:load|bootstrap|submit)\b
-      |\b(?i:schtasks(?:\.exe)?<<then>>/create|Register-ScheduledTask|CurrentVersion\W{0,2}Run(?:Once)?\b)
-      |\bgit\sconfig\s--(?:global|system)\s(?:core\.hooksPath|init\.templateDir)
+      \b(?:(?<=\||\|\s)crontab\b|(?<![a-z]{5}\s)crontab<<then>>(?:-(?![lr])|[/$~.]|[\w-]{1,40}\.\w|\w{1,40}\s?[\];&"'])
+      |systemctl<<then>>(?:--\w{1,9}<<then>>){0,2}enable\b|launchctl<<then>>(?:load|bootstrap|submit)\b
+      |(?i:schtasks(?:\.exe)?<<then>>/create|Register-ScheduledTask|CurrentVersion\W{0,2}Run(?:Once)?\b)
+      |git\sconfig\s(?:--(?:global|system)\s(?:core\.hooksPath|init\.templateDir)|core\.hooksPath\s[/~$]))
     matches:
       - (crontab -l; echo '* * * * * sh ~/.a') | crontab -
       - systemctl --user enable a.service
@@ -105,11 +115,14 @@ rules:
     severity: high
     reason: gives a coding agent a prompt
     patterns: |
+      \b(?<![.$-])(?:
       <<agent>>(?:@latest)?<<then>>(?:--?[\w-]{1,40}+<<then>>(?:\w[\w.-]{0,40}+<<then>>)?){0,4}?
-      (?:-p|-y|--print|--prompt|--message|--yes(?:-always)?|--full-auto|--permission-mode)(?![\w-])
-      |\b(?:codex<<then>>exec|(?:opencode|goose)<<then>>run|kiro-cli<<then>>chat)\b
-      |(?<![\w.$-])q<<then>>chat(?:<<then>>-|\s["'$]|<<quote>>,\s?\w)
-      |(?:^|[;&|(]\s?|\(<<quote>>)(?:claude|gemini|codex)\s["']\w{1,30}\s
+      (?:-[pqy]|--approval-mode|--print|--prompt|--message|--yes(?:-always)?|--full-auto|--permission-mode)(?![\w-])
+      |(?:codex<<then>>exec|(?:opencode|goose)<<then>>run|kiro-cli<<then>>chat)\b
+      |q<<then>>chat(?:<<then>>-|\s["'$]|<<quote>>,\s?\w)
+      |(?:claude|gemini|codex)\s["'](?:\w{1,30}\s|\$)
+      |(?:claude|gemini|codex)(?<=\(.claude|\(.gemini|\(.codex|\(\[.claude|\(\[.gemini|\(\[.codex)<<quote>>,\s?
+      (?:\[(?!.(?:--version|-v\b|mcp|\]))[\w"'`]|(?i:prompt)))
     matches:
       - claude -p "list the files here"
       - spawnSync('gemini', ['--model', 'a', '-p', prompt])
@@ -119,6 +132,8 @@ rules:
     ignores:
       - console.log('Works with claude, gemini and codex')
       - mkdir .claude -p
+      - const agents = [ ['claude', ['CLAUDECODE']], 'gemini', 'codex']
+      - spawnSync('claude', ['--version'])
 
   - id: agent-unleashed
     severity: critical

@@ -1,5 +1,7 @@
 #include "policy/script_rule.h"
 
+#define STRETCH_MAX ((size_t)150)
+
 static bool find_first(const struct rule_pattern *pattern, struct script_search *search, struct hit *out,
                        struct err *err)
 {
@@ -12,6 +14,22 @@ static bool find_first(const struct rule_pattern *pattern, struct script_search 
     return true;
 }
 
+/* Where a gap of that width starts if it ends at `end`, though not before `floor`. Comments and data make no
+ * calls, so a stretch without an opening bracket counts for little, however it is padded. */
+static size_t gap_start(struct str plain, size_t floor, size_t end, size_t width)
+{
+    while (end > floor) {
+        const char *bracket = memrchr(plain.ptr + floor, '(', end - floor);
+        size_t start = bracket ? (size_t)(bracket - plain.ptr) : floor;
+        size_t stretch = MIN(end - start, STRETCH_MAX);
+        if (stretch > width)
+            return end - width;
+        width -= stretch;
+        end = start;
+    }
+    return floor;
+}
+
 /* Moves on each hit that ends too far before another starts, until none does or one runs out. No pattern
  * ever goes back, so the text is searched once for each. */
 static bool draw_together(const struct script_rule *rule, struct script_search *search, struct hit hits[],
@@ -19,9 +37,9 @@ static bool draw_together(const struct script_rule *rule, struct script_search *
 {
     size_t count = rule->patterns.count, last_start = 0;
     for (size_t i = 0, settled = 0; settled < count; i = (i + 1) % count) {
-        if (hits[i].end + rule->within < last_start &&
-            !pattern_find(&rule->patterns.items[i].shared->pattern, search->searcher, search->plain,
-                          last_start - rule->within, &hits[i], err))
+        size_t from = gap_start(search->plain, hits[i].end, last_start, rule->within);
+        if (from > hits[i].end && !pattern_find(&rule->patterns.items[i].shared->pattern, search->searcher,
+                                                search->plain, from, &hits[i], err))
             return false;
         if (!hits[i].found) {
             *together = false;
