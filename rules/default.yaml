@@ -25,7 +25,7 @@ unknown_age: deny
 admit: any
 
 # NAME means NAME.txt in the --allowlists folder, or else one of the shipped lists: web, node-tooling,
-# python-data and python-build. Their `deny` and `waive` lines hold whatever `admit` says.
+# python-data, python-build and install-scripts. Their `deny` and `waive` lines hold whatever `admit` says.
 allowlists: []
 
 # How far back an install may fall from releases whose dependencies are refused (rule dependency). Beyond

@@ -114,12 +114,12 @@ TEST(lists_come_from_the_folder_or_the_binary_and_are_shared)
 {
     host_file("lists/web.txt", "allow npm ours");
     host_file("rules/a.yaml",
-              "admit: closure\nallowlists: [web, node-tooling, python-data, python-build, web]");
+              "admit: closure\nallowlists: [web, node-tooling, python-data, python-build, install-scripts, web]");
     host_file("rules/b.yaml", "admit: listed\nallowlists: web.txt");
     assert_ok(load());
     const struct profile *a = find("a"), *b = find("b");
     assert_int_equal(a->admit, ADMIT_CLOSURE);
-    assert_int_equal(a->allowlists.count, 4);
+    assert_int_equal(a->allowlists.count, 5);
     assert_ptr_equal(a->allowlists.items[0], b->allowlists.items[0]);
     assert_true(allowlist_source(a->allowlists.items[1])->is_shipped);
     assert_str(b->text,
