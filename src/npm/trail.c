@@ -1,0 +1,203 @@
+#include "npm/trail.h"
+
+#define LEAD_MAX ((size_t)1024) /* a longer text is taken for no path */
+#define SCRATCH_MAX (64 * MIB)
+#define NEVER_RUN \
+    ".c.cc.cpp.cxx.h.hh.hpp.m.mm.s.asm.rs.md.map.css.html.png.jpg.gif.svg.ico.node.a.so.o.lib.gz.tgz.zip"
+
+/* Unlike BUF_ON_STACK it is not zeroed first, which would cost more than the look-up that it serves. */
+#define PATH_BUF(name)                                                           \
+    char name##_room[UNPACK_PATH_MAX + LEAD_MAX] __attribute__((uninitialized)); \
+    struct buf name = buf_fixed(name##_room, sizeof name##_room)
+
+static const char *const endings[] = { "", ".js", ".cjs", ".mjs", ".json", ".ts", ".py", ".cmd", ".bat" };
+static const char *const indexes[] = { "index", "__init__", "__main__" };
+
+bool has_extension(struct str path, const char *extensions)
+{
+    struct str stem, extension, known;
+    if (!str_cut_last(path, '.', &stem, &extension))
+        return false;
+    for (struct str rest = str_from(extensions + 1); str_next(&rest, '.', &known);)
+        if (str_eq_nocase(extension, known))
+            return true;
+    return false;
+}
+
+static struct str folder_of(struct str path)
+{
+    return str_head(path, path.len - str_after_last(path, '/').len);
+}
+
+struct trail trail_start(struct arena *arena, const struct contents *contents, struct err *err)
+{
+    return (struct trail){ .arena = arena, .contents = contents, .seen.arena = arena, .err = err };
+}
+
+void trail_visit(struct trail *trail, const struct packed *package, struct str path)
+{
+    trail->package = package;
+    trail->beside = folder_of(path);
+    trail->entered = trail->last_entered = package->folder;
+}
+
+bool trail_descend(struct trail *trail)
+{
+    if (trail->has_failed || trail->depth == TRAIL_DEPTH_MAX)
+        return false;
+    struct buf *scratch = &trail->scratch[trail->depth++];
+    if (!scratch->arena)
+        *scratch = buf_start(trail->arena, SCRATCH_MAX);
+    return true;
+}
+
+void trail_ascend(struct trail *trail)
+{
+    struct buf *scratch = &trail->scratch[--trail->depth];
+    if (scratch->failure && !trail->has_failed)
+        trail->has_failed = !buf_finish(scratch, &(struct str){ 0 }, trail->err);
+}
+
+struct buf *trail_scratch(struct trail *trail)
+{
+    struct buf *scratch = &trail->scratch[trail->depth - 1];
+    scratch->len = 0;
+    return scratch;
+}
+
+/* A path that climbs out of the tarball may come back in by the package's name, so that name is dropped. */
+static void add_steps(struct buf *place, struct str path)
+{
+    struct str step;
+    for (size_t outside = 0; str_next(&path, '/', &step);) {
+        if (!step.len || str_is(step, "."))
+            continue;
+        if (str_is(step, "..") && place->len) {
+            place->len = folder_of(str_head(buf_text(place), place->len - 1)).len;
+        } else if (str_is(step, "..")) {
+            outside++;
+        } else if (outside) {
+            outside--;
+        } else {
+            buf_add(place, step);
+            buf_addc(place, '/');
+        }
+    }
+}
+
+/* Both the folder and the result are empty or end in a slash. */
+static struct str join(struct buf *place, struct str folder, struct str path)
+{
+    buf_add(place, folder);
+    add_steps(place, path);
+    return place->failure ? folder : buf_text(place);
+}
+
+/* True, with a copy of the text, the first time that it comes for that list. */
+static bool is_new(struct trail *trail, const void *list, struct str *text)
+{
+    PATH_BUF(key);
+    struct str kept;
+    buf_add(&key, ADDRESS_KEY(list));
+    buf_add(&key, *text);
+    if (trail->has_failed || key.failure || map_get(&trail->seen, buf_text(&key)))
+        return false;
+    trail->has_failed = !arena_copy(trail->arena, buf_text(&key), &kept, trail->err) ||
+                        !map_put(&trail->seen, kept, trail, trail->err);
+    if (!trail->has_failed)
+        *text = str_skip(kept, sizeof list);
+    return !trail->has_failed;
+}
+
+static void add_once(struct trail *trail, str_list *list, struct str text)
+{
+    if (is_new(trail, list, &text))
+        trail->has_failed = !LIST_PUSH(trail->arena, list, text, trail->err);
+}
+
+void trail_add_script(struct trail *trail, struct str name)
+{
+    const struct packed *inner = contents_folder(trail->contents, trail->entered);
+    struct script_call call = { inner ? inner : trail->package, name };
+    if (is_new(trail, call.package, &call.name))
+        trail->has_failed = !LIST_PUSH(trail->arena, &trail->calls, call, trail->err);
+}
+
+void trail_add_program(struct trail *trail, struct str name)
+{
+    add_once(trail, &trail->programs, name);
+}
+
+/* Beyond a link, only the inspector knows which paths exist. */
+static bool crosses_link(const struct contents *contents, struct str path)
+{
+    for (size_t i = 0; contents->has_links && i < path.len; i++)
+        if (path.ptr[i] == '/' && contents_file(contents, str_head(path, i)))
+            return true;
+    return false;
+}
+
+static void add_files(struct trail *trail, struct str stem, const char *name, size_t ending_count)
+{
+    bool is_linked = crosses_link(trail->contents, stem);
+    for (size_t i = 0; i < ending_count; i++) {
+        PATH_BUF(path);
+        buf_add(&path, stem);
+        buf_adds(&path, name);
+        buf_adds(&path, endings[i]);
+        if (is_linked)
+            add_once(trail, &trail->files, buf_text(&path));
+        for (const struct spelling *file = contents_file(trail->contents, buf_text(&path)); file;
+             file = file->next)
+            add_once(trail, &trail->files, file->path);
+    }
+}
+
+static void add_place(struct trail *trail, struct str place, enum reach reach)
+{
+    if (place.len)
+        add_files(trail, str_head(place, place.len - 1), "", reach == REACH_NAMED ? 1 : COUNT(endings));
+    for (size_t i = 0; reach == REACH_LOADED && i < COUNT(indexes); i++)
+        add_files(trail, place, indexes[i], COUNT(endings));
+}
+
+static void add_main(struct trail *trail, struct str place)
+{
+    const struct packed *package = contents_folder(trail->contents, place);
+    PATH_BUF(main_file);
+    if (package)
+        add_place(trail, join(&main_file, place, str_head(package->main, LEAD_MAX)), REACH_LOADED);
+}
+
+static void add_from(struct trail *trail, struct str folder, struct str path, enum reach reach)
+{
+    PATH_BUF(buffer);
+    struct str place = join(&buffer, folder, path);
+    add_place(trail, place, reach);
+    if (reach == REACH_LOADED)
+        add_main(trail, place);
+}
+
+void trail_add_path(struct trail *trail, struct str path, enum reach reach)
+{
+    const struct str folders[] = { trail->package->folder, trail->beside, trail->entered,
+                                   trail->last_entered };
+    if (!path.len || path.len > LEAD_MAX || (reach != REACH_LOADED && has_extension(path, NEVER_RUN)))
+        return;
+    for (size_t i = 0; i < COUNT(folders); i++)
+        if (i == 0 || !(str_eq(folders[i], folders[0]) || str_eq(folders[i], folders[i - 1])))
+            add_from(trail, folders[i], path, reach);
+}
+
+static void enter(struct trail *trail, struct str from, struct str folder, struct str *out)
+{
+    struct buf place = BUF_ON_STACK(LEAD_MAX);
+    trail->has_failed =
+        trail->has_failed || !arena_copy(trail->arena, join(&place, from, folder), out, trail->err);
+}
+
+void trail_enter(struct trail *trail, struct str folder)
+{
+    enter(trail, trail->entered, folder, &trail->entered);
+    enter(trail, trail->package->folder, folder, &trail->last_entered);
+}
