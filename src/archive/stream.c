@@ -55,8 +55,7 @@ void stream_rewind(struct stream *stream, bool known)
     stream->total = 0;
 }
 
-/* Whether `input` more bytes of the file may give `output` more. */
-static bool check_limits(const struct stream *stream, int64_t input, int64_t output, struct err *err)
+bool stream_check_limits(const struct stream *stream, int64_t input, int64_t output, struct err *err)
 {
     if (stream->unlimited)
         return true;
@@ -72,13 +71,13 @@ static bool check_limits(const struct stream *stream, int64_t input, int64_t out
 
 bool stream_expect(const struct stream *stream, int64_t size, struct err *err)
 {
-    return check_limits(stream, stream->end - stream->at, size - (int64_t)stream->ready.len, err);
+    return stream_check_limits(stream, stream->end - stream->at, size - (int64_t)stream->ready.len, err);
 }
 
 /* Books a step of decompression. */
 static bool advance(struct stream *stream, int64_t input, int64_t output, struct err *err)
 {
-    if (!check_limits(stream, input, output, err))
+    if (!stream_check_limits(stream, input, output, err))
         return false;
     stream->allowance = MIN(stream->allowance + input * UNPACK_RATIO_MAX - output, UNPACK_ALLOWANCE);
     stream->total += output;

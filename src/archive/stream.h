@@ -20,7 +20,8 @@ void stream_close(struct stream *);
 MUST_CHECK bool stream_start(struct stream *, enum coding, int64_t from, int64_t to, struct err *);
 /* Lifts the limits if the file is `known` to keep them, since a part of it alone may not. */
 void stream_rewind(struct stream *, bool known);
-/* Refuses at once a size that the rest of the stretch could not give within the limits. */
+/* To refuse a stated size at once: whether `input` more bytes, or the rest of the stretch, may give it. */
+MUST_CHECK bool stream_check_limits(const struct stream *, int64_t input, int64_t output, struct err *);
 MUST_CHECK bool stream_expect(const struct stream *, int64_t size, struct err *);
 
 /* The next bytes, `limit` at most, which are valid until the next call. There are none at the end. */

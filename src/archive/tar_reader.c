@@ -16,9 +16,12 @@ static bool tar_rewind(struct format *format, bool known, struct err *err)
 static bool read_block(struct tar_reader *tar, struct err *err)
 {
     struct buf block = BUF_ON_STACK(TAR_BLOCK);
-    for (struct str chunk = STR("?"); block.len < TAR_BLOCK && chunk.len > 0; buf_add(&block, chunk))
+    struct str chunk;
+    do {
         if (!stream_take(tar->stream, (int64_t)(TAR_BLOCK - block.len), &chunk, err))
             return false;
+        buf_add(&block, chunk);
+    } while (block.len < TAR_BLOCK && chunk.len > 0);
     memcpy(&tar->block, block.ptr, TAR_BLOCK);
     return block.len == TAR_BLOCK || bytes_are_zero(buf_text(&block)) ||
            err_set(err, ERR_INVALID,
@@ -133,6 +136,40 @@ static bool settle_kind(const struct tar_reader *tar, struct entry *entry, struc
     return true;
 }
 
+/* Writers put question marks for what is not ASCII. */
+static bool is_foreign(char c)
+{
+    return (uint8_t)c > 0x7f || c == '?';
+}
+
+static bool is_native(char c)
+{
+    return !is_foreign(c);
+}
+
+static bool differ_only_in_foreign_letters(struct str a, struct str b)
+{
+    while (a.len > 0 || b.len > 0)
+        if (!str_eq(str_eat_while(&a, is_native), str_eat_while(&b, is_native)) ||
+            (str_eat_while(&a, is_foreign).len == 0) != (str_eat_while(&b, is_foreign).len == 0))
+            return false;
+    return true;
+}
+
+/* npm ignores a pax path if its input happens to arrive in pieces that split one of the letters, and takes
+ * the block's name. Writers shorten that as they please, but none turns it into a file that npm acts on. */
+static bool has_risky_short_name(struct tar_reader *tar)
+{
+    struct str path = tar->overrides.path, rest = path;
+    str_eat_while(&rest, is_native);
+    if (tar->packing != PACKING_TARBALL || rest.len == 0 || tar->extensions[0].block.type != 'x')
+        return false;
+    struct str name = name_in_block(tar);
+    return (str_contains(name, "package.json") || str_contains(name, "shrinkwrap.json") ||
+            str_contains(name, ".gyp")) &&
+           !differ_only_in_foreign_letters(name, path);
+}
+
 static bool describe(struct tar_reader *tar, struct entry *entry, struct err *err)
 {
     const struct tar_overrides *overrides = &tar->overrides;
@@ -140,6 +177,8 @@ static bool describe(struct tar_reader *tar, struct entry *entry, struct err *er
     entry->link = overrides->link.len > 0 ? overrides->link : TAR_TEXT(tar->block.link);
     if (overrides->path.len == 0 && tar->block.prefix[0] && !tar_block_is_ustar(&tar->block))
         return err_set(err, ERR_INVALID, "it has a prefix in a header that is not ustar");
+    if (has_risky_short_name(tar))
+        return err_set(err, ERR_INVALID, "its pax path and its short name are of different files");
     if (!settle_size(tar, err))
         return false;
     entry->size = tar->unread = tar->size;

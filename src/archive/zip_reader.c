@@ -50,9 +50,10 @@ static bool read_directory(struct zip_reader *zip, const struct zip_directory *d
         zip->places[i].central_at = at;
         if (!zip_read_central(zip->directory, at, &header, err) ||
             !place_entry(&header, packing, &path, &zip->places[i], err))
-            return header.name.len > 0 && err_wrap(err, STR_FMT, NAME_ARG(header.name));
+            return header.name.len > 0 ? err_wrap(err, STR_FMT, NAME_ARG(header.name)) : false;
         total += header.size;
-        if (!stream_expect(zip->stream, total, err))
+        if (!stream_check_limits(zip->stream, directory->at, total, err) ||
+            !stream_check_limits(zip->stream, header.packed_size, header.size, err))
             return false;
     }
     return at == directory->at + directory->size ||
@@ -91,8 +92,7 @@ static bool find_places(struct arena *arena, struct zip_reader *zip, enum packin
         return too_many_members(err);
     zip->count = (size_t)directory.count;
     zip->places = ARENA_NEW(arena, struct zip_place, zip->count + 1, err);
-    if (!zip->places || !stream_start(zip->stream, CODING_PLAIN, 0, directory.at, err) ||
-        !read_directory(zip, &directory, packing, err) || !check_paths_differ(zip, err))
+    if (!zip->places || !read_directory(zip, &directory, packing, err) || !check_paths_differ(zip, err))
         return false;
     qsort(zip->places, zip->count, sizeof *zip->places, by_offset);
     zip->places[zip->count].local_at = directory.at;
@@ -169,10 +169,12 @@ static bool zip_take(struct format *format, int64_t limit, struct str *out, stru
 
 static bool zip_leave(struct format *format, struct err *err)
 {
-    for (struct str chunk = STR("?"); !READER(format)->known && chunk.len > 0;)
-        if (!zip_take(format, INT64_MAX, &chunk, err))
-            return false;
-    return true;
+    if (READER(format)->known)
+        return true;
+    for (struct str chunk; zip_take(format, INT64_MAX, &chunk, err);)
+        if (chunk.len == 0)
+            return true;
+    return false;
 }
 
 static bool zip_next(struct format *format, struct entry *out, struct err *err)
