@@ -82,7 +82,8 @@ static void emit_compact(struct buf *json, const struct scan_member *group)
     emit_object(json, NULL);
     for (struct scan scan = scan_object(group->value); scan_member(&scan, &member);) {
         struct str key = str_trim(str_head(member.text, member.text.len - member.value.len));
-        emit_json(json, NULL, key);
+        emit_json(json, NULL, str_trim(str_head(key, key.len - strlen(":"))));
+        buf_addc(json, ':');
         buf_add(json, member.value);
     }
     emit_object_end(json);

@@ -95,6 +95,12 @@ bool contents_read_manifest(struct arena *arena, struct unpacker *unpacker, cons
            err_wrap(err, STR_FMT, NAME_ARG(member->path));
 }
 
+static bool read_labels(const struct pass *pass, struct packed *package)
+{
+    const struct scan_field fields[] = { { "name", &package->name }, { "main", &package->main } };
+    return scan_texts(pass->arena, package->manifest, fields, COUNT(fields), pass->err);
+}
+
 static bool note_manifest(struct pass *pass, struct packed *package, const struct member *member,
                           struct str path)
 {
@@ -110,7 +116,7 @@ static bool note_manifest(struct pass *pass, struct packed *package, const struc
                        NAME_ARG(member->path));
     package->manifest_path = path;
     package->manifest_text = text;
-    return scan_text(pass->arena, scan_get(package->manifest, "main"), &package->main, pass->err);
+    return read_labels(pass, package);
 }
 
 static bool keep_lock(struct pass *pass, const struct shrinkwrap *says, struct shrinkwrap *kept)
@@ -190,8 +196,7 @@ static bool note_subfolder(struct pass *pass, const struct member *member, struc
     if (!scan_document(found.manifest_text, &found.manifest, &ignored))
         return true;
     *kept = found;
-    return scan_text(pass->arena, scan_get(kept->manifest, "main"), &kept->main, pass->err) &&
-           put_folded(pass, &pass->contents.by_folder, kept->folder, kept);
+    return read_labels(pass, kept) && put_folded(pass, &pass->contents.by_folder, kept->folder, kept);
 }
 
 static bool note_spelling(struct pass *pass, const struct member *member, struct str path)

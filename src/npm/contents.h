@@ -23,8 +23,8 @@ struct packed_lock {
 struct packed {
     struct str folder; /* "" or "node_modules/a/" */
     struct str manifest_path, manifest_text;
-    struct str manifest; /* the object in that text */
-    struct str main;     /* as it says; may be empty */
+    struct str manifest;   /* the object in that text */
+    struct str name, main; /* as it says; they may be empty */
     struct str gyp_path;
     struct packed_lock shrinkwrap, lockfile;
 };

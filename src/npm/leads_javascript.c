@@ -43,9 +43,13 @@ static void follow_string(struct trail *trail, struct str string, struct str cal
 {
     bool is_started = mentions(call, starters, COUNT(starters));
     struct str path = str_before(str_after_last(str_after_last(string, '}'), ')'), ':');
-    if (is_relative(string) && mentions(call, loaders, COUNT(loaders)))
-        trail_add_path(trail, str_before(string, '?'), REACH_LOADED);
-    else if (is_relative(string) || is_started || str_contains(call, "fork"))
+    if (str_contains(call, "dirname")) /* one step of a path, which follow_joins sees whole */
+        call = STR_NONE;
+    if (str_contains(call, "fork") || str_contains(call, "Worker"))
+        trail_add_path(trail, path, REACH_LOADED);
+    else if (is_relative(string) && mentions(call, loaders, COUNT(loaders)))
+        trail_add_neighbour(trail, str_before(string, '?'), REACH_LOADED);
+    else if (is_relative(string) || is_started)
         trail_add_path(trail, path, REACH_MODULE);
     else if (has_extension(path, CODE_EXTENSIONS))
         trail_add_path(trail, path, REACH_NAMED);
@@ -108,7 +112,11 @@ static void follow_joins(struct trail *trail, struct str text, const char *base)
         str_eat_suffix(&before, "${");
         bool is_loaded = mentions(call_before(text, before.ptr + before.len), loaders, COUNT(loaders));
         add_joined(path, str_head(rest, JOINED_MAX));
-        trail_add_path(trail, buf_text(path), is_loaded ? REACH_LOADED : REACH_MODULE);
+        enum reach reach = is_loaded ? REACH_LOADED : REACH_MODULE;
+        if (str_contains(str_from(base), "dirname"))
+            trail_add_neighbour(trail, buf_text(path), reach);
+        else
+            trail_add_path(trail, buf_text(path), reach);
     }
 }
 

@@ -61,10 +61,10 @@ static bool add_bin(struct arena *arena, struct menu *menu, struct str name, str
 static bool read_bins(struct arena *arena, struct menu *menu, struct err *err)
 {
     struct str name, bin, folders;
-    const struct scan_field fields[] = { { "name", &name }, { "bin", &bin }, { "directories", &folders } };
+    const struct scan_field fields[] = { { "bin", &bin }, { "directories", &folders } };
     scan_fields(menu->package->manifest, fields, COUNT(fields));
     if (scan_is_string(bin))
-        return scan_text(arena, name, &name, err) && add_bin(arena, menu, name, bin, err);
+        return add_bin(arena, menu, menu->package->name, bin, err);
     struct scan_member member;
     for (struct scan scan = scan_object(bin); scan_member(&scan, &member);)
         if (!member_name(arena, &member, &name, err) || !add_bin(arena, menu, name, member.value, err))

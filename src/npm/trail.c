@@ -65,32 +65,25 @@ struct buf *trail_scratch(struct trail *trail)
     return scratch;
 }
 
-/* A path that climbs out of the tarball may come back in by the package's name, so that name is dropped. */
-static void add_steps(struct buf *place, struct str path)
+/* Walks from a folder, and leaves a final slash. A path may climb out of the tarball and come back in by the
+ * package's name; one that stays outside gives false. */
+static bool join(const struct trail *trail, struct buf *place, struct str folder, struct str path)
 {
-    struct str step;
-    for (size_t outside = 0; str_next(&path, '/', &step);) {
-        if (!step.len || str_is(step, "."))
-            continue;
-        if (str_is(step, "..") && place->len) {
-            place->len = folder_of(str_head(buf_text(place), place->len - 1)).len;
+    struct str step, home = str_after_last(trail->contents->packages.items[0]->name, '/');
+    bool is_outside = false;
+    buf_add(place, folder);
+    while (str_next(&path, '/', &step)) {
+        if (is_outside) {
+            is_outside = !str_eq(step, home);
         } else if (str_is(step, "..")) {
-            outside++;
-        } else if (outside) {
-            outside--;
-        } else {
+            is_outside = !place->len;
+            place->len = is_outside ? 0 : folder_of(str_head(buf_text(place), place->len - 1)).len;
+        } else if (step.len && !str_is(step, ".")) {
             buf_add(place, step);
             buf_addc(place, '/');
         }
     }
-}
-
-/* Both the folder and the result are empty or end in a slash. */
-static struct str join(struct buf *place, struct str folder, struct str path)
-{
-    buf_add(place, folder);
-    add_steps(place, path);
-    return place->failure ? folder : buf_text(place);
+    return !is_outside && !place->failure;
 }
 
 /* True, with a copy of the text, the first time that it comes for that list. */
@@ -165,35 +158,43 @@ static void add_main(struct trail *trail, struct str place)
 {
     const struct packed *package = contents_folder(trail->contents, place);
     PATH_BUF(main_file);
-    if (package)
-        add_place(trail, join(&main_file, place, str_head(package->main, LEAD_MAX)), REACH_LOADED);
+    if (package && join(trail, &main_file, place, str_head(package->main, LEAD_MAX)))
+        add_place(trail, buf_text(&main_file), REACH_LOADED);
 }
 
 static void add_from(struct trail *trail, struct str folder, struct str path, enum reach reach)
 {
-    PATH_BUF(buffer);
-    struct str place = join(&buffer, folder, path);
-    add_place(trail, place, reach);
+    PATH_BUF(place);
+    if (!path.len || path.len > LEAD_MAX || (reach != REACH_LOADED && has_extension(path, NEVER_RUN)) ||
+        !join(trail, &place, folder, path))
+        return;
+    add_place(trail, buf_text(&place), reach);
     if (reach == REACH_LOADED)
-        add_main(trail, place);
+        add_main(trail, buf_text(&place));
 }
 
 void trail_add_path(struct trail *trail, struct str path, enum reach reach)
 {
     const struct str folders[] = { trail->package->folder, trail->beside, trail->entered,
                                    trail->last_entered };
-    if (!path.len || path.len > LEAD_MAX || (reach != REACH_LOADED && has_extension(path, NEVER_RUN)))
-        return;
     for (size_t i = 0; i < COUNT(folders); i++)
         if (i == 0 || !(str_eq(folders[i], folders[0]) || str_eq(folders[i], folders[i - 1])))
             add_from(trail, folders[i], path, reach);
 }
 
+void trail_add_neighbour(struct trail *trail, struct str path, enum reach reach)
+{
+    if (trail->depth > 1)
+        trail_add_path(trail, path, reach);
+    else
+        add_from(trail, trail->beside, path, reach);
+}
+
 static void enter(struct trail *trail, struct str from, struct str folder, struct str *out)
 {
     struct buf place = BUF_ON_STACK(LEAD_MAX);
-    trail->has_failed =
-        trail->has_failed || !arena_copy(trail->arena, join(&place, from, folder), out, trail->err);
+    if (!trail->has_failed && join(trail, &place, from, folder))
+        trail->has_failed = !arena_copy(trail->arena, buf_text(&place), out, trail->err);
 }
 
 void trail_enter(struct trail *trail, struct str folder)

@@ -47,6 +47,8 @@ struct buf *trail_scratch(struct trail *);
 
 /* A relative path, from the file's own folder or any working folder. */
 void trail_add_path(struct trail *, struct str path, enum reach);
+/* From the file's own folder alone, unless the code is quoted within other code. */
+void trail_add_neighbour(struct trail *, struct str path, enum reach);
 /* Of the package in the working folder. */
 void trail_add_script(struct trail *, struct str name);
 void trail_add_program(struct trail *, struct str name);
