@@ -1,13 +1,14 @@
 #include "pypi/imports.h"
 
 #define NAME_LENGTH_MAX 256
+#define ARGUMENTS_REACH 400 /* bytes from a call to the last of its arguments */
 
 struct finder {
     struct arena *arena;
     struct str rest;
     struct imports found;
-    struct str folder; /* the quoted words just before, as a path: join("a", "b", ...) */
-    bool runs_files;
+    struct str folder;  /* the quoted words just before, as a path: join("a", "b", ...) */
+    const char *runner; /* the last word that may run a file, or null */
     struct err *err;
 };
 
@@ -93,6 +94,8 @@ static bool read_from(struct finder *finder)
     if (!eat_keyword(&ahead, "import"))
         return true;
     finder->rest = ahead;
+    if (str_is(package, "subprocess"))
+        finder->runner = package.ptr;
     return add_module(finder, STR_NONE, package) && read_names(finder, package);
 }
 
@@ -146,7 +149,8 @@ static bool read_word(struct finder *finder, struct str word)
         "spec_from_file_location",
         "load_source",
         "SourceFileLoader",
-        "subprocess",
+        "check_call",
+        "check_output",
         "system",
         "popen",
         "Popen",
@@ -156,7 +160,8 @@ static bool read_word(struct finder *finder, struct str word)
         "spawn",
     };
     struct str name = str_after_last(word, '.');
-    finder->runs_files |= str_is_any(name, runners, COUNT(runners));
+    if (str_is_any(name, runners, COUNT(runners)) || str_starts(word, "subprocess."))
+        finder->runner = word.ptr;
     if (str_is(word, "import"))
         return read_names(finder, STR_NONE);
     if (str_is(word, "from"))
@@ -166,18 +171,43 @@ static bool read_word(struct finder *finder, struct str word)
     return read_path(finder, word);
 }
 
+/* A quoted name alone on its line, such as one of the files to package. */
+static bool is_list_item(struct str line)
+{
+    return str_eat_suffix(&line, ",") && line.len && ascii_is_one_of(line.ptr[0], "'\"") &&
+           str_is_word(line, "'\"./_-") && !str_contains(line, ".py");
+}
+
+/* Honest build scripts name their maintainers' tools in comments and lists, and those are often risky. */
+static void skip_idle_line(struct finder *finder)
+{
+    struct str ahead = finder->rest, line = str_trim(str_eat_while(&ahead, in_line));
+    bool is_in_call = finder->runner && finder->rest.ptr - finder->runner < ARGUMENTS_REACH;
+    if (str_starts(line, "#") || (!is_in_call && is_list_item(line)))
+        finder->rest = ahead;
+}
+
+static void skip_separator(struct finder *finder)
+{
+    if (str_eat(&finder->rest, "\n"))
+        skip_idle_line(finder);
+    else if (!str_eat(&finder->rest, "\\n") && !str_eat(&finder->rest, "\\t"))
+        finder->rest = str_skip(finder->rest, 1);
+}
+
 bool imports_find(struct arena *arena, struct str text, struct imports *out, struct err *err)
 {
     struct finder finder = { .arena = arena, .rest = text, .err = err };
     str_eat(&finder.rest, "\xef\xbb\xbf");
+    skip_idle_line(&finder);
     while (finder.rest.len) {
         struct str word = str_eat_while(&finder.rest, in_path);
-        if (word.len && !str_is(word, "/") && !read_word(&finder, word))
+        if (!word.len)
+            skip_separator(&finder);
+        else if (!str_is(word, "/") && !read_word(&finder, word))
             return false;
-        if (!word.len && !str_eat(&finder.rest, "\\n") && !str_eat(&finder.rest, "\\t"))
-            finder.rest = str_skip(finder.rest, 1);
     }
     *out = finder.found;
-    out->files.count = finder.runs_files ? out->files.count : 0;
+    out->files.count = finder.runner ? out->files.count : 0;
     return true;
 }

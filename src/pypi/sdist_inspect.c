@@ -165,10 +165,25 @@ static bool read_setup_cfg(struct build *build)
     return true;
 }
 
+/* An installer that overlooks a stray member beside the root folder would build what is in it. */
+static bool start_setup_py(struct build *build)
+{
+    const struct source_tree *tree = &build->tree;
+    if (tree->drops_root || tree->files[SOURCE_SETUP_PY].path.len || tree->files[SOURCE_PYPROJECT].path.len)
+        return start_file(build, tree->files[SOURCE_SETUP_PY].path);
+    for (size_t i = 0; i < tree->paths.count; i++) {
+        struct str folder, name;
+        if (str_cut(tree->paths.items[i], '/', &folder, &name) && str_is(name, "setup.py") &&
+            !start_file(build, tree->paths.items[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool add_started_files(struct build *build)
 {
     struct map added = { .arena = build->arena };
-    if (!start_file(build, build->tree.files[SOURCE_SETUP_PY].path))
+    if (!start_setup_py(build))
         return false;
     for (size_t i = 0; i < COUNT(customary_files); i++)
         if (!start_file(build, str_from(customary_files[i])))

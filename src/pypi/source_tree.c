@@ -1,5 +1,7 @@
 #include "pypi/source_tree.h"
 
+#include "pypi/survey.h"
+
 #define LINKS_MAX 8 /* in a row */
 
 static const char *const names[SOURCE_FILE_COUNT] = {
@@ -46,11 +48,9 @@ static struct str installed_path(const struct survey *survey, const struct entry
 
 static bool read_entry(struct survey *survey, struct entry *entry)
 {
-    if (entry->member.size > (int64_t)SOURCE_FILE_MAX)
-        return err_set(survey->err, ERR_TOO_BIG, STR_FMT " is over %zu MiB", STR_ARG(entry->member.path),
-                       SOURCE_FILE_MAX / MIB);
     entry->is_read = true;
-    return unpack_read(survey->unpacker, survey->arena, SOURCE_FILE_MAX, &entry->content, survey->err);
+    return survey_read_whole(survey->unpacker, survey->arena, &entry->member, SOURCE_FILE_MAX,
+                             &entry->content, survey->err);
 }
 
 static bool add_member(struct survey *survey, const struct member *member)
@@ -67,7 +67,7 @@ static bool add_member(struct survey *survey, const struct member *member)
         return true;
     bool is_of_use =
         member->kind == MEMBER_FILE && kind_of(installed_path(survey, &entry)) < SOURCE_FILE_COUNT;
-    return (!is_of_use || read_entry(survey, &entry)) &&
+    return (!is_of_use || read_entry(survey, &entry)) && survey_check_memory(survey->arena, survey->err) &&
            LIST_PUSH(survey->arena, &survey->entries, entry, survey->err);
 }
 
@@ -96,16 +96,16 @@ static struct entry *entry_at(const struct survey *survey, struct str path)
     return found;
 }
 
-static struct entry *follow_links(const struct survey *survey, struct entry *start)
+static struct entry *follow_links(const struct survey *survey, struct entry *entry)
 {
-    struct entry *entry = start;
+    struct str path = entry->member.path;
     for (int links = 0; entry && links <= LINKS_MAX; links++) {
         if (entry->member.kind == MEMBER_FILE)
             return entry;
         entry = entry_at(survey, entry->member.target);
     }
     err_set(survey->err, ERR_INVALID, STR_FMT " is a link that leads to no single file of the sdist",
-            STR_ARG(start->member.path));
+            STR_ARG(path));
     return NULL;
 }
 
@@ -139,18 +139,11 @@ static bool read_wanted(struct survey *survey)
 {
     if (!unpack_rewind(survey->unpacker, survey->err))
         return false;
-    for (size_t i = 0; i < survey->entries.count;) {
+    for (size_t i = 0; i < survey->entries.count; i++) {
         struct entry *entry = &survey->entries.items[i];
-        const struct member *member;
-        if (!unpack_next(survey->unpacker, &member, survey->err))
+        if (entry->is_wanted &&
+            (!survey_seek(survey->unpacker, entry->member.index, survey->err) || !read_entry(survey, entry)))
             return false;
-        if (!member)
-            return err_set(survey->err, ERR_SYSTEM, "the sdist changed while it was read");
-        if (member->index != entry->member.index)
-            continue;
-        if (entry->is_wanted && !read_entry(survey, entry))
-            return false;
-        i++;
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "model/ecosystem.h"
 #include "pypi/entry_points.h"
+#include "pypi/survey.h"
 
 #define VENDORED_METADATA_MAX (4 * KIB) /* name and version come first */
 #define COMPARED_MAX (64 * MIB)
@@ -39,10 +40,8 @@ bool wheel_file_is_vendored_metadata(const struct wheel_file *file)
 
 static bool read_whole(struct survey *survey, const struct wheel_file *file, size_t limit, struct str *out)
 {
-    if (file->size > (int64_t)limit)
-        return err_set(survey->err, ERR_TOO_BIG, STR_FMT " is over %zu MiB", STR_ARG(file->member),
-                       limit / MIB);
-    return unpack_read(survey->unpacker, survey->arena, limit, out, survey->err);
+    struct member member = { .path = file->member, .size = file->size };
+    return survey_read_whole(survey->unpacker, survey->arena, &member, limit, out, survey->err);
 }
 
 static bool read_metadata(struct survey *survey, const struct wheel_file *file)
@@ -82,7 +81,8 @@ static bool add_file(struct survey *survey, const struct member *member)
                        STR_ARG(file.member));
     if (file.role != ROLE_NONE && file.size > (int64_t)WHEEL_TEXT_MAX)
         file.role = ROLE_STARTUP;
-    return read_file(survey, &file) && LIST_PUSH(survey->arena, &survey->wheel.files, file, survey->err);
+    return read_file(survey, &file) && survey_check_memory(survey->arena, survey->err) &&
+           LIST_PUSH(survey->arena, &survey->wheel.files, file, survey->err);
 }
 
 static bool list_files(struct survey *survey)
@@ -174,17 +174,25 @@ static struct doubt *doubt_about(const struct survey *survey, const struct wheel
     return &survey->doubts[file - survey->wheel.files.items];
 }
 
-/* pip and uv agree that NAME.data wins over the wheel's root, but not on the order within it. */
+static bool is_in_own_data(const struct survey *survey, const struct wheel_file *file, enum area area)
+{
+    struct str folder = str_before(file->member, '/'), stem = survey->wheel.info;
+    return file->place.area == area && file->place.placement != PLACED_AT_ROOT &&
+           str_eat_suffix(&folder, ".data") && str_eat_suffix(&stem, ".dist-info") && str_eq(folder, stem);
+}
+
+/* pip and uv agree that NAME.data wins over the wheel's root, but not on the order within it. Some honest
+ * wheels also carry the folder of an earlier version; its files are inspected like the others. */
 static bool find_rivals(struct survey *survey, enum area area)
 {
     struct map by_path = { .arena = survey->arena };
     struct wheel_file *files = survey->wheel.files.items;
     for (size_t i = 0; i < survey->wheel.files.count; i++)
-        if (files[i].place.area == area && files[i].place.placement == PLACED_BY_SCHEME &&
+        if (is_in_own_data(survey, &files[i], area) && files[i].place.placement == PLACED_BY_SCHEME &&
             !map_put(&by_path, files[i].place.path, &files[i], survey->err))
             return false;
     for (size_t i = 0; i < survey->wheel.files.count; i++) {
-        if (files[i].place.area != area || files[i].place.placement == PLACED_AT_ROOT)
+        if (!is_in_own_data(survey, &files[i], area))
             continue;
         const struct wheel_file *rival = map_get(&by_path, files[i].place.path);
         if (rival && rival != &files[i]) {
@@ -204,7 +212,8 @@ static bool look_again(struct survey *survey, struct wheel_file *file, struct do
         return true;
     AUTO(arena_free) struct arena *scratch = arena_new(4 * COMPARED_MAX, survey->err);
     struct str content;
-    if (!scratch || !unpack_read(survey->unpacker, scratch, COMPARED_MAX, &content, survey->err))
+    if (!scratch || !survey_seek(survey->unpacker, file->index, survey->err) ||
+        !unpack_read(survey->unpacker, scratch, COMPARED_MAX, &content, survey->err))
         return false;
     doubt->digest = sha256_of(content);
     if (doubt->may_be_zip && (file->size > (int64_t)COMPARED_MAX ||
@@ -217,16 +226,9 @@ static bool settle_doubts(struct survey *survey)
 {
     if (!unpack_rewind(survey->unpacker, survey->err))
         return false;
-    for (size_t i = 0; i < survey->wheel.files.count;) {
-        struct wheel_file *file = &survey->wheel.files.items[i];
-        const struct member *member;
-        if (!unpack_next(survey->unpacker, &member, survey->err))
+    for (size_t i = 0; i < survey->wheel.files.count; i++)
+        if (!look_again(survey, &survey->wheel.files.items[i], &survey->doubts[i]))
             return false;
-        if (!member)
-            return err_set(survey->err, ERR_SYSTEM, "the wheel changed while it was read");
-        if (member->index == file->index && !look_again(survey, file, &survey->doubts[i++]))
-            return false;
-    }
     return true;
 }
 

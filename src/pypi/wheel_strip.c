@@ -1,6 +1,7 @@
 /* The task that copies a wheel without its start-up code. */
 #include "pypi/distribution.h"
 #include "pypi/record.h"
+#include "pypi/survey.h"
 #include "pypi/wheel.h"
 
 struct stripping {
@@ -76,11 +77,9 @@ static bool revise(void *context, struct arena *arena, struct unpacker *unpacker
         *revision = *planned;
     if (!stripping->revisions.count || !is_record(&stripping->wheel, member->path))
         return true;
-    if (member->size > (int64_t)RECORD_MAX)
-        return err_set(err, ERR_TOO_BIG, "the wheel's RECORD is over %zu MiB", RECORD_MAX / MIB);
     struct str text;
     revision->action = REVISION_REPLACE;
-    return unpack_read(unpacker, arena, RECORD_MAX, &text, err) &&
+    return survey_read_whole(unpacker, arena, member, RECORD_MAX, &text, err) &&
            record_mend(arena, text, &stripping->revisions, &revision->content, err);
 }
 

@@ -14,6 +14,7 @@
         .path = (name), .link_target = (target) \
     }
 #define INFO "de_mo-1.0.dist-info/"
+#define DATA "de_mo-1.0.data/"
 #define HEADERS "Metadata-Version: 2.1\nName: De.Mo\nVersion: 1\n"
 #define METADATA F(INFO "METADATA", HEADERS)
 #define WHEEL(...) test_archive("wheel.zip", TEST_FILES(__VA_ARGS__))
@@ -163,18 +164,18 @@ TEST(what_installers_differ_over_is_a_defect)
 {
     assert_wheel_defect(WHEEL(F("a.py", ""), F("a/" INFO "METADATA", HEADERS)), "no .dist-info folder");
     assert_wheel_defect(WHEEL(METADATA, F("b-1.dist-info/METADATA", "")), "METADATA in both");
-    assert_wheel_defect(WHEEL(METADATA, F("x.data/scripts/python3", "")), "replace the interpreter");
+    assert_wheel_defect(WHEEL(METADATA, F(DATA "scripts/python3", "")), "replace the interpreter");
     assert_wheel_defect(WHEEL(METADATA, F(INFO "entry_points.txt", "[console_scripts]\npython=a:b")),
                         "entry point");
-    assert_wheel_defect(WHEEL(METADATA, F("x.data/platlib/a.py", "1"), F("x.data/purelib/a.py", "2")),
+    assert_wheel_defect(WHEEL(METADATA, F(DATA "platlib/a.py", "1"), F(DATA "purelib/a.py", "2")),
                         "same path");
-    assert_wheel_defect(WHEEL(F("x.data/data/bin/a", "1"), F("x.data/scripts/a", "2"), METADATA),
-                        "same path");
+    assert_wheel_defect(WHEEL(F(DATA "data/bin/a", "1"), F(DATA "scripts/a", "2"), METADATA), "same path");
     assert_wheel_defect(WHEEL(METADATA, F("a.pth", repeated("a\n", WHEEL_FOLDERS_MAX + 1))),
                         "over 1000 paths");
-    assert_wheel(WHEEL(METADATA, F("x.data/platlib/a.py", "1"), F("x.data/purelib/a.py", "1"), F("a.py", "2"),
-                       F("a.pth", "import a")),
-                 "a.pth=import a", "a.pth:1|a.py|x.data/platlib/a.py|x.data/purelib/a.py");
+    assert_wheel(WHEEL(METADATA, F(DATA "platlib/a.py", "1"), F(DATA "purelib/a.py", "1"), F("a.py", "2"),
+                       F("old.data/purelib/a.py", "3"), F("a.pth", "import a")),
+                 "a.pth=import a",
+                 "a.pth:1|a.py|" DATA "platlib/a.py|" DATA "purelib/a.py|old.data/purelib/a.py");
 }
 
 TEST(vendored_distributions_are_listed)
@@ -264,6 +265,8 @@ TEST(an_sdist_always_has_a_hook)
 TEST(the_root_folder_goes_only_if_it_is_alone)
 {
     assert_sdist(SDIST(F("setup.py", "")), "setup.py", "setup.py");
+    assert_sdist(SDIST(F("._d", ""), F("d/setup.py", "")),
+                 "d/setup.py|pyproject.toml=setuptools.build_meta:__legacy__", "d/setup.py|pyproject.toml:1");
     assert_sdist(SDIST(F("d/setup.py", "other"), F("d/a.py", ""), F("./setup.py", "import d.a")), "setup.py",
                  "d/a.py|setup.py");
 }

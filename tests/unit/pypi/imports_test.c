@@ -42,7 +42,9 @@ TEST(files_count_where_something_could_run_them)
         { "p = join(here, 'a', \"b\", 'c.py')\nrunpy.run_path(p)", "c.py a/b/c.py" },
         { "exec((here / 'a' / 'b.py').read_text())", "b.py a/b.py" },
         { "os.system('sh ./make-it.sh README.txt')", "./make-it.sh" },
+        { "from subprocess import run\nrun(['sh', 'a.sh'])", "a.sh sh/a.sh" },
         { "setup(scripts=['a.py'])", "" },
+        { "# see a.sh\nfiles = [\n  'b.sh',\n]\n  # or c.sh\nsubprocess.run([\n  'd.sh',\n])", "d.sh" },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct imports imports = imports_of(cases[i][0]);

@@ -3,8 +3,6 @@
 #include "pypi/entry_points.h"
 #include "support/unit.h"
 
-#define DATA "demo-1.data/data/"
-
 static void assert_roles(enum role expected, const char *const members[])
 {
     for (; *members; members++) {
@@ -19,15 +17,16 @@ static void assert_roles(enum role expected, const char *const members[])
 
 TEST(every_site_folder_has_its_pth_files_read)
 {
-    assert_role(ROLE_PTH, "a.pth", ".a.pth", "A.PTH", "a.pth. ", "a.pth::$DATA", "demo-1.data/purelib/a.pth",
-                "other.data/platlib/a.pth", ".data/purelib/a.pth", "demo-1.data\\purelib\\a.pth",
-                "demo-1.data/./purelib//a.pth", DATA "a.pth", DATA "lib/python3.13t/site-packages/a.pth",
-                DATA "lib64/python3.9/site-packages/a.pth", DATA "Lib/Site-Packages/a.pth",
-                DATA "local/lib/python3.11/dist-packages/a.pth", DATA "lib/python3/dist-packages/a.pth",
-                DATA "lib/pypy3.10/site-packages/a.pth", DATA "site-packages/a.pth",
-                DATA "lib/python3.11/\u017fite-pac\u212aages./a.pth");
+    assert_role(
+        ROLE_PTH, "a.pth", ".a.pth", "A.PTH", "a.pth. ", "a.pth::$DATA", "demo-1.data/purelib/a.pth",
+        "other.data/platlib/a.pth", ".data/purelib/a.pth", "demo-1.data\\purelib\\a.pth",
+        "demo-1.data/./purelib//a.pth", "x.data/data/a.pth",
+        "x.data/data/lib/python3.13t/site-packages/a.pth", "x.data/data/lib64/python3.9/site-packages/a.pth",
+        "x.data/data/Lib/Site-Packages/a.pth", "x.data/data/local/lib/python3.11/dist-packages/a.pth",
+        "x.data/data/lib/python3/dist-packages/a.pth", "x.data/data/lib/pypy3.10/site-packages/a.pth",
+        "x.data/data/site-packages/a.pth", "x.data/data/lib/python3.11/\u017fite-pac\u212aages./a.pth");
     assert_role(ROLE_START, "a.start", "demo-1.data/platlib/a.start",
-                DATA "lib/python3.15/site-packages/a.start");
+                "x.data/data/lib/python3.15/site-packages/a.start");
 }
 
 TEST(some_modules_are_imported_at_every_start)
@@ -37,28 +36,31 @@ TEST(some_modules_are_imported_at_every_start)
                 "usercustomize.cp312-win_amd64.pyd", "sitecustomize/__init__.py", "sitecustomize/more/a.py",
                 "__pycache__/sitecustomize.cpython-311.pyc", "_virtualenv.py", "apport_python_hook.py",
                 "demo-1.data/purelib/sitecustomize.py", "demo-1.data/scripts/sitecustomize.py",
-                "demo-1.data/headers/sitecustomize.py", DATA "sitecustomize.py", DATA "Lib/sitecustomize.py",
-                DATA "lib/python3/sitecustomize.py");
+                "demo-1.data/headers/sitecustomize.py", "x.data/data/sitecustomize.py",
+                "x.data/data/Lib/sitecustomize.py", "x.data/data/lib/python3/sitecustomize.py");
 }
 
 TEST(so_is_the_standard_library_and_what_says_where_it_is)
 {
-    assert_role(ROLE_STARTUP, DATA "lib/python3.11/os.py", DATA "lib/python3.11/lib-dynload/a.so",
-                DATA "Lib/encodings/__init__.py", DATA "lib/python311.zip", DATA "python311.zip",
-                DATA "lib/libpython3.11.so.1.0", DATA "pyvenv.cfg", DATA "bin/pyvenv.cfg",
-                "demo-1.data/scripts/python._pth", "demo-1.data/scripts/pybuilddir.txt");
+    assert_role(
+        ROLE_STARTUP, "x.data/data/lib/python3.11/os.py", "x.data/data/lib/python3.11/lib-dynload/a.so",
+        "x.data/data/Lib/encodings/__init__.py", "x.data/data/lib/python311.zip", "x.data/data/python311.zip",
+        "x.data/data/lib/libpython3.11.so.1.0", "x.data/data/pyvenv.cfg", "x.data/data/bin/pyvenv.cfg",
+        "demo-1.data/scripts/python._pth", "demo-1.data/scripts/pybuilddir.txt");
     assert_role(ROLE_INTERPRETER, "demo-1.data/scripts/python", "demo-1.data/scripts/python3.13t",
-                DATA "bin/python3", DATA "local/bin/pypy3", DATA "Scripts/Pythonw.exe", DATA "python311.dll");
+                "x.data/data/bin/python3", "x.data/data/local/bin/pypy3", "x.data/data/Scripts/Pythonw.exe",
+                "x.data/data/python311.dll");
 }
 
 TEST(the_same_names_elsewhere_mean_nothing)
 {
-    assert_role(
-        ROLE_NONE, "demo/weights.pth", "demo/sitecustomize.py", "sitecustomize.txt", "my_sitecustomize.py",
-        "a.pth/b.py", "demo-1.data/purelib/demo/a.pth", "demo-1.data/scripts/a.pth", "demo.data/a.pth",
-        "demo/lib/python3.11/site-packages/a.pth", DATA "share/demo/a.pth", DATA "share/bin/python",
-        DATA "lib/python3.11/site-packages/demo/a.py", DATA "lib/demo.py", DATA "lib/libdemo.so", "python",
-        "demo-1.data/scripts/python-demo", "demo-1.data/scripts/python3-config", "pyvenv.cfg");
+    assert_role(ROLE_NONE, "demo/weights.pth", "demo/sitecustomize.py", "sitecustomize.txt",
+                "my_sitecustomize.py", "a.pth/b.py", "demo-1.data/purelib/demo/a.pth",
+                "demo-1.data/scripts/a.pth", "demo.data/a.pth", "demo/lib/python3.11/site-packages/a.pth",
+                "x.data/data/share/demo/a.pth", "x.data/data/share/bin/python",
+                "x.data/data/lib/python3.11/site-packages/demo/a.py", "x.data/data/lib/demo.py",
+                "x.data/data/lib/libdemo.so", "python", "demo-1.data/scripts/python-demo",
+                "demo-1.data/scripts/python3-config", "pyvenv.cfg");
 }
 
 TEST(a_joined_path_stays_inside)
