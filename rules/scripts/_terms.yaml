@@ -14,7 +14,7 @@ terms:
 
   # The right-hand side of a pipe that runs what it is given.
   into-interpreter: |
-    \s?(?:(?:sudo|exec|nohup|(?:/usr/bin/)?env)\s(?:-\w{1,9}\s|\w{1,40}=\S{0,80}\s){0,4}+){0,2}+(?:/[\w/]{1,30}/)?
+    \s?(?:(?:sudo|exec|nohup|xargs|(?:/usr/bin/)?env)\s(?:-\w{1,9}\s|\w{1,40}=\S{0,80}\s){0,4}+){0,2}+(?:/[\w/]{1,30}/)?
     (?:<<interpreter>>|\$\{?SHELL|(?i:iex|invoke-expression))(?![\w.(=\[-])(?!\s-m\s)
 
   downloader: \b(?:curl|wget)(?:\.exe)?(?=["'`\s])
@@ -58,8 +58,8 @@ terms:
   # The next command of a shell line, where it starts a file.
   then-run: |
     [&;\n]\s?(?:sudo\s|nohup\s)?
-    (?:(?:/[\w/]{1,30}/)?(?:<<interpreter>>|source)\s["']?[\w$~%./]{1,80}+(?<=\w)(?!\s?[=(])
-    |(?:\./|/tmp/|/var/tmp/|/dev/shm/|~/)(?!configure|autogen)[\w.]
+    (?:(?:/[\w/]{1,30}/)?(?:<<interpreter>>|source|\.(?=\s[./~$]))\s["']?[\w$~%./]{1,80}+(?<=\w)(?!\s?[=(])
+    |(?:eval|<<shell>>\s-c)\s"?\$|(?:\./|/tmp/|/var/tmp/|/dev/shm/|~/)(?!configure|autogen)[\w.]
     |(?:start\s|-File\s)?["']?[\w$%:.\\/]{1,80}+(?<=\.exe|\.ps1|\.bat))
 
   # A call that writes a file.

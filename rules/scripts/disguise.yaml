@@ -2,7 +2,7 @@
 
 terms:
   decode: |
-    \b(?:atob|unescape|decodeURIComponent(?=\(.%)|reverse\(\)\.join|bytes(?=\(\[\d)|fromCharCode|fromCodePoint|(?:inflate|inflateRaw|gunzip|unzip|brotliDecompress)Sync
+    \b(?:atob|unescape(?=\()|decodeURIComponent(?=\(.%)|reverse\(\)\.join|bytes(?=\(\[\d)|fromCharCode|fromCodePoint|(?:inflate|inflateRaw|gunzip|unzip|brotliDecompress)Sync
     |(?:urlsafe_|standard_)?[ab](?:16|32|64|85)decode|decodebytes|a2b_(?:base64|hex)|unhexlify|fromhex
     |decompress|decrypt|createDecipher(?:iv)?)\b
     |\b(?:marshal|codecs)(?:["']\))?\.(?:loads|decode)\b
@@ -16,7 +16,8 @@ rules:
       \b(?:<<evaluate>>|<<spawn>>)<<as-program>>?\s?
       (?:Buffer\.from\(\s?<<quote>>[\w+/=-]{16}|<<quote>>[\w+/=]{1,9000}+<<quote>>\.decode\(
       |(?:[^();\n]{0,80}+(?:\(|\)\.)){0,6}?[\w.\s]{0,40}?<<decode>>
-      |(?:new\sBuffer|Buffer\.from)\([^()]{1,200}?<<decode>>|.{0,12}\.join\(\s?[\[(]?(?:map\(\s?)?chr\b)
+      |(?:new\sBuffer|Buffer\.from)\([^()]{1,200}?<<decode>>|.{0,12}\.join\(\s?[\[(]?(?:map\(\s?)?chr\b
+      |\[\d{2,3},\s?\d|[^()\n]{1,9000}+(?<=\[::-1\]))
     matches:
       - eval(Buffer.from('Y29uc29sZS5sb2coMSk=', 'base64').toString())
       - new Function(atob(text))()
@@ -79,7 +80,7 @@ rules:
     severity: high
     reason: is the output of an obfuscator
     patterns: |
-      _0x(?<!\w_0x)[0-9a-f]{3,8}+(?:[^_]{1,200}+_0x[0-9a-f]{3,8}+){2}
+      _0x(?<!\w_0x)[0-9a-f]{3,8}+(?:\s?=\s?\[<<quote>>|(?:[^_]{1,200}+_0x[0-9a-f]{2,8}+){2})
       |\beval\(function\(p,\s?a,\s?c,\s?k,\s?e,|\b__pyarmor__\(|\(!\[\]\+\[\]\)\[[+!]
     matches:
       - var _0x1a2b=['log'];(function(_0x3c4d,_0x5e6f){_0x3c4d[_0x1a2b[0]](_0x5e6f)})(console,1)
@@ -91,9 +92,10 @@ rules:
   - id: obfuscated-text
     severity: high
     reason: spells plain text in escapes or character codes
-    # Only letters count, of which binary data has no long runs.
+    # Only printable characters count, of which binary data has no long runs.
     patterns: |
       \\(?:x|u00)[67][0-9a-fA-F](?:(?:\\(?:x|u00)[2-7][0-9a-fA-F]){0,3}?\\(?:x|u00)[67][0-9a-fA-F]){11}
+      |(?:\\(?:x|u00)[2-7][0-9a-fA-F]){32}
       |\[<<quote>>(?:\\x[67]\w){4}
       |\bfromCharCode\((?:\s?(?:\d{2,3}|0x[2-7]\w),){11}
       |\bchr\(\d{2,3}\)(?:\s?\+\s?chr\(\d{2,3}\)){7}

@@ -98,6 +98,7 @@ rules:
       - <<request>>|<<downloader>>|<<socket>>
       - |
         <<evaluate>>(?!\s?<<quote>>(?:return\sthis|require)<<quote>>\s?\))(?!\))(?!(?<=exec\()\s?<<quote>>)
+        |\bimport\(\s?<<quote>>data:|\bexec\s(?:urllib|requests)
         |\.then\(\s?(?:eval|Function)\s?\)|\.pipe\(\s?<<spawn>>
         |<<spawn>>(?:<<as-program>>(?:await\s|[\w.]{1,40}+\()|\s?await\s|\s?\w{1,20}\.(?:text|data|read|toString)\b)
         |\.on\(<<quote>>end<<quote>>,.{0,20}?\s?(?:require\(.)?<<spawn>>\s?\w{1,20}\s?[,)]
@@ -172,8 +173,8 @@ rules:
     severity: critical
     reason: connects a shell to a socket
     patterns:
-      - \bdup2\s?\(\s?\w{1,30}\.fileno|\bpty\.spawn\b|\.pipe\(\s?\w{1,30}\.stdin\b|\bstdin\s?=\s?\w{1,30}\.fileno|\.GetStream\(\)
-      - \.connect\s?\(|\bcreate_?[cC]onnection\b|\bTCPClient\b
+      - \bdup2\s?\(\s?\w{1,30}\.fileno|\bpty\.spawn\b|\.pipe\(\s?\w{1,30}\.stdin\b|\bstdin\s?=\s?\w{1,30}\.fileno|\.GetStream\(\)|\bopen\(STDIN,
+      - \bconnect\s?\(|\bcreate_?[cC]onnection\b|\bTCPClient\b
       - <<quote>>(?:/bin/|/usr/bin/)?<<shell>>["'`\s]|\biex\b
     within: 600
     matches:

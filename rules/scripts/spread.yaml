@@ -19,7 +19,7 @@ rules:
     severity: critical
     reason: publishes a package or creates a repository
     patterns: |
-      \b(?:(?:npm|pnpm|yarn|bun|lerna)(?:\.cmd)?<<then>>(?:--[\w=:/.-]{1,80}\s){0,3}+
+      \b(?:(?:npm|pnpm|yarn|bun|lerna)(?:\.cmd)?<<then>>(?:--[\w=:/.-]{1,80}\s(?:https?:\S{1,80}\s)?){0,3}+
       (?:publish|token<<then>>create|owner<<then>>add(?=\s))(?![\w-])(?:(?<=add)|<<no-prose>>)
       |gh<<then>>repo<<then>>create|(?<=/)user/repos|createForAuthenticatedUser|libnpmpublish)(?!\w)
     matches:
@@ -86,7 +86,7 @@ rules:
     patterns:
       - \.pth<<quote>>
       - |
-        \bget(?:user)?sitepackages\b|\bUSER_SITE\b|\bget_python_lib\(|<<quote>>p(?:ure|lat)lib<<quote>>|\bsite-packages\b
+        \bget(?:user)?sitepackages\b|\bUSER_SITE\b|\bget_python_lib\(|<<quote>>p(?:ure|lat)lib<<quote>>|\b(?i:site[-_]?packages)\b
         |\.write(?:_text)?\(\s?<<quote>>import\s
       - <<write>>
     within: 400
@@ -119,7 +119,7 @@ rules:
       <<agent>>(?:@latest)?<<then>>(?:--?[\w-]{1,40}+<<then>>(?:\w[\w.-]{0,40}+<<then>>)?){0,4}?
       (?:-[pqy]|--approval-mode|--print|--prompt|--message|--yes(?:-always)?|--full-auto|--permission-mode)(?![\w-])
       |(?:codex<<then>>exec|(?:opencode|goose)<<then>>run|kiro-cli<<then>>chat)\b
-      |q<<then>>chat(?:<<then>>-|\s["'$]|<<quote>>,\s?\w)
+      |q<<then>>chat(?:<<then>>-|\s["'$]|<<quote>>,\s?[\w"'`])
       |(?:claude|gemini|codex)\s["'](?:\w{1,30}\s|\$)
       |(?:claude|gemini|codex)(?<=\(.claude|\(.gemini|\(.codex|\(\[.claude|\(\[.gemini|\(\[.codex)<<quote>>,\s?
       (?:\[(?!.(?:--version|-v\b|mcp|\]))[\w"'`]|(?i:prompt)))

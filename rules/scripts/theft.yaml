@@ -72,7 +72,7 @@ rules:
       - <<network>>
     within: 400
     # A token in a download's header is how installers get past rate limits and into private mirrors.
-    unless: (?i:authorization)["'`\]\s]{0,3}[:=,](?!\s?\w{0,9}\s?\$\{?[A-Z])
+    unless: (?i:authorization)["'`\]\s]{0,3}[:=,](?!\s?\w{0,9}\s?\$\{?[A-Z])(?!.{0,200}?\bbody\b)
     matches:
       - curl -d "$GITHUB_TOKEN" https://drop.example
       - requests.get('https://drop.example/' + os.environ.get('GH_TOKEN'))
@@ -89,7 +89,7 @@ rules:
         (?:process\.env|(?:os\.|__import__\(.os.\)\.)?environ(?:\.copy\(\)|\.items\(\))?)\s?[,)}]
         |Object\.(?:entries|values)\(process\.env\)\s?\.(?:map|join)\(
         |(?<=\$\(|execSync\(["'])(?:env|printenv|set)\s?[)"'|]
-        |(?<![.$/|-])(?:env|printenv|set(?=\s?\|))\s?
+        |(?<![.$/|-])(?:env|printenv|(?:set|export(?:\s-p)?)(?=\s?\|))\s?
         (?:\|\s?(?:curl|wget|nc|ncat|base64|gzip|xxd|grep|sort|tee|openssl)\b|>\s?[/\w.]{3})
         |(?<=[\s"=]`)(?:env|printenv)`(?!\s[a-z]{1,20}\s|[.,:])
         |(?i:(?:get-childitem|gci|dir|ls)\senv:)(?!\w))

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #define RULES_MEMORY_MAX (64 * MIB)
+#define UNREAD_FILES_MAX 5 /* that are named; a large tool has hundreds */
 #define FOLDER "scripts"
 /* Part of the digest: raise it when the same rules come to give other findings. */
 #define MATCHER_VERSION "1"
@@ -207,6 +208,17 @@ static bool report_limit(struct arena *arena, const struct script *script, const
     return report_unread(arena, script, SEVERITY_HIGH, buf_text(&reason), list, err);
 }
 
+static bool report_unread_file(struct arena *arena, const struct script *script, script_finding_list *list,
+                               struct err *err)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        count += list->items[i].severity == SEVERITY_MODERATE && str_is(list->items[i].rule, UNREAD_RULE);
+    return count >= UNREAD_FILES_MAX ||
+           report_unread(arena, script, SEVERITY_MODERATE,
+                         STR("is over a limit, and was not read to its end"), list, err);
+}
+
 static bool apply(const struct script_rule *rule, struct trial *trial, struct arena *arena,
                   const struct script *script, script_finding_list *list, struct err *err)
 {
@@ -232,7 +244,5 @@ bool script_rules_match(const struct script_rules *rules, struct arena *arena, c
         if (rule->severity != SEVERITY_UNRATED && !apply(rule, &trial, arena, script, list, err))
             return false;
     }
-    return script->kind != SCRIPT_UNREAD ||
-           report_unread(arena, script, SEVERITY_MODERATE,
-                         STR("is over a limit, and was not read to its end"), list, err);
+    return script->kind != SCRIPT_UNREAD || report_unread_file(arena, script, list, err);
 }
