@@ -59,6 +59,18 @@ bool audit_names(struct audit *audit, const char *ecosystem, struct str text, si
            log_add(&txn, NULL, "names", buf_text(&fields), err) && log_commit(&txn, err);
 }
 
+bool audit_trust(struct audit *audit, const char *change, struct str text, size_t count, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct sha256 digest = sha256_of(text);
+    struct buf fields = BUF_ON_STACK(KIB);
+    emit_cstr(&fields, "change", change);
+    emit_int(&fields, "count", (int64_t)count);
+    emit_cstr(&fields, "record", sha256_hex(&digest).text);
+    return log_begin(audit, &txn, err) && records_put(txn.loan.db, text, &digest, err) &&
+           log_add(&txn, NULL, "trust", buf_text(&fields), err) && log_commit(&txn, err);
+}
+
 bool audit_advisories(struct audit *audit, const struct advisories_event *event, struct err *err)
 {
     AUTO(log_end) struct log_txn txn = { 0 };

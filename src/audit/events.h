@@ -13,6 +13,9 @@ MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, int64_t *until
 MUST_CHECK bool audit_names(struct audit *, const char *ecosystem, struct str text, size_t count,
                             struct err *);
 
+/* Keeps the text of all that is imported into the trust root from now on, and logs its digest. */
+MUST_CHECK bool audit_trust(struct audit *, const char *change, struct str text, size_t count, struct err *);
+
 /* What an import or a refresh did to the mirror of advisories. */
 struct advisories_event {
     struct str source; /* without credentials */

@@ -16,6 +16,12 @@ const char *line_input_name(const char *path)
     return is_standard_input(path) ? "standard input" : path;
 }
 
+bool line_input_bytes(struct arena *arena, const char *path, size_t limit, struct str *out, struct err *err)
+{
+    return is_standard_input(path) ? fd_read(arena, STDIN_FILENO, limit, out, err)
+                                   : fs_read(arena, path, limit, out, err);
+}
+
 /* Lists are pasted from advisories and chat, with their bullets. */
 static struct str without_bullet(struct str line)
 {
@@ -28,8 +34,7 @@ static struct str without_bullet(struct str line)
 bool line_input_read(struct arena *arena, const char *path, const struct line_reader *reader, struct err *err)
 {
     struct str rest, line;
-    if (!(is_standard_input(path) ? fd_read(arena, STDIN_FILENO, reader->file_max, &rest, err)
-                                  : fs_read(arena, path, reader->file_max, &rest, err)))
+    if (!line_input_bytes(arena, path, reader->file_max, &rest, err))
         return err_as(err, ERR_INVALID);
     if (!text_from_file(arena, rest, &rest, err))
         return err_wrap(err, "%s", line_input_name(path));

@@ -12,5 +12,8 @@ struct line_reader {
 
 /* The path "-" is standard input. */
 MUST_CHECK bool line_input_read(struct arena *, const char *path, const struct line_reader *, struct err *);
+/* The bytes of a file or of standard input. */
+MUST_CHECK bool line_input_bytes(struct arena *, const char *path, size_t limit, struct str *out,
+                                 struct err *);
 /* The path, as messages name it. */
 const char *line_input_name(const char *path);

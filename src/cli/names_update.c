@@ -4,13 +4,12 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/folder.h"
+#include "cli/line_input.h"
 #include "cli/names_commands.h"
 #include "cli/terminal.h"
 #include "policy/popular.h"
 #include "policy/ranking.h"
 #include "policy/spelling.h"
-
-#include <unistd.h>
 
 #define NAMES_MIN 100
 
@@ -25,8 +24,7 @@ struct update {
 static bool read_input(struct arena *arena, const char *path, struct str *text, struct err *err)
 {
     struct str bytes;
-    if (strcmp(path, "-") == 0 ? !fd_read(arena, STDIN_FILENO, POPULAR_FILE_MAX, &bytes, err)
-                               : !fs_read(arena, path, POPULAR_FILE_MAX, &bytes, err))
+    if (!line_input_bytes(arena, path, POPULAR_FILE_MAX, &bytes, err))
         return false;
     return text_from_file(arena, bytes, text, err) || err_wrap(err, "%s", path);
 }

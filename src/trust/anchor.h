@@ -11,6 +11,7 @@ enum anchor_kind {
     ANCHOR_NPM_SIGNATURES,
     ANCHOR_NPM_ATTESTATIONS,
 };
+#define ANCHOR_KINDS (ANCHOR_NPM_ATTESTATIONS + 1)
 
 struct trust_anchor {
     enum anchor_kind kind;

@@ -12,7 +12,7 @@ bool roots_check(const struct roots *roots, const char *path, struct err *err)
         if (!material)
             return err_wrap(err, "%s:%zu", path, roots->anchors.items[i].line);
     }
-    return roots->anchors.count || err_set(err, ERR_INVALID, "%s:1: it lists no authority, log or key", path);
+    return true;
 }
 
 static bool has_same(const struct roots *roots, const struct trust_anchor *anchor)
@@ -43,7 +43,7 @@ void roots_remove_part(struct roots *roots, bool npm_keys)
 
 bool roots_add(struct arena *arena, struct roots *roots, const struct roots *newer, struct err *err)
 {
-    size_t counts[ANCHOR_NPM_ATTESTATIONS + 1] = { 0 };
+    size_t counts[ANCHOR_KINDS] = { 0 };
     roots_remove(roots, newer);
     for (size_t i = 0; i < newer->anchors.count; i++)
         if (!LIST_PUSH(arena, &roots->anchors, newer->anchors.items[i], err))

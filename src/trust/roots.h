@@ -16,7 +16,7 @@ struct roots {
 /* Takes a file as it was saved, and checks its form alone. Errors start with "PATH:LINE". */
 MUST_CHECK bool roots_read(struct arena *, const char *path, struct str bytes, struct roots *out,
                            struct err *);
-/* Whether there is anything, and each key and chain can be used. */
+/* Whether each key and chain can be used. */
 MUST_CHECK bool roots_check(const struct roots *, const char *path, struct err *);
 /* As our own file. */
 MUST_CHECK bool roots_write(struct arena *, const struct roots *, struct str *out, struct err *);

@@ -31,6 +31,21 @@ static bool count_verified(struct provenance *found, const struct builder *build
     return true;
 }
 
+static bool check_demand(const char *what, struct str demanded, struct str found, struct err *err)
+{
+    if (!demanded.len || str_eq(demanded, found))
+        return true;
+    return found.len ? err_set(err, ERR_MISMATCH, "it has another %s: " STR_FMT, what, STR_ARG(found))
+                     : err_set(err, ERR_MISMATCH, "it names no %s", what);
+}
+
+static bool check_demands(const struct demands *demands, const struct builder *builder, struct err *err)
+{
+    return check_demand("source", demands->source, builder->source, err) &&
+           check_demand("identity", demands->identity, builder->identity, err) &&
+           check_demand("issuer", demands->issuer, builder->issuer, err);
+}
+
 bool tally_add(struct tally *tally, const struct bundle *bundle, bool vouches, struct identity *identity,
                struct err *err)
 {
@@ -40,6 +55,8 @@ bool tally_add(struct tally *tally, const struct bundle *bundle, bool vouches, s
     if (!sigstore_verify(&inquest, bundle, tally->artifact, tally->demands.key, identity, err))
         return false;
     const struct builder *builder = vouches && bundle->certificate.len ? &identity->builder : NULL;
+    if (builder && !check_demands(&tally->demands, builder, err))
+        return false;
     if (inquest.unknown_kinds)
         return count_unknown(tally, &inquest, builder, err);
     return !vouches || count_verified(&tally->found, builder, err);

@@ -32,6 +32,7 @@ MUST_CHECK bool verify_pep740(struct arena *, const struct trust *, const struct
 struct demands {
     struct str ecosystem; /* "npm" or "pypi", if the artifact has a name */
     struct str key;       /* the DER of the plain key that must have signed a bundle; may be empty */
+    struct str source, identity, issuer; /* that each builder must have; any may be empty */
 };
 
 /* Takes either of those documents or a Sigstore bundle, and says in `format` which it was. Names that the
