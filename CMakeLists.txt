@@ -42,6 +42,9 @@ embed_files(model license_lists sbom/license-ids.txt)
 add_executable(sandgate src/main.c)
 target_link_libraries(sandgate PRIVATE sandgate_cli)
 
+add_executable(bench_attestations EXCLUDE_FROM_ALL bench/attestations.c)
+target_link_libraries(bench_attestations PRIVATE sandgate_trust)
+
 if(cmocka_FOUND)
     enable_testing()
     add_unit_tests()

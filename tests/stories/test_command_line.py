@@ -20,6 +20,8 @@ GROUPS = {
     "allowlist": ["add", "remove", "import", "list", "lint", "stale"],
     "advisories": ["import", "refresh", "status", "show"],
     "policy": ["list", "show"],
+    "trust": ["show", "import"],
+    "attest": ["verify"],
 }
 TOP_LEVEL = ["serve", "run", "sbom", "init", "deny", "freeze", *GROUPS]
 COMMANDS = TOP_LEVEL + [f"{group} {verb}" for group, verbs in GROUPS.items() for verb in verbs]
