@@ -57,7 +57,7 @@ static bool follow_links(struct leads *leads, const struct lead *start, struct e
     char paths[2][UNPACK_PATH_MAX + 1];
     struct lead lead = *start;
     lead.started_as = start->path;
-    for (int hops = 0; hops < LINK_HOPS_MAX; hops++) {
+    for (int hops = 0; hops < LINK_HOPS_MAX && !leads->left_out; hops++) {
         struct buf next = buf_fixed(paths[hops % 2], sizeof paths[0]);
         if (!hop(leads, lead.path, &next) || map_get(&leads->by_path, buf_text(&next)))
             break;

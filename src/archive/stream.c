@@ -5,10 +5,12 @@
 
 #include <archive.h>
 #include <errno.h>
+#include <malloc.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #define OUTPUT_SIZE (256 * KIB)
+#define LIBRARY_MEMORY_MAX (128 * MIB) /* twice what `xz -9` needs */
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 
 struct stream {
@@ -19,7 +21,8 @@ struct stream {
     bool ended;
 
     bool unlimited;
-    int64_t allowance, total;
+    int64_t debt; /* what has come out beyond the ratio, on the worst stretch that ends here */
+    int64_t total;
 
     z_stream zlib;
     struct archive *library; /* for bzip2 and xz */
@@ -51,8 +54,13 @@ void stream_close(struct stream *stream)
 void stream_rewind(struct stream *stream, bool known)
 {
     stream->unlimited = known;
-    stream->allowance = UNPACK_ALLOWANCE;
+    stream->debt = 0;
     stream->total = 0;
+}
+
+static bool uses_library(const struct stream *stream)
+{
+    return stream->coding == CODING_BZIP2 || stream->coding == CODING_XZ;
 }
 
 bool stream_check_limits(const struct stream *stream, int64_t input, int64_t output, struct err *err)
@@ -62,10 +70,11 @@ bool stream_check_limits(const struct stream *stream, int64_t input, int64_t out
     if (output > UNPACK_SIZE_MAX - stream->total)
         return err_set(err, ERR_TOO_BIG, "the archive unpacks to over the limit of %s",
                        size_text(UNPACK_SIZE_MAX).text);
-    if (output > stream->allowance + input * UNPACK_RATIO_MAX)
+    int64_t allowance = uses_library(stream) ? UNPACK_SLOW_ALLOWANCE : UNPACK_ALLOWANCE;
+    if (stream->debt + output - input * UNPACK_RATIO_MAX > allowance)
         return err_set(err, ERR_TOO_BIG,
                        "a part of the archive unpacks to over the limit of %d times its size plus %s",
-                       UNPACK_RATIO_MAX, size_text(UNPACK_ALLOWANCE).text);
+                       UNPACK_RATIO_MAX, size_text(allowance).text);
     return true;
 }
 
@@ -79,7 +88,7 @@ static bool advance(struct stream *stream, int64_t input, int64_t output, struct
 {
     if (!stream_check_limits(stream, input, output, err))
         return false;
-    stream->allowance = MIN(stream->allowance + input * UNPACK_RATIO_MAX - output, UNPACK_ALLOWANCE);
+    stream->debt = MAX(stream->debt + output - input * UNPACK_RATIO_MAX, 0);
     stream->total += output;
     stream->at += input;
     return true;
@@ -172,6 +181,12 @@ static la_ssize_t feed_library(struct archive *library, void *context, const voi
     return (la_ssize_t)input.len;
 }
 
+static bool library_is_greedy(struct err *err)
+{
+    return err_set(err, ERR_TOO_BIG, "decompressing the archive needs over the limit of %s of memory",
+                   size_text(LIBRARY_MEMORY_MAX).text);
+}
+
 static bool library_failed(const struct stream *stream, struct err *err)
 {
     if (stream->library_input_err.kind) {
@@ -179,8 +194,14 @@ static bool library_failed(const struct stream *stream, struct err *err)
         return false;
     }
     if (archive_errno(stream->library) == ENOMEM)
-        return err_set(err, ERR_TOO_BIG, "decompressing the archive needs more memory than its limit");
+        return library_is_greedy(err);
     return err_set(err, ERR_INVALID, "the compressed data is damaged");
+}
+
+/* libarchive grants any dictionary that an xz block asks for, so we look at what it has mapped. */
+static bool check_library_memory(size_t mapped_before, struct err *err)
+{
+    return mallinfo2().hblkhd <= mapped_before + LIBRARY_MEMORY_MAX || library_is_greedy(err);
 }
 
 static bool start_library(struct stream *stream, struct err *err)
@@ -195,21 +216,25 @@ static bool start_library(struct stream *stream, struct err *err)
         archive_read_support_format_raw(library) != ARCHIVE_OK)
         return err_set(err, ERR_SYSTEM, "this system's libarchive cannot read bzip2 or xz");
     struct archive_entry *entry;
+    size_t mapped = mallinfo2().hblkhd;
     if (archive_read_open(library, stream, NULL, feed_library, NULL) != ARCHIVE_OK ||
         archive_read_next_header(library, &entry) != ARCHIVE_OK)
         return library_failed(stream, err);
     int layers = archive_filter_count(library) - 1; /* the last filter is the file itself */
-    return layers == 1 || err_set(err, ERR_INVALID, "the archive is not compressed exactly once");
+    if (layers != 1)
+        return err_set(err, ERR_INVALID, "the archive is not compressed exactly once");
+    return check_library_memory(mapped, err);
 }
 
 static bool step_library(struct stream *stream, struct err *err)
 {
+    size_t mapped = mallinfo2().hblkhd;
     la_ssize_t count = archive_read_data(stream->library, stream->output, OUTPUT_SIZE);
     if (count < 0)
         return library_failed(stream, err);
     stream->ended = count == 0;
     stream->ready = (struct str){ stream->output, (size_t)count };
-    return advance(stream, 0, count, err);
+    return check_library_memory(mapped, err) && advance(stream, 0, count, err);
 }
 
 bool stream_start(struct stream *stream, enum coding coding, int64_t from, int64_t to, struct err *err)
@@ -219,7 +244,7 @@ bool stream_start(struct stream *stream, enum coding coding, int64_t from, int64
     stream->end = to;
     stream->ready = STR_NONE;
     stream->ended = false;
-    if (coding == CODING_BZIP2 || coding == CODING_XZ)
+    if (uses_library(stream))
         return start_library(stream, err);
     return inflateReset2(&stream->zlib, coding == CODING_GZIP ? GZIP_WINDOW_BITS : -MAX_WBITS) == Z_OK ||
            err_no_memory(err);

@@ -44,7 +44,8 @@ static bool check_end(struct tar_reader *tar, struct err *err)
     return false;
 }
 
-/* Some installers decompress for as long as the start looks like gzip, zlib or Zstandard. */
+/* Some installers decompress for as long as the start looks like gzip, zlib or Zstandard. Any header may
+ * become the start of a copy. */
 static bool looks_compressed(const struct tar_block *block)
 {
     static const char *const magics[] = { "\x1f\x8b", "x\x01", "x\x9c", "x\xda", "\x28\xb5\x2f\xfd" };
@@ -194,7 +195,7 @@ static bool tar_next(struct format *format, struct entry *out, struct err *err)
     while (read_block(tar, err)) {
         if (bytes_are_zero(tar_block_bytes(&tar->block)))
             return check_end(tar, err);
-        if (tar->is_at_start && looks_compressed(&tar->block))
+        if (looks_compressed(&tar->block))
             return err_set(err, ERR_INVALID, "the tar is compressed twice, or in an unknown way");
         tar->is_at_start = false;
         if (!tar_block_check(&tar->block, tar->packing, &tar->size, err))

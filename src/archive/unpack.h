@@ -14,6 +14,7 @@
  * whole file would let a bomb hide behind padding, and would show only at the end. */
 #define UNPACK_RATIO_MAX 100
 #define UNPACK_ALLOWANCE (GIB / 4)
+#define UNPACK_SLOW_ALLOWANCE (GIB / 16) /* for bzip2 and xz */
 
 enum packing {
     PACKING_TARBALL, /* npm's: a tar, plain or in gzip */

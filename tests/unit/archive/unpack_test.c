@@ -83,6 +83,7 @@ TEST(tars_that_end_or_decompress_differently_are_refused)
         { str_head(TAR(A, B), 2 * BLOCK + 9), "cut short" },
         { gzipped(good), "holds no tar" },
         { gzipped(TAR(ITEM("\x1f\x8b/a"))), "compressed twice" },
+        { TAR(ITEM("g", "", 'g'), ITEM("x\x9c/a")), "compressed twice" },
         { STR_NONE, "no members" },
         { repeated(0, 2 * BLOCK), "no members" },
         { TAR(A, PAX("path=p/b")), "ends in an extended header" },
@@ -194,6 +195,18 @@ TEST(an_sdist_has_any_one_format)
     assert_refused(PACKING_SDIST, ERR_INVALID, bad, COUNT(bad));
     assert_refused(PACKING_TARBALL, ERR_INVALID, (struct sample[]){ { xz, "tar" }, { zip, "tar" } }, 2);
     assert_refused(PACKING_WHEEL, ERR_INVALID, &(struct sample){ TAR(A), "no ZIP" }, 1);
+}
+
+TEST(an_xz_dictionary_has_a_limit)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* its allocator keeps no such count */
+#endif
+    struct str xz = patched(written_by_libarchive("a.tar.xz"), 16, STR("\42")); /* 512 MiB */
+    struct buf crc = new_bytes();
+    add_number(&crc, crc_of(str_head(str_skip(xz, 12), 8)), 4);
+    assert_refused(PACKING_SDIST, ERR_TOO_BIG,
+                   &(struct sample){ patched(xz, 20, buf_text(&crc)), "128.0 MiB" }, 1);
 }
 
 #define Z ENTRY("z", "last")
@@ -310,6 +323,7 @@ int main(void)
         UNIT_TEST(tar_headers_that_installers_read_differently_are_refused),
         UNIT_TEST(what_only_npm_clients_differ_over_is_fine_in_an_sdist),
         UNIT_TEST(an_sdist_has_any_one_format),
+        UNIT_TEST(an_xz_dictionary_has_a_limit),
         UNIT_TEST(zips_as_real_packers_write_them_are_read),
         UNIT_TEST(zips_that_read_differently_from_either_end_are_refused),
         UNIT_TEST(stated_sizes_over_a_limit_are_refused_at_once),
