@@ -16,6 +16,7 @@ struct pass {
     struct unpacker *unpacker;
     struct contents contents;
     size_t manifest_bytes, subfolder_bytes, lock_script_bytes;
+    bool has_named_root, has_dot_root;
     struct err *err;
 };
 
@@ -210,16 +211,32 @@ static bool note_spelling(struct pass *pass, const struct member *member, struct
     for (const struct spelling *other = spelling->next; other; other = other->next, count++)
         if (str_eq(other->path, path))
             return true;
-    return count > SPELLINGS_MAX
-               ? err_set(pass->err, ERR_TOO_BIG, "over %d of its paths differ from " STR_FMT " in case alone",
-                         SPELLINGS_MAX, NAME_ARG(path))
-               : put_folded(pass, &pass->contents.paths, path, spelling);
+    if (count > SPELLINGS_MAX)
+        return err_set(pass->err, ERR_TOO_BIG, "over %d of its paths are " STR_FMT " but for their case",
+                       SPELLINGS_MAX, NAME_ARG(path));
+    return put_folded(pass, &pass->contents.paths, path, spelling);
+}
+
+/* To most clients the root of "./a/b" is the dot, and to Yarn berry it is "a". That is harmless only if the
+ * dot is the one root, and berry's reading makes nothing of the member. */
+static bool check_root(struct pass *pass, const struct member *member, struct str path)
+{
+    bool is_dotted = str_starts(member->path, "./");
+    bool has_two_readings = is_dotted && str_contains(path, "/");
+    pass->has_named_root |= !is_dotted && member->kind != MEMBER_FOLDER;
+    pass->has_dot_root |= has_two_readings && member->kind != MEMBER_FOLDER;
+    if ((pass->has_named_root && pass->has_dot_root) ||
+        (has_two_readings && layout_locate(path_without_root(path)).part != PART_OTHER))
+        return err_set(pass->err, ERR_INVALID, "clients differ over the root folder, at " STR_FMT,
+                       NAME_ARG(member->path));
+    return true;
 }
 
 static bool note_member(struct pass *pass, const struct member *member)
 {
     struct str path;
     if (!arena_copy(pass->arena, path_without_root(member->path), &path, pass->err) ||
+        !check_root(pass, member, path) ||
         (member->kind != MEMBER_FOLDER && !note_spelling(pass, member, path)))
         return false;
     struct spot spot = layout_locate(path);

@@ -141,7 +141,7 @@ static bool describe(const struct job *job, const struct packed *own)
            buf_finish(&needs, &job->report->own_needs, job->err);
 }
 
-static struct pursuit pursuit;
+static struct pursuit pursuit; /* a child does one task */
 
 static bool find_leads(struct arena *arena, struct str member, const struct script *script, str_list *out,
                        struct err *err)

@@ -2,6 +2,8 @@
 
 #include "npm/scripts.h"
 
+#define FIRST_LINE_MAX ((size_t)80)
+
 /* The text up to the parenthesis that closes one just opened. */
 static struct str eat_enclosed(struct str *rest)
 {
@@ -25,7 +27,7 @@ static bool is_expansion_mark(char c)
 static void leads_in_gyp(struct trail *trail, struct str text)
 {
     struct str before;
-    if (!trail_descend(trail))
+    if (!trail_descend(trail, text))
         return;
     while (str_cut(text, '!', &before, &text)) {
         bool is_module = str_contains(str_eat_while(&text, is_expansion_mark), "pymod");
@@ -41,10 +43,17 @@ static void leads_in_gyp(struct trail *trail, struct str text)
 
 static bool is_javascript(struct str path, struct str text)
 {
-    struct str first_line = str_before(str_head(text, 200), '\n');
+    struct str first_line = str_before(str_head(text, FIRST_LINE_MAX), '\n');
     if (str_starts(first_line, "#!"))
         return str_contains(first_line, "node") || str_contains(first_line, "bun");
     return has_extension(path, ".js.cjs.mjs.jsx.ts.cts.mts.json");
+}
+
+/* Shells refuse a file with a NUL in its first line. */
+static bool is_data(struct str text)
+{
+    struct str first_line = str_before(str_head(text, FIRST_LINE_MAX), '\n');
+    return str_before(first_line, '\0').len < first_line.len;
 }
 
 void leads_in_file(struct trail *trail, struct str path, struct str text)
@@ -59,6 +68,6 @@ void leads_in_file(struct trail *trail, struct str path, struct str text)
     leads_in_javascript(trail, text);
     if (has_extension(path, ".gyp.gypi"))
         leads_in_gyp(trail, text);
-    else if (!is_javascript(path, text))
+    else if (!is_javascript(path, text) && !is_data(text))
         leads_in_shell(trail, text);
 }

@@ -67,12 +67,12 @@ static size_t length_to_quote(struct str text, char quote)
 
 static void follow_strings(struct trail *trail, struct str text, char quote)
 {
-    for (struct str rest = str_skip(text, length_to_quote(text, quote)); rest.len;) {
+    for (struct str rest = str_skip(text, length_to_quote(text, quote)); rest.len && !trail->has_failed;) {
         const char *opening = rest.ptr;
         struct str literal = str_head(str_skip(rest, 1), length_to_quote(str_skip(rest, 1), quote));
         struct buf *string = trail_scratch(trail);
         rest = str_skip(rest, literal.len + 1);
-        if (!rest.len || (quote != '`' && str_contains(literal, "\n")))
+        if (!rest.len || !trail_step(trail, literal) || (quote != '`' && str_contains(literal, "\n")))
             continue;
         buf_add_unescaped(string, literal);
         follow_string(trail, buf_text(string), call_before(text, opening));
@@ -105,7 +105,8 @@ static void add_joined(struct buf *path, struct str rest)
 static void follow_joins(struct trail *trail, struct str text, const char *base)
 {
     struct str rest = text;
-    for (const char *at; rest.len && (at = memmem(rest.ptr, rest.len, base, strlen(base)));) {
+    for (const char *at;
+         rest.len && !trail->has_failed && (at = memmem(rest.ptr, rest.len, base, strlen(base)));) {
         struct buf *path = trail_scratch(trail);
         struct str before = str_head(text, (size_t)(at - text.ptr));
         rest = str_skip(text, before.len + strlen(base));
@@ -123,7 +124,7 @@ static void follow_joins(struct trail *trail, struct str text, const char *base)
 void leads_in_javascript(struct trail *trail, struct str text)
 {
     static const char *const bases[] = { "__dirname", "import.meta.dirname", "process.cwd()" };
-    if (!trail_descend(trail))
+    if (!trail_descend(trail, text))
         return;
     for (const char *quote = QUOTES; *quote; quote++)
         follow_strings(trail, text, *quote);

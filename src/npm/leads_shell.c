@@ -163,6 +163,8 @@ static void follow_word(struct trail *trail, struct str word, enum verb verb)
         follow_managed(trail, word);
     if (str_is(word, "make"))
         trail_add_path(trail, STR("Makefile"), REACH_NAMED);
+    if (str_is(word, "node-gyp"))
+        trail_add_path(trail, STR("binding.gyp"), REACH_NAMED);
     trail_add_program(trail, str_after_last(word, '/'));
     trail_add_path(trail, path_in(word), reach_of(word, verb));
 }
@@ -210,7 +212,7 @@ static void read_command(struct trail *trail, struct str command, bool is_piped)
     for (enum verb verb = VERB_NONE; command.len;) {
         str_eat_while(&command, is_blank);
         struct str word = eat_word(&command);
-        if (!word.len)
+        if (!word.len || !trail_step(trail, word))
             return;
         verb = read_word(trail, word, verb);
         if (verb == VERB_IDLE && is_piped)
@@ -220,9 +222,9 @@ static void read_command(struct trail *trail, struct str command, bool is_piped)
 
 void leads_in_shell(struct trail *trail, struct str text)
 {
-    if (!trail_descend(trail))
+    if (!trail_descend(trail, text))
         return;
-    for (; text.len; text = str_skip(text, 1)) {
+    for (; text.len && !trail->has_failed; text = str_skip(text, 1)) {
         struct str command = eat_command(&text);
         read_command(trail, command, str_starts(text, "|") && !str_starts(text, "||"));
     }

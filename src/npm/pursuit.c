@@ -187,13 +187,14 @@ static bool follow_calls(struct search *search)
     return true;
 }
 
-bool pursuit_find_leads(void *context, struct arena *arena, struct str member, const struct script *script,
-                        str_list *out, struct err *err)
+bool pursuit_find_leads(struct pursuit *pursuit, struct arena *arena, struct str member,
+                        const struct script *script, str_list *out, struct err *err)
 {
-    struct pursuit *pursuit = context;
+
     if (pursuit->is_busy)
         return true; /* a script that was reached by its name, and whose leads the search has already */
     struct search search = { pursuit, trail_start(arena, pursuit->contents, err), script->route, 0 };
+    search.trail.steps = pursuit->steps;
     trail_visit(&search.trail, contents_owner(pursuit->contents, member), member);
     if (script->kind == SCRIPT_COMMAND)
         leads_in_shell(&search.trail, script->text);
@@ -206,6 +207,7 @@ bool pursuit_find_leads(void *context, struct arena *arena, struct str member, c
     pursuit->is_busy = true;
     bool is_done = follow_programs(&search) && follow_calls(&search);
     pursuit->is_busy = false;
+    pursuit->steps = search.trail.steps;
     report->routes = routes;
     *out = search.trail.files;
     return is_done;

@@ -10,13 +10,13 @@ struct pursuit {
     const struct contents *contents;
     struct inspector *inspector;
     struct map menus; /* by package */
-    size_t pattern_count;
+    size_t pattern_count, steps;
     bool is_busy;
 };
 
 /* Adds the install scripts of a package as hooks. */
 MUST_CHECK bool pursuit_add_scripts(struct pursuit *, const struct packed *, struct err *);
 
-/* A lead_finder. Each script that is reached by its name becomes a hook too, the first time. */
-MUST_CHECK bool pursuit_find_leads(void *pursuit, struct arena *, struct str member, const struct script *,
+/* As a lead_finder. Each script that is reached by its name becomes a hook too, the first time. */
+MUST_CHECK bool pursuit_find_leads(struct pursuit *, struct arena *, struct str member, const struct script *,
                                    str_list *out, struct err *);

@@ -1,7 +1,8 @@
 #include "npm/trail.h"
 
 #define LEAD_MAX ((size_t)1024) /* a longer text is taken for no path */
-#define SCRATCH_MAX (64 * MIB)
+
+#define STEP_BYTES 32
 #define NEVER_RUN \
     ".c.cc.cpp.cxx.h.hh.hpp.m.mm.s.asm.rs.md.map.css.html.png.jpg.gif.svg.ico.node.a.so.o.lib.gz.tgz.zip"
 
@@ -41,13 +42,22 @@ void trail_visit(struct trail *trail, const struct packed *package, struct str p
     trail->entered = trail->last_entered = package->folder;
 }
 
-bool trail_descend(struct trail *trail)
+bool trail_step(struct trail *trail, struct str text)
 {
-    if (trail->has_failed || trail->depth == TRAIL_DEPTH_MAX)
+    trail->steps += 1 + text.len / STEP_BYTES;
+    if (trail->steps > TRAIL_STEPS_MAX && !trail->has_failed)
+        trail->has_failed =
+            !err_set(trail->err, ERR_TOO_BIG, "following its scripts takes over %zu steps", TRAIL_STEPS_MAX);
+    return !trail->has_failed;
+}
+
+bool trail_descend(struct trail *trail, struct str text)
+{
+    if (!trail_step(trail, text) || trail->depth == TRAIL_DEPTH_MAX)
         return false;
     struct buf *scratch = &trail->scratch[trail->depth++];
     if (!scratch->arena)
-        *scratch = buf_start(trail->arena, SCRATCH_MAX);
+        *scratch = buf_start(trail->arena, TRAIL_MEMORY_MAX);
     return true;
 }
 
@@ -86,6 +96,14 @@ static bool join(const struct trail *trail, struct buf *place, struct str folder
     return !is_outside && !place->failure;
 }
 
+static bool keep(struct trail *trail, struct str text, struct str *out)
+{
+    if (arena_used(trail->arena) > TRAIL_MEMORY_MAX)
+        return err_set(trail->err, ERR_TOO_BIG, "following one of its scripts takes over %zu MiB",
+                       TRAIL_MEMORY_MAX / MIB);
+    return arena_copy(trail->arena, text, out, trail->err);
+}
+
 /* True, with a copy of the text, the first time that it comes for that list. */
 static bool is_new(struct trail *trail, const void *list, struct str *text)
 {
@@ -95,8 +113,8 @@ static bool is_new(struct trail *trail, const void *list, struct str *text)
     buf_add(&key, *text);
     if (trail->has_failed || key.failure || map_get(&trail->seen, buf_text(&key)))
         return false;
-    trail->has_failed = !arena_copy(trail->arena, buf_text(&key), &kept, trail->err) ||
-                        !map_put(&trail->seen, kept, trail, trail->err);
+    trail->has_failed =
+        !keep(trail, buf_text(&key), &kept) || !map_put(&trail->seen, kept, trail, trail->err);
     if (!trail->has_failed)
         *text = str_skip(kept, sizeof list);
     return !trail->has_failed;
@@ -122,18 +140,19 @@ void trail_add_program(struct trail *trail, struct str name)
 }
 
 /* Beyond a link, only the inspector knows which paths exist. */
-static bool crosses_link(const struct contents *contents, struct str path)
+static bool crosses_link(struct trail *trail, struct str path)
 {
-    for (size_t i = 0; contents->has_links && i < path.len; i++)
-        if (path.ptr[i] == '/' && contents_file(contents, str_head(path, i)))
+    for (size_t i = 0; trail->contents->has_links && i < path.len; i++)
+        if (path.ptr[i] == '/' && trail_step(trail, path) &&
+            contents_file(trail->contents, str_head(path, i)))
             return true;
     return false;
 }
 
 static void add_files(struct trail *trail, struct str stem, const char *name, size_t ending_count)
 {
-    bool is_linked = crosses_link(trail->contents, stem);
-    for (size_t i = 0; i < ending_count; i++) {
+    bool is_linked = crosses_link(trail, stem);
+    for (size_t i = 0; i < ending_count && trail_step(trail, stem); i++) {
         PATH_BUF(path);
         buf_add(&path, stem);
         buf_adds(&path, name);
@@ -166,7 +185,7 @@ static void add_from(struct trail *trail, struct str folder, struct str path, en
 {
     PATH_BUF(place);
     if (!path.len || path.len > LEAD_MAX || (reach != REACH_LOADED && has_extension(path, NEVER_RUN)) ||
-        !join(trail, &place, folder, path))
+        !trail_step(trail, folder) || !join(trail, &place, folder, path))
         return;
     add_place(trail, buf_text(&place), reach);
     if (reach == REACH_LOADED)
@@ -192,9 +211,9 @@ void trail_add_neighbour(struct trail *trail, struct str path, enum reach reach)
 
 static void enter(struct trail *trail, struct str from, struct str folder, struct str *out)
 {
-    struct buf place = BUF_ON_STACK(LEAD_MAX);
+    PATH_BUF(place);
     if (!trail->has_failed && join(trail, &place, from, folder))
-        trail->has_failed = !arena_copy(trail->arena, buf_text(&place), out, trail->err);
+        trail->has_failed = !keep(trail, buf_text(&place), out);
 }
 
 void trail_enter(struct trail *trail, struct str folder)

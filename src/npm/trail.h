@@ -4,6 +4,9 @@
 
 #include "npm/contents.h"
 
+#define TRAIL_MEMORY_MAX (64 * MIB)
+/* For one tarball. A word, a string, a path that is looked up, and a few bytes of any, are each a step. */
+#define TRAIL_STEPS_MAX ((size_t)16 * 1000 * 1000)
 #define TRAIL_DEPTH_MAX 5 /* of code that is quoted within code */
 
 /* A name, or a pattern, that may stand for scripts. */
@@ -18,7 +21,7 @@ struct trail {
     const struct packed *package;     /* whose folder is the first working folder */
     struct str beside;                /* the folder of the file that is being read */
     struct str entered, last_entered; /* after every `cd` so far, and after the last one alone */
-    size_t depth;
+    size_t depth, steps;
     struct buf scratch[TRAIL_DEPTH_MAX];
 
     str_list files;    /* installed paths, each once */
@@ -39,8 +42,10 @@ struct trail trail_start(struct arena *, const struct contents *, struct err *);
 /* Turns to code in the file at an installed path, which runs in that package's folder. The finds stay. */
 void trail_visit(struct trail *, const struct packed *, struct str path);
 
+/* Counts the work on a text. False once the trail has failed. */
+MUST_CHECK bool trail_step(struct trail *, struct str text);
 /* Around the reading of a text. Descending is false at the limit. */
-MUST_CHECK bool trail_descend(struct trail *);
+MUST_CHECK bool trail_descend(struct trail *, struct str text);
 void trail_ascend(struct trail *);
 /* An empty buffer, which is the caller's until it asks again or ascends. */
 struct buf *trail_scratch(struct trail *);

@@ -1,3 +1,4 @@
+#include "npm/leads.h"
 #include "support/tarballs.h"
 
 #define POST(command) MANIFEST(",'scripts':{'postinstall':'" command "'}")
@@ -151,6 +152,19 @@ TEST(a_long_chain_of_scripts_is_followed_to_its_end)
     assert_str(buf_text(&outcome.files), "a.js|");
 }
 
+TEST(the_work_on_a_tarball_is_bounded)
+{
+    struct packed package = { 0 }, *packages[] = { &package };
+    struct contents contents = { .packages = { packages, 1, 1 } };
+    struct trail trail = trail_start(test_arena, &contents, &test_err);
+    trail_visit(&trail, &package, STR_NONE);
+    trail.steps = TRAIL_STEPS_MAX - 100;
+    leads_in_shell(&trail, STR("node a"));
+    assert_false(trail.has_failed);
+    leads_in_shell(&trail, STR("node a b c d e f"));
+    assert_fails(!trail.has_failed, ERR_TOO_BIG, "steps");
+}
+
 int main(int argc, char **argv)
 {
     if (is_confined_child(argc, argv))
@@ -159,6 +173,7 @@ int main(int argc, char **argv)
         UNIT_TEST(a_command_leads_to_the_files_that_it_starts),
         UNIT_TEST(a_file_leads_to_the_files_that_it_loads),
         UNIT_TEST(scripts_and_packages_lead_on),
+        UNIT_TEST(the_work_on_a_tarball_is_bounded),
         UNIT_TEST(a_long_chain_of_scripts_is_followed_to_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

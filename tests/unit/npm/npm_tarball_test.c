@@ -44,7 +44,7 @@ static const struct route_case {
       .hooks = "install package.json: a|install binding.gyp: node-gyp rebuild|" },
     { { MANIFEST(""), PACKED("node_modules/a/package.json", INNER(POST("a"))) },
       .hooks = "bundled node_modules/a/package.json: a|" },
-    { { MANIFEST(""), TEST_FILE("./node_modules/a/package.json", INNER(POST("a"))) },
+    { { TEST_FILE("./package.json", DEMO("")), TEST_FILE("./node_modules/a/package.json", INNER(POST("a"))) },
       .hooks = "bundled node_modules/a/package.json: a|" },
     { { MANIFEST(""), PACKED("node_modules/a/Node_Modules/@s/b/binding.gyp", "{}") },
       .hooks = "bundled node_modules/a/Node_Modules/@s/b/binding.gyp: node-gyp rebuild|" },
@@ -153,6 +153,9 @@ TEST(what_clients_would_take_differently_is_a_defect)
     } cases[] = {
         { { PACKED("yarn.json", DEMO(POST("a"))) }, "it has no package.json" },
         { { PACKED("package.json", DEMO(POST("a") ",")) }, "package/package.json: the text is not JSON" },
+        { { MANIFEST(POST("node a")), TEST_FILE("./package/a.js", "") }, "differ over the root" },
+        { { TEST_FILE("./package.json", DEMO("")), TEST_FILE("./x/package.json", DEMO(POST("a"))) },
+          "differ over the root" },
         { { PACKED("package.json", "[]") }, "not a JSON object" },
         { { PACKED("x", DEMO("")), { "package/package.json", .link_target = "x" } }, "it is a link" },
         { { MANIFEST(""), TEST_FILE("zzz/package.json", DEMO(POST("a"))) },
