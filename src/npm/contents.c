@@ -125,8 +125,8 @@ static bool keep_lock(struct pass *pass, const struct shrinkwrap *says, struct s
     for (size_t i = 0; i < says->scripted.count; i++)
         pass->lock_script_bytes += says->scripted.items[i].len;
     if (pass->lock_script_bytes > LOCK_SCRIPTS_MAX)
-        return err_set(pass->err, ERR_TOO_BIG, "its entries with scripts are larger than %zu MiB",
-                       LOCK_SCRIPTS_MAX / MIB);
+        return err_set(pass->err, ERR_TOO_BIG, "its entries with scripts are larger than %zu KiB",
+                       LOCK_SCRIPTS_MAX / KIB);
     kept->is_route = says->is_route;
     return arena_copy(pass->arena, says->stray_name, &kept->stray_name, pass->err) &&
            arena_copy(pass->arena, says->stray_address, &kept->stray_address, pass->err) &&
