@@ -5,7 +5,12 @@ bool asn1_time_ms(const ASN1_TIME *time, int64_t *ms)
     struct tm parts;
     if (!time || !ASN1_TIME_to_tm(time, &parts))
         return false;
-    *ms = timegm(&parts) * SECOND_MS;
+    struct str whole, fraction = STR_NONE;
+    str_cut(asn1_bytes(time), '.', &whole, &fraction);
+    fraction = str_eat_while(&fraction, ascii_is_digit);
+    *ms = timegm(&parts);
+    for (size_t i = 0; i < 3; i++)
+        *ms = *ms * 10 + (i < fraction.len ? fraction.ptr[i] - '0' : 0);
     return true;
 }
 

@@ -15,7 +15,7 @@ MUST_CHECK X509 *certificate_parse(struct str der, struct window *valid, struct 
 /* Whether it states that extended key usage, such as XKU_CODE_SIGN, and may sign. */
 bool certificate_is_for(X509 *, uint32_t usage);
 
-MUST_CHECK bool asn1_time_ms(const ASN1_TIME *, int64_t *ms); /* in whole seconds */
+MUST_CHECK bool asn1_time_ms(const ASN1_TIME *, int64_t *ms);
 struct str asn1_bytes(const ASN1_STRING *);
 
 struct name_text {

@@ -23,16 +23,19 @@ static const char *const labels[] = {
 struct reader {
     struct fields fields;
     struct str text;
+    size_t counted, newlines; /* that many bytes of the text hold that many */
     struct roots roots;
 };
 
-static size_t line_of(const struct reader *reader, const char *place)
+/* It goes on from the last answer, since places are mostly asked for in their order. */
+static size_t line_of(struct reader *reader, const char *place)
 {
-    size_t line = 1;
-    struct str before = str_head(reader->text, place ? (size_t)(place - reader->text.ptr) : 0), skipped;
-    while (str_cut(before, '\n', &skipped, &before))
-        line++;
-    return line;
+    size_t offset = place ? (size_t)(place - reader->text.ptr) : 0;
+    if (offset < reader->counted)
+        reader->counted = reader->newlines = 0;
+    for (; reader->counted < offset; reader->counted++)
+        reader->newlines += reader->text.ptr[reader->counted] == '\n';
+    return reader->newlines + 1;
 }
 
 static void keep(struct reader *reader, struct trust_anchor anchor, struct str item)

@@ -73,11 +73,29 @@ TEST(a_certificate_must_say_one_thing)
     assert_fails(read_made_up("DNS:acme.example", &twice[2], &identity), ERR_INVALID, "names no identity");
 }
 
+TEST(a_time_keeps_its_milliseconds)
+{
+    static const struct {
+        const char *text;
+        int64_t ms;
+    } cases[] = { { "700101000001Z", 1000 },
+                  { "19700101000001.5Z", 1500 },
+                  { "19700101000001.012345Z", 1012 } };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ASN1_TIME *time = ASN1_TIME_new();
+        int64_t ms = 0;
+        assert_true(ASN1_TIME_set_string(time, cases[i].text) && asn1_time_ms(time, &ms));
+        assert_int_equal(ms, cases[i].ms);
+        ASN1_TIME_free(time);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(the_source_and_the_workflow_come_from_the_newest_claims),
         UNIT_TEST(a_certificate_must_say_one_thing),
+        UNIT_TEST(a_time_keeps_its_milliseconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,7 +47,7 @@ static void flip_bit(json_t *value, struct str text, size_t turn)
     bool is_base64 = text.len >= 16 && base64_decode(text, bytes, text.len, &size);
     if (!is_base64)
         memcpy(bytes, text.ptr, text.len);
-    bytes[(2 * turn + 1) * size / ((size_t)2 * FLIPS)] ^= (char)(1 << turn % 5);
+    ((uint8_t *)bytes)[(2 * turn + 1) * size / ((size_t)2 * FLIPS)] ^= (uint8_t)(1U << turn % 5);
     struct buf encoded = buf_start(test_arena, MIB);
     if (is_base64)
         buf_add_base64(&encoded, bytes, size);

@@ -164,12 +164,11 @@ TEST(an_import_changes_the_fingerprint_the_digest_and_the_keys_served)
     const char *data = test_path("data");
     struct sha256 before = trust_fingerprint(data);
     AUTO(trust_release) struct trust *first = trust_load(data, &test_err);
-    struct roots imports = without(shipped(), ~KIND(NPM_SIGNATURES));
+    struct trust_anchor key = { .kind = ANCHOR_NPM_SIGNATURES, .id = STR("ours"), .valid = { 0, DAY_MS } };
+    struct roots imports = { .without_shipped = true };
     struct str text;
-    imports.anchors.count = 1;
-    imports.anchors.items[0].id = STR("ours");
-    imports.anchors.items[0].valid.end_ms = DAY_MS;
-    imports.without_shipped = true;
+    assert_ok(LIST_PUSH(test_arena, &key.der, STR("not read until it is used"), &test_err) &&
+              LIST_PUSH(test_arena, &imports.anchors, key, &test_err));
     assert_ok(roots_write(test_arena, &imports, &text, &test_err) &&
               fs_make_dirs(test_path("data/trust"), 0700, &test_err) &&
               fs_replace(trust_imports_path(test_arena, data, &test_err), text, 0600, &test_err));
