@@ -50,3 +50,16 @@ deny_severity: none
 
 # SPDX identifiers or globs (rule license): [AGPL-*, SSPL-1.0]
 deny_licenses: []
+
+# For code that runs at install time (rule install-script). flag: deliver the file as it is, and record what
+# would run. strip: deliver a copy without that code, which has another hash. deny: refuse it. Code that a
+# script rule rates high is refused in any case (rule script-risk).
+install_scripts: flag
+
+# off: verify nothing. verify: signatures and attestations that are present must be valid (rule provenance).
+# no-downgrade: also hold back a release that loses its line's attestation, or comes from another repository
+# (rule provenance-downgrade). require: also refuse any file without one.
+provenance: no-downgrade
+
+# How long such a release waits, and one that gains install-time code (rule new-install-script).
+suspect_age: 30d

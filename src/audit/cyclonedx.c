@@ -4,10 +4,13 @@
 #include "base/emit.h"
 #include "base/encoding.h"
 #include "base/scan.h"
+#include "model/inspection.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define SBOM_MAX (256 * MIB)
+#define PROPERTY_MAX (16 * KIB)
 
 /* `value` is a JSON string; without one there is no property. */
 static void emit_property(struct buf *json, const char *name, struct str value)
@@ -96,6 +99,69 @@ static bool emit_reference(struct buf *json, struct arena *arena, const struct d
     return true;
 }
 
+static void emit_described(struct buf *json, const char *name, const struct buf *value)
+{
+    emit_object(json, NULL);
+    emit_cstr(json, "name", name);
+    emit_str(json, "value", buf_text(value));
+    emit_object_end(json);
+}
+
+static void emit_hook(struct buf *json, const struct hook *hook)
+{
+    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
+    buf_addf(&value, "%s in " STR_FMT "%s" STR_FMT, route_word(hook->route),
+             STR_ARG(hook->path.len ? hook->path : STR("the listing")), hook->text.len ? ": " : "",
+             STR_ARG(hook->text));
+    emit_described(json, "sandgate:install-code", &value);
+}
+
+static void emit_finding(struct buf *json, const struct script_finding *finding)
+{
+    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
+    buf_addf(&value, STR_FMT " (%s) at " STR_FMT ":%" PRId64, STR_ARG(finding->rule),
+             severity_word(finding->severity), STR_ARG(finding->path), finding->line);
+    emit_described(json, "sandgate:script-finding", &value);
+}
+
+static void emit_bundled(struct buf *json, const struct bundled *bundled)
+{
+    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
+    buf_addf(&value, STR_FMT " " STR_FMT " in " STR_FMT, STR_ARG(bundled->name), STR_ARG(bundled->version),
+             STR_ARG(bundled->path));
+    emit_described(json, "sandgate:bundled", &value);
+}
+
+static bool emit_inspection(struct buf *json, struct arena *arena, struct str record, struct err *err)
+{
+    struct inspection inspection = { 0 };
+    if (record.len && !inspection_read(arena, record, &inspection, err))
+        return false;
+    for (size_t i = 0; i < inspection.hooks.count; i++)
+        emit_hook(json, &inspection.hooks.items[i]);
+    for (size_t i = 0; i < inspection.findings.count; i++)
+        emit_finding(json, &inspection.findings.items[i]);
+    for (size_t i = 0; i < inspection.bundled.count; i++)
+        emit_bundled(json, &inspection.bundled.items[i]);
+    return true;
+}
+
+static void emit_from_entry(struct buf *json, struct str entry)
+{
+    static const struct {
+        const char *member, *property;
+    } passed[] = {
+        { "original_sha256", "sandgate:original-sha256" },
+        { "provenance", "sandgate:provenance" },
+        { "signature", "sandgate:signature" },
+        { "source", "sandgate:source" },
+        { "workflow", "sandgate:workflow" },
+        { "commit", "sandgate:commit" },
+    };
+    for (size_t i = 0; i < COUNT(passed); i++)
+        emit_property(json, passed[i].property, scan_get(entry, passed[i].member));
+}
+
 static bool emit_component(struct buf *json, struct arena *arena, const struct delivered *file,
                            bool purl_is_taken, struct err *err)
 {
@@ -110,7 +176,7 @@ static bool emit_component(struct buf *json, struct arena *arena, const struct d
     emit_json(json, "purl", file->package);
     emit_array(json, "hashes");
     emit_hash(json, "SHA-256", file->sha256);
-    emit_hash(json, "SHA-512", scan_get(file->record, "sha512"));
+    emit_hash(json, "SHA-512", scan_get(delivered_is_stripped(file) ? file->entry : file->record, "sha512"));
     emit_array_end(json);
     emit_cyclonedx_licenses(json, license);
     emit_array(json, "properties");
@@ -119,6 +185,9 @@ static bool emit_component(struct buf *json, struct arena *arena, const struct d
     emit_property(json, "sandgate:published", scan_get(file->record, "published"));
     emit_property_for_each(json, "sandgate:flag", file->flags);
     emit_property_for_each(json, "sandgate:would-refuse", file->would_refuse);
+    emit_from_entry(json, file->entry);
+    if (!emit_inspection(json, arena, file->inspection, err))
+        return false;
     emit_array_end(json);
     emit_object_end(json);
     return true;

@@ -7,6 +7,11 @@
 
 #include <inttypes.h>
 
+bool delivered_is_stripped(const struct delivered *file)
+{
+    return scan_get(file->entry, "original_sha256").len;
+}
+
 struct inventory inventory_start(struct arena *arena, struct str sandbox)
 {
     return (
@@ -21,14 +26,22 @@ static bool remember(struct inventory *inventory, struct str *key, bool *first, 
            (arena_copy(inventory->arena, *key, key, err) && map_put(&inventory->seen, *key, inventory, err));
 }
 
+static bool read_record(struct inventory *inventory, struct db *db, struct str digest, struct str *out,
+                        struct err *err)
+{
+    return scan_text(inventory->arena, digest, &digest, err) &&
+           records_get(db, inventory->arena, digest, out, err);
+}
+
 static bool read_delivery(struct inventory *inventory, struct db *db, struct str entry, struct err *err)
 {
     struct arena *arena = inventory->arena;
-    struct delivered file;
-    struct str policy, digest;
+    struct delivered file = { 0 };
+    struct str policy, record, inspection;
     const struct scan_field fields[] = {
         { "package", &file.package },           { "sha256", &file.sha256 }, { "flags", &file.flags },
-        { "would_refuse", &file.would_refuse }, { "policy", &policy },      { "record", &digest },
+        { "would_refuse", &file.would_refuse }, { "policy", &policy },      { "record", &record },
+        { "inspection", &inspection },
     };
     scan_fields(entry, fields, COUNT(fields));
 
@@ -42,10 +55,11 @@ static bool read_delivery(struct inventory *inventory, struct db *db, struct str
         return false;
     if (!first)
         return true;
-    for (size_t i = 0; i < COUNT(fields); i++)
-        if (!arena_copy(arena, *fields[i].value, fields[i].value, err))
-            return false;
-    return scan_text(arena, digest, &digest, err) && records_get(db, arena, digest, &file.record, err) &&
+    if (!arena_copy(arena, entry, &file.entry, err))
+        return false;
+    scan_fields(file.entry, fields, COUNT(fields));
+    return read_record(inventory, db, record, &file.record, err) &&
+           (!inspection.len || read_record(inventory, db, inspection, &file.inspection, err)) &&
            LIST_PUSH(arena, &inventory->files, file, err);
 }
 

@@ -12,7 +12,12 @@ struct delivered {
     struct str record;       /* JSON; see record.h */
     struct str flags;        /* JSON, or empty */
     struct str would_refuse; /* JSON, or empty */
+    struct str entry;        /* the whole of its first `deliver` entry */
+    struct str inspection;   /* JSON; see model/inspection.h. Empty if there was nothing to say */
 };
+
+/* Its record is then the original's. */
+bool delivered_is_stripped(const struct delivered *);
 
 struct inventory {
     struct arena *arena;

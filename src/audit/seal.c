@@ -105,7 +105,8 @@ bool sandbox_close_expired(struct audit *audit, struct err *err)
 bool seal_check(struct db *db, const struct log_row *entry, struct err *err)
 {
     int64_t renderer;
-    if (!scan_int(scan_get(entry->entry, "renderer"), &renderer) || renderer != CYCLONEDX_RENDERER)
+    if (!scan_int(scan_get(entry->entry, "renderer"), &renderer) || renderer < 1 ||
+        renderer > CYCLONEDX_RENDERER)
         return err_set(err, ERR_INVALID, "a later Sandgate wrote its SBOM");
     AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
     struct inventory inventory = inventory_start(arena, entry->sandbox);

@@ -99,11 +99,14 @@ static bool check_order(struct walk *walk, const struct log_row *row, struct err
 
 static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
-    struct str record, policy;
-    const struct scan_field fields[] = { { "record", &record }, { "policy", &policy } };
+    struct str record, inspection, policy;
+    const struct scan_field fields[] = { { "record", &record },
+                                         { "inspection", &inspection },
+                                         { "policy", &policy } };
     scan_fields(row->entry, fields, COUNT(fields));
     return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) && check_order(walk, row, err) &&
-           check_record(walk, record, err) && check_record(walk, policy, err);
+           check_record(walk, record, err) && check_record(walk, inspection, err) &&
+           check_record(walk, policy, err);
 }
 
 static bool check_milestones_here(const struct walk *walk, struct err *err)

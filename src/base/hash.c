@@ -111,6 +111,17 @@ bool digest_from_base64(enum digest_kind kind, struct str text, struct digest *o
     return true;
 }
 
+struct digest digest_from_integrity(struct str text)
+{
+    struct digest best = { .kind = DIGEST_NONE }, digest;
+    for (struct str hash, algorithm, base64; str_next(&text, ' ', &hash);)
+        if (str_cut(str_trim(hash), '-', &algorithm, &base64) &&
+            digest_from_base64(digest_kind_named(algorithm), str_before(base64, '?'), &digest) &&
+            digest.kind >= best.kind)
+            best = digest;
+    return best;
+}
+
 struct digest digest_from_sha256(const struct sha256 *hash)
 {
     struct digest digest = { .kind = DIGEST_SHA256 };

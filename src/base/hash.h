@@ -47,6 +47,9 @@ size_t digest_size(enum digest_kind);
 
 MUST_CHECK bool digest_from_hex(enum digest_kind, struct str, struct digest *out);
 MUST_CHECK bool digest_from_base64(enum digest_kind, struct str, struct digest *out);
+/* The strongest in a Subresource Integrity text: hashes such as "sha512-BASE64?options", with spaces between.
+ */
+struct digest digest_from_integrity(struct str);
 struct digest digest_from_sha256(const struct sha256 *);
 struct hex_text digest_hex(const struct digest *);
 bool digest_eq(const struct digest *a, const struct digest *b);

@@ -82,7 +82,8 @@ void job_release(struct job *job)
 {
     if (!job || !refcount_drop(&job->owners))
         return;
-    job->kind->release(job->data);
+    if (job->kind->release)
+        job->kind->release(job->data);
     arena_free(job->arena);
 }
 

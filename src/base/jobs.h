@@ -9,7 +9,7 @@ struct job_kind {
     size_t data_size;
     /* `data` holds the inputs and receives the results. */
     bool (*run)(void *data, struct arena *, struct err *);
-    void (*release)(void *data);
+    void (*release)(void *data); /* optional */
 };
 
 struct job;

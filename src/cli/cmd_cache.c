@@ -39,6 +39,7 @@ static bool stats(struct invocation *invocation, struct err *err)
         { "listings", "listings", counted.documents[DOCUMENT_LISTING] },
         { "missing_names", "missing names", counted.documents[DOCUMENT_MISSING] },
         { "sidecars", "sidecars", counted.documents[DOCUMENT_SIDECAR] },
+        { "attestations", "attestations", counted.documents[DOCUMENT_EVIDENCE] },
         { "date_lists", "date lists", counted.documents[DOCUMENT_DATES] },
     };
     struct buf *out = &invocation->out;

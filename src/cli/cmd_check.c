@@ -53,7 +53,9 @@ static bool check(struct invocation *invocation, struct err *err)
         return false;
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "read");
     AUTO(checkup_free)
-    struct checkup *checkup = gate_check(station.gate, NULL, &project, ticker_progress(&ticker), err);
+    struct checkup *checkup = invocation_option(invocation, "deep")
+                                  ? gate_check_deeply(station.gate, &project, ticker_progress(&ticker), err)
+                                  : gate_check(station.gate, NULL, &project, ticker_progress(&ticker), err);
     if (!checkup)
         return false;
     invocation->exit_code = checkup->refusal ? EXIT_REFUSED : checkup->fault ? EXIT_FAULT : 0;
@@ -77,11 +79,16 @@ const struct command check_commands[] = {
                    "It installs and logs nothing. The exit code is 1 for a refusal, and 3 if a fault leaves "
                    "it open.",
         .examples = "sandgate check npm:express@^5 'pypi:requests[socks]>=2.32'\n"
+                    "sandgate check --deep npm:esbuild\n"
                     "sandgate check -f package-lock.json --json",
-        .options = { OPTIONS({ .name = "file",
-                               .letter = 'f',
-                               .value = "FILE",
-                               .help = "a manifest or lockfile; \"-\" is standard input; may be repeated" }),
+        .options = { OPTIONS(
+                         { .name = "file",
+                           .letter = 'f',
+                           .value = "FILE",
+                           .help = "a manifest or lockfile; \"-\" is standard input; may be repeated" },
+                         { .name = "deep",
+                           .help =
+                               "download each file, show its install-time code, and verify its provenance" }),
                      station_options },
         .run = check,
     },

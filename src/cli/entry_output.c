@@ -48,6 +48,10 @@ void emit_entry_members(struct buf *json, const struct order *order, int64_t now
         emit_rules(json, "rules", entry->rules);
     if (entry->covers_pinned)
         emit_cstr(json, "tree", "pinned");
+    if (entry->scripts)
+        emit_cstr(json, "scripts", sha256_hex(entry->scripts).text);
+    emit_optional(json, "source", entry->source);
+    emit_optional(json, "workflow", entry->workflow);
     if (entry->verb == VERB_FREEZE)
         emit_time(json, "since", entry->since_ms);
     if (entry->expires_ms != TIME_NEVER)

@@ -45,8 +45,9 @@ static bool collect(struct summary *summary, struct db *db, const char *kind, co
 static bool note_delivery(struct summary *summary, const struct delivered *file, struct err *err)
 {
     int64_t size;
-    summary->bytes += scan_int(scan_get(file->record, "size"), &size) ? size : 0;
-    if (!file->flags.len && !file->would_refuse.len)
+    summary->bytes += scan_int(scan_get(file->entry, "size"), &size) ? size : 0;
+    struct str code = scan_get(file->entry, "install_code");
+    if (!file->flags.len && !file->would_refuse.len && !code.len)
         return true;
     struct buf json = buf_start(summary->arena, SUMMARY_MAX);
     struct str object;
@@ -54,6 +55,7 @@ static bool note_delivery(struct summary *summary, const struct delivered *file,
     emit_json(&json, "package", file->package);
     emit_json(&json, "flags", file->flags);
     emit_json(&json, "would_refuse", file->would_refuse);
+    emit_json(&json, "install_code", code);
     emit_object_end(&json);
     return buf_finish(&json, &object, err) && LIST_PUSH(summary->arena, &summary->flagged, object, err);
 }
@@ -149,11 +151,25 @@ static void add_words(struct buf *line, const char *prefix, struct str array)
         buf_addf(line, "%s" STR_FMT, prefix, STR_ARG(text_of(line->arena, word)));
 }
 
+static void add_code(struct buf *line, struct str hooks)
+{
+    struct str hook;
+    const char *opening = " (";
+    for (struct scan scan = scan_array(hooks); scan_item(&scan, &hook); opening = "; ") {
+        struct str text = text_of(line->arena, scan_get(hook, "text"));
+        buf_addf(line, "%s" STR_FMT ": " STR_FMT, opening,
+                 STR_ARG(text_of(line->arena, scan_get(hook, "route"))),
+                 STR_ARG(text.len ? text : text_of(line->arena, scan_get(hook, "path"))));
+    }
+    buf_adds(line, hooks.len ? ")" : "");
+}
+
 static void describe_flagged(struct buf *line, struct str item)
 {
     add_package(line, purl_of(line->arena, item, "package"));
     add_words(line, ": ", scan_get(item, "flags"));
     add_words(line, ": would be refused for ", scan_get(item, "would_refuse"));
+    add_code(line, scan_get(item, "install_code"));
 }
 
 static void describe_refusal(struct buf *line, struct str entry)

@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "policy/explain.h"
+#include "policy/pedigree.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
 #define LABEL_WIDTH 9
 #define INDENT_MAX 40
+#define HOOKS_SHOWN 20
 #define LINE_MAX_BYTES (8 * KIB)
 
 static const struct {
@@ -56,7 +58,19 @@ static void add_advisory(struct buf *remarks, const struct advisory *advisory)
     buf_addf(remarks, ": %s", severity_word(advisory->severity));
 }
 
-static void add_remarks(struct buf *remarks, const struct branch *branch)
+static void add_provenance(struct buf *remarks, const struct facts *facts)
+{
+    const struct provenance *provenance = facts->provenance;
+    if (provenance && provenance->attestation == PROOF_VERIFIED) {
+        add_remark(remarks, "built by ");
+        buf_add_quote(remarks, provenance->builder.source.len ? provenance->builder.source
+                                                              : provenance->builder.identity);
+    } else if (!provenance && facts->file->attestations.len) {
+        add_remark(remarks, "lists an attestation");
+    }
+}
+
+static void add_remarks(struct buf *remarks, const struct profile *profile, const struct branch *branch)
 {
     const char *flags[REMARKS_MAX];
     if (branch->state == BRANCH_REFUSED)
@@ -65,8 +79,11 @@ static void add_remarks(struct buf *remarks, const struct branch *branch)
     add_remark(remarks, is_for_extra ? "for an extra" : kind_words[branch->need->kind]);
     if (branch->state == BRANCH_SKIPPED && branch->need->source != FROM_REGISTRY)
         add_remark(remarks, "not from a registry");
-    for (size_t i = 0, count = explain_flags(&branch->facts, &branch->verdict, flags); i < count; i++)
+    for (size_t i = 0, count = explain_flags(&branch->facts, profile, &branch->verdict, flags); i < count;
+         i++)
         add_remark(remarks, flags[i]);
+    if (facts_want_provenance(&branch->facts, profile))
+        add_provenance(remarks, &branch->facts);
     if (branch->verdict.audited) {
         add_remark(remarks, "would be refused for ");
         buf_adds(remarks, rule_id(rules_leading(branch->verdict.audited)));
@@ -90,12 +107,39 @@ static void add_remarks(struct buf *remarks, const struct branch *branch)
     }
 }
 
+static struct buf *start_detail(struct buf *text, size_t depth, const char *label)
+{
+    buf_addf(text, "%*s%s ", (int)(LABEL_WIDTH + 2 * MIN(depth, INDENT_MAX) + 4), "", label);
+    return text;
+}
+
+static void add_inspection(struct buf *text, const struct inspection *inspection, size_t depth)
+{
+    for (size_t i = 0; i < MIN(inspection->hooks.count, HOOKS_SHOWN); i++) {
+        buf_add_hook(start_detail(text, depth, "runs"), &inspection->hooks.items[i]);
+        buf_addc(text, '\n');
+    }
+    if (inspection->hooks.count > HOOKS_SHOWN)
+        buf_addf(start_detail(text, depth, "runs"), "%zu more\n", inspection->hooks.count - HOOKS_SHOWN);
+    for (size_t i = 0; i < inspection->findings.count; i++) {
+        buf_add_script_finding(start_detail(text, depth, "matches"), &inspection->findings.items[i]);
+        buf_addc(text, '\n');
+    }
+    if (inspection->hooks.count)
+        buf_addf(start_detail(text, depth, "digest"), "scripts=%s\n", sha256_hex(&inspection->code).text);
+    for (size_t i = 0; i < inspection->differences.count; i++) {
+        buf_add_quote(start_detail(text, depth, "differs from its listing in its"),
+                      inspection->differences.items[i]);
+        buf_addc(text, '\n');
+    }
+}
+
 static bool add_line(struct output *output, const struct branch *branch, size_t depth, struct err *err)
 {
     struct buf name = BUF_ON_STACK(LINE_MAX_BYTES), remarks = BUF_ON_STACK(LINE_MAX_BYTES);
     bool is_new;
     buf_add_branch(&name, branch);
-    add_remarks(&remarks, branch);
+    add_remarks(&remarks, output->checkup->profile, branch);
     terminal_add(output->text, STDOUT_FILENO, labels[branch->state].tone,
                  str_from(labels[branch->state].word), LABEL_WIDTH);
     buf_addf(output->text, "%*s", (int)(2 * MIN(depth, INDENT_MAX)), "");
@@ -103,6 +147,8 @@ static bool add_line(struct output *output, const struct branch *branch, size_t 
     buf_addf(output->text, remarks.len ? "  (%s)\n" : "%s\n", remarks.ptr);
     if (!note(&output->counted, buf_text(&name), &is_new, err))
         return false;
+    if (is_new && output->checkup->is_deep && facts_are_scanned(&branch->facts))
+        add_inspection(output->text, branch->facts.inspection, depth);
     output->counts[branch->state] += is_new;
     return true;
 }

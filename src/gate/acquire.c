@@ -57,21 +57,19 @@ static bool check_listed_digest(const struct listed_file *file, const struct pin
                    digest_hex(&actual).text, digest_hex(&file->digest).text);
 }
 
-/* -1 if there is none, or only a damaged one, which goes. */
-static int open_cached(struct acquisition *work)
+int acquire_cached(struct cache *cache, const struct sha256 *sha256, struct str file_name)
 {
-    struct cache *cache = work->gate->cache;
     struct sha256 actual;
     struct err err;
-    AUTO(fd_close) int fd = cache_read(cache, SHELF_FILES, &work->pin.sha256, &err);
+    AUTO(fd_close) int fd = cache_read(cache, SHELF_FILES, sha256, &err);
     if (fd < 0)
         return -1;
-    if (sha256_of_file(fd, &actual, &err) && sha256_eq(&actual, &work->pin.sha256)) {
+    if (sha256_of_file(fd, &actual, &err) && sha256_eq(&actual, sha256)) {
         cache_mark_used(fd);
         return fd_take(&fd);
     }
-    DIAG(DIAG_WARNING, "cached-file-damaged", { "file", work->file->name });
-    cache_remove(cache, SHELF_FILES, &work->pin.sha256);
+    DIAG(DIAG_WARNING, "cached-file-damaged", { "file", file_name });
+    cache_remove(cache, SHELF_FILES, sha256);
     return -1;
 }
 
@@ -167,7 +165,7 @@ int acquire_file(struct gate *gate, struct arena *arena, const struct package *p
     struct acquisition work = { .gate = gate, .arena = arena, .package = package, .file = file };
     if (!look_up_pin(&work, err) || (work.pinned && !check_listed_digest(file, &work.pin, -1, err)))
         return -1;
-    AUTO(fd_close) int fd = work.pinned ? open_cached(&work) : -1;
+    AUTO(fd_close) int fd = work.pinned ? acquire_cached(gate->cache, &work.pin.sha256, file->name) : -1;
     if (fd < 0 && !may_fetch) {
         err_set(err, ERR_NOT_FOUND, "it is not cached");
         return -1;

@@ -8,3 +8,6 @@
  * `may_fetch`, a file that is not cached is ERR_NOT_FOUND. */
 MUST_CHECK int acquire_file(struct gate *, struct arena *, const struct package *, const struct listed_file *,
                             bool may_fetch, struct pin *out, struct err *);
+
+/* A cached file, hashed. -1 if there is none, or only a damaged one, which goes. */
+int acquire_cached(struct cache *, const struct sha256 *, struct str file_name);

@@ -61,7 +61,7 @@ struct package *catalog_get(struct catalog *catalog, const struct sha256 *key, i
 static void charge(struct catalog *catalog, struct package *package)
 {
     catalog->used -= package->charged;
-    package->charged = arena_used(package->arena) + package->rendered_bytes;
+    package->charged = package->own_bytes + package->rendered_bytes;
     catalog->used += package->charged;
     for (struct package *oldest = TAILQ_FIRST(&catalog->recency), *next;
          oldest && catalog->used > catalog->budget; oldest = next) {

@@ -10,6 +10,7 @@ struct checkup {
     const struct profile *profile;
     const struct project_file *project;
     struct survey survey;
+    bool is_deep;      /* its files have been examined */
     struct str mirror; /* how much the advisories cover, and how old they are */
     /* The first decisive refusal, and the first fault. With neither, the install would pass. */
     const struct branch *refusal, *fault;
@@ -20,6 +21,9 @@ struct checkup {
  * project. */
 MUST_CHECK struct checkup *gate_check(struct gate *, const struct caller *, const struct project_file *,
                                       struct progress, struct err *);
+/* The same under the default profile, once each file of the tree has been downloaded and examined. */
+MUST_CHECK struct checkup *gate_check_deeply(struct gate *, const struct project_file *, struct progress,
+                                             struct err *);
 void checkup_free(struct checkup *);
 DEFINE_AUTO(struct checkup *, checkup_free);
 

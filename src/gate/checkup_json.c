@@ -4,6 +4,8 @@
 #include "base/emit.h"
 #include "model/purl.h"
 #include "policy/explain.h"
+#include "policy/install_code.h"
+#include "policy/pedigree.h"
 
 #define SCRATCH_MAX (512 * MIB)
 
@@ -110,6 +112,32 @@ static void emit_held_back(struct buf *json, const struct node *node)
     emit_object_end(json);
 }
 
+static void emit_provenance(struct buf *json, const struct facts *facts)
+{
+    const struct provenance *provenance = facts->provenance;
+    if (!provenance) {
+        emit_cstr(json, "provenance", facts->file->attestations.len ? "listed" : "none");
+        return;
+    }
+    emit_cstr(json, "provenance", proof_as_counted(provenance->attestation));
+    if (facts->file->is_signed)
+        emit_cstr(json, "signature", proof_as_counted(provenance->signature));
+    if (provenance->attestation != PROOF_VERIFIED)
+        return;
+    emit_optional(json, "source", provenance->builder.source);
+    emit_optional(json, "workflow", provenance->builder.workflow);
+    emit_optional(json, "commit", provenance->builder.commit);
+}
+
+static void emit_examined(struct buf *json, const struct checkup *checkup, const struct facts *facts)
+{
+    emit_routes(json, "install_code", facts_routes(facts));
+    if (checkup->is_deep && facts_are_scanned(facts))
+        inspection_emit_members(json, facts->inspection);
+    if (facts_want_provenance(facts, checkup->profile))
+        emit_provenance(json, facts);
+}
+
 static bool emit_item(struct buf *json, const struct report *report, const struct item *item, struct err *err)
 {
     const struct branch *branch = item->branch;
@@ -123,12 +151,13 @@ static bool emit_item(struct buf *json, const struct report *report, const struc
         emit_cstr(json, "error", branch->fault->text);
     emit_bool(json, "direct", item->is_direct);
     emit_bool(json, "decisive", item->is_decisive);
-    emit_remarks(json, &branch->facts, &branch->verdict);
+    emit_remarks(json, &branch->facts, report->checkup->profile, &branch->verdict);
     str_list advisories = { 0 };
     if (branch->state == BRANCH_ALLOWED &&
         !explain_advisories(report->arena, &branch->facts, &advisories, err))
         return false;
     emit_texts(json, "advisories", &advisories);
+    emit_examined(json, report->checkup, &branch->facts);
     emit_held_back(json, branch_held_back(branch));
     emit_dependencies(json, report, item);
     emit_object_end(json);

@@ -229,8 +229,9 @@ static bool is_refused_for(const struct bearings *bearings, struct facts facts, 
 
 bool bearings_find_needed_pins(struct bearings *bearings, struct package_facts *package, struct err *err)
 {
-    const rule_set unseen_in_listings =
-        RULE_BIT(RULE_DEPENDENCY) | RULE_BIT(RULE_URL_DEPENDENCY) | RULE_BIT(RULE_LICENSE);
+    const rule_set unseen_in_listings = RULE_BIT(RULE_DEPENDENCY) | RULE_BIT(RULE_URL_DEPENDENCY) |
+                                        RULE_BIT(RULE_LICENSE) | RULES_OF_CODE | RULE_BIT(RULE_ARCHIVE) |
+                                        RULE_BIT(RULE_PROVENANCE) | RULE_BIT(RULE_PROVENANCE_DOWNGRADE);
     const struct listing *listing = package->listing;
     rule_set rules = pinned_rules(bearings, package->ecosystem);
     if (!rules)
@@ -333,6 +334,8 @@ bool bearings_appraise(struct bearings *bearings, const struct package *package,
     const struct profile *profile = bearings->mandate->policy.profile;
     int64_t now_ms = gate_now(bearings->gate);
     package_describe(package, facts);
+    facts->script_rules = script_rules_digest(bearings->mandate->rulebook->script_rules);
+    facts->trust = trust_digest(bearings->mandate->trust);
     if (!package->listing.files.count)
         return true;
 

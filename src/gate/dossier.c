@@ -2,6 +2,7 @@
 
 #include "advisory/mirror.h"
 #include "base/diag.h"
+#include "gate/examinations.h"
 #include "gate/roster.h"
 #include "store/phantom_rows.h"
 
@@ -44,15 +45,24 @@ static bool read_history(struct gate *gate, struct package *package, struct err 
     return loan.db && read_scope_use(loan.db, package, err) && read_miss(loan.db, package, err);
 }
 
+static bool read_about_files(struct gate *gate, struct package *package, struct err *err)
+{
+    return releases_of(package->arena, package->subject.ecosystem, &package->listing, &package->releases,
+                       err) &&
+           read_history(gate, package, err) && examinations_read(gate, package, err);
+}
+
 bool dossier_read(struct gate *gate, struct package *package, struct err *err)
 {
     const struct subject *subject = &package->subject;
-    return (mirror_find(package->arena, gate->store, subject->ecosystem->dialect, subject->name,
-                        &package->advisories, err) &&
-            exposures_of(package->arena, subject->ecosystem, &package->advisories, &package->listing,
-                         &package->exposures, err) &&
-            (!package->listing.files.count || read_history(gate, package, err))) ||
-           err_as(err, ERR_SYSTEM);
+    if (!mirror_find(package->arena, gate->store, subject->ecosystem->dialect, subject->name,
+                     &package->advisories, err) ||
+        !exposures_of(package->arena, subject->ecosystem, &package->advisories, &package->listing,
+                      &package->exposures, err) ||
+        (package->listing.files.count && !read_about_files(gate, package, err)))
+        return err_as(err, ERR_SYSTEM);
+    package->own_bytes = arena_used(package->arena);
+    return true;
 }
 
 bool dossier_add_scope_use(struct gate *gate, struct package *package, int64_t used_ms, struct err *err)

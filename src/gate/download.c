@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define USE_MARK_INTERVAL_MS SECOND_MS
 
@@ -21,8 +20,7 @@ struct download_job {
     struct package *package;
     const struct listed_file *file;
     bool may_fetch;
-    struct download download;
-    struct stat status;
+    struct verified verified;
 };
 
 void download_close_p(struct download *download)
@@ -37,34 +35,53 @@ struct sha256 download_key(const struct package *package, const struct listed_fi
     return subject_key(&package->subject, buf_text(&part));
 }
 
-static bool recall(struct package *package, const struct listed_file *file, struct verified_file *out)
+static size_t slot_of(const struct package *package, const struct listed_file *file, enum edition edition)
+{
+    return EDITION_COUNT * listing_position(&package->listing, file) + edition;
+}
+
+static bool recall(struct package *package, size_t slot, struct verified_file *out)
 {
     LOCK(&package->files_mutex);
-    const struct verified_file *known =
-        package->verified ? package->verified[listing_position(&package->listing, file)] : NULL;
+    const struct verified_file *known = package->verified ? package->verified[slot] : NULL;
     if (known)
         *out = *known;
     return known;
 }
 
 /* Without the memory for it, the file is hashed again next time. */
-static void remember(struct package *package, const struct listed_file *file, const struct download_job *job)
+static void remember(struct package *package, size_t slot, const struct verified *verified)
 {
     LOCK(&package->files_mutex);
-    if (!package->verified && !(package->verified = calloc(package->listing.files.count, sizeof(void *))))
+    if (!package->verified &&
+        !(package->verified = calloc(EDITION_COUNT * package->listing.files.count, sizeof(void *))))
         return;
-    struct verified_file **slot = &package->verified[listing_position(&package->listing, file)];
-    if (*slot || (*slot = malloc(sizeof **slot)))
-        **slot = (struct verified_file){ job->download.pin, job->status.st_ino, job->status.st_mtim };
+    struct verified_file **known = &package->verified[slot];
+    if (*known || (*known = malloc(sizeof **known)))
+        **known = (struct verified_file){ verified->download.pin, verified->status.st_ino,
+                                          verified->status.st_mtim };
 }
 
-static bool open_verified(struct gate *gate, struct package *package, const struct listed_file *file,
-                          struct download *out)
+bool verified_note_status(struct verified *verified, struct err *err)
+{
+    return fstat(verified->download.fd, &verified->status) == 0 || err_errno(err, "read a cached file");
+}
+
+bool download_share(struct package *package, const struct listed_file *file, enum edition edition,
+                    const struct verified *verified, struct download *out, struct err *err)
+{
+    remember(package, slot_of(package, file, edition), verified);
+    *out = (struct download){ fcntl(verified->download.fd, F_DUPFD_CLOEXEC, 0), verified->download.pin };
+    return out->fd >= 0 || err_errno(err, "open a cached file");
+}
+
+bool download_recall(struct gate *gate, struct package *package, const struct listed_file *file,
+                     enum edition edition, struct download *out)
 {
     struct verified_file known;
     struct stat status;
     struct err evicted;
-    if (!recall(package, file, &known))
+    if (!recall(package, slot_of(package, file, edition), &known))
         return false;
     AUTO(fd_close) int fd = cache_read(gate->cache, SHELF_FILES, &known.pin.sha256, &evicted);
     if (fd < 0 || fstat(fd, &status) != 0 || status.st_ino != known.inode ||
@@ -80,16 +97,16 @@ static bool open_verified(struct gate *gate, struct package *package, const stru
 static bool run_download(void *data, struct arena *arena, struct err *err)
 {
     struct download_job *job = data;
-    job->download.fd =
-        acquire_file(job->gate, arena, job->package, job->file, job->may_fetch, &job->download.pin, err);
-    return job->download.fd >= 0 &&
-           (fstat(job->download.fd, &job->status) == 0 || err_errno(err, "read a cached file"));
+    struct download *download = &job->verified.download;
+    download->fd =
+        acquire_file(job->gate, arena, job->package, job->file, job->may_fetch, &download->pin, err);
+    return download->fd >= 0 && verified_note_status(&job->verified, err);
 }
 
 static void release_download(void *data)
 {
     struct download_job *job = data;
-    download_close_p(&job->download);
+    download_close_p(&job->verified.download);
     package_release(job->package);
 }
 
@@ -106,22 +123,17 @@ static bool await_download(struct gate *gate, struct package *package, const str
                                                                    .package = package_hold(package),
                                                                    .file = file,
                                                                    .may_fetch = may_fetch,
-                                                                   .download = DOWNLOAD_NONE };
+                                                                   .verified.download = DOWNLOAD_NONE };
     struct jobs *pool = may_fetch ? gate_pools(gate, package->subject.upstream)->fetches : gate->local_jobs;
-    if (!jobs_await(pool, &job, deadline_ms, err))
-        return false;
-
-    /* The job's own descriptor is used, since the cache may not have room to keep the file. */
-    const struct download_job *done = job_data(job);
-    remember(package, file, done);
-    *out = (struct download){ fcntl(done->download.fd, F_DUPFD_CLOEXEC, 0), done->download.pin };
-    return out->fd >= 0 || err_errno(err, "open a cached file");
+    return jobs_await(pool, &job, deadline_ms, err) &&
+           download_share(package, file, EDITION_ORIGINAL, &((struct download_job *)job_data(job))->verified,
+                          out, err);
 }
 
 bool download_open(struct gate *gate, struct package *package, const struct listed_file *file,
                    int64_t deadline_ms, struct download *out, struct err *err)
 {
-    return open_verified(gate, package, file, out) ||
+    return download_recall(gate, package, file, EDITION_ORIGINAL, out) ||
            await_download(gate, package, file, false, deadline_ms, out, err) ||
            (err->kind == ERR_NOT_FOUND && await_download(gate, package, file, true, deadline_ms, out, err));
 }

@@ -32,7 +32,7 @@ struct expedition *expedition_new(struct gate *gate, struct mandate *mandate, st
         .term = { now_ms, now_ms + gate->config.revalidate_after_ms, gate->epoch },
         .first_due_ms = TIME_NEVER,
     };
-    expedition->atlas = atlas_new(expedition->arena, mandate->policy.profile, now_ms, err);
+    expedition->atlas = atlas_new(expedition->arena, &mandate->policy, now_ms, err);
     return expedition->atlas && (expedition->inbox = inbox_new(err)) ? TAKE(expedition) : NULL;
 }
 
@@ -258,6 +258,7 @@ static bool is_remembered(void *context, const struct chart *chart, const struct
     struct clean_tree tree;
     if (!memo_recall(expedition->mandate->memo, chart->source, file, &tree) ||
         (is_bounded && !tree.is_bounded) ||
+        !clean_tree_covers(&tree, facts_of(&chart->facts, file).examination) ||
         !term_holds(&tree.term, gate_now(expedition->gate), expedition->gate->epoch))
         return false;
     expedition->term.until_ms = MIN(expedition->term.until_ms, tree.term.until_ms);
@@ -305,9 +306,10 @@ static void remember_node(struct expedition *expedition, const struct node *node
         return;
     struct facts facts = chart_facts(node->chart, node->file, node->contents);
     struct clean_tree tree = { expedition_term(expedition), node->walk->options.is_bounded,
-                               facts.needs_unknown };
+                               facts.needs_unknown, facts.inspection };
     /* The memo has no room for what was found inside a file and let pass. */
-    if (!facts.denied_license.len && (!facts.url_dependency || node->file->url_dependency))
+    if (!facts.denied_license.len && !facts.stowaway.passenger &&
+        (!facts.url_dependency || node->file->url_dependency))
         memo_keep(memo, node->chart->source, node->file, &tree);
 }
 

@@ -14,6 +14,7 @@
 #define UPSTREAM_JOB_THREADS_MAX 128
 #define ERRAND_THREADS_MAX 96 /* fewer, so that walks leave some fetches to requests */
 #define CLOSURE_THREADS_MAX 8
+#define INSPECTION_THREADS_MAX 8
 #define BODIES_IN_FLIGHT_MAX GIB /* beyond cache_memory: those that slow readers keep alive */
 #define HEAVY_WORK_MAX 4
 #define CHECKS_MAX 8
@@ -34,8 +35,8 @@ static bool start_pools(struct gate *gate, struct err *err)
     for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
         if (!(gate->closure_jobs[kind] = jobs_new(CLOSURE_THREADS_MAX, err)))
             return false;
-    gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err);
-    return gate->local_jobs;
+    return (gate->inspections = jobs_new(INSPECTION_THREADS_MAX, err)) &&
+           (gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err));
 }
 
 /* From the top down, since a job that is left may still start others. */
@@ -51,6 +52,7 @@ static void free_pools(struct gate *gate)
         jobs_free(gate->pools[i].fetches);
     }
     free(gate->pools);
+    jobs_free(gate->inspections);
     jobs_free(gate->local_jobs);
 }
 

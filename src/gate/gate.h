@@ -33,6 +33,9 @@ struct gate_config {
 
 struct gate;
 
+/* main() hands over to this when argv[1] is CONFINED_COMMAND. */
+int gate_confined_main(int argc, char **argv);
+
 /* Logs the profiles, and starts the threads that fetch, log and close expired sandboxes. */
 MUST_CHECK struct gate *gate_open(const struct gate_config *, struct err *);
 /* Makes requests that wait for an upstream fail now. */
@@ -83,8 +86,9 @@ struct ask {
     bool refresh;
     bool lists_refused; /* answer with the listing even if all of it is refused */
 
-    /* For a file or its sidecar. */
+    /* For a file, its sidecar or its attestations. */
     struct str file_name;
+    struct digest expected; /* the hash that the client will hold the file to, if it says */
     bool looks_ahead; /* the client reads sidecars of releases that it may not take, and stops at any refusal
                        */
     bool size_only;   /* no byte will be sent, so nothing is delivered */
@@ -109,6 +113,10 @@ MUST_CHECK bool gate_listing(struct gate *, struct arena *, const struct ask *, 
 MUST_CHECK bool gate_file(struct gate *, struct arena *, const struct ask *, struct answer *, struct err *);
 MUST_CHECK bool gate_sidecar(struct gate *, struct arena *, const struct ask *, struct answer *,
                              struct err *);
+
+/* The answer stays empty for a file that is allowed and has none. */
+MUST_CHECK bool gate_attestations(struct gate *, struct arena *, const struct ask *, struct answer *,
+                                  struct err *);
 
 /* Logs a refusal and sets its index. A log that cannot be written does not soften it, so the only failure is
  * ERR_DENIED. */

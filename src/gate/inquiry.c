@@ -38,7 +38,8 @@ static bool run_trial(void *data, struct arena *arena, struct err *err)
         return false;
     if (!finding->verdict.refused)
         return true;
-    if (finding->facts.flaw || finding->facts.url_dependency || finding->facts.denied_license.len)
+    if (finding->facts.flaw || finding->facts.url_dependency || finding->facts.denied_license.len ||
+        finding->facts.stowaway.passenger)
         steer_below(inquiry);
     trial_advise(inquiry->expedition, chart, finding);
     return true;

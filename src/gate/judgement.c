@@ -4,6 +4,7 @@
 #include "base/emit.h"
 #include "base/text.h"
 #include "policy/explain.h"
+#include "policy/install_code.h"
 
 #define HELD_VERSIONS_LISTED 10
 #define HOLD_FIELDS_MAX (3 * KIB)
@@ -24,6 +25,7 @@ static struct facts facts_for(const struct judgement *judgement, const struct li
     if (steer) {
         facts.url_dependency = steer->facts.url_dependency;
         facts.denied_license = steer->facts.denied_license;
+        facts.stowaway = steer->facts.stowaway;
         facts.flaw = steer->facts.flaw;
     }
     return facts;
@@ -58,6 +60,8 @@ static bool take_fingerprint(struct arena *arena, struct judgement *judgement, s
     struct str text;
     for (size_t i = 0; i < judgement->view.listing->files.count; i++) {
         buf_add(&all, judgement->view.refusals[i]);
+        const struct alteration *alteration = &judgement->view.alterations[i];
+        buf_addc(&all, (char)(alteration->drops_code + alteration->changes_bytes + !!alteration->copy));
         buf_addc(&all, judgement->view.absent[i] ? '\r' : '\n');
     }
     if (!buf_finish(&all, &text, err))
@@ -66,32 +70,55 @@ static bool take_fingerprint(struct arena *arena, struct judgement *judgement, s
     return true;
 }
 
+/* A client that is refused a release's wheel would build its sdist, with the same code in it. */
+static void hide_sdist_with_wheels(struct judgement *judgement, const struct listed_file *sdist,
+                                   struct str reasons[])
+{
+    const struct listing *listing = judgement->view.listing;
+    size_t at = listing_position(listing, sdist);
+    const file_list *siblings = &judgement->steering->package->releases[at]->files;
+    for (size_t i = 0; !reasons[at].len && i < siblings->count; i++) {
+        const struct listed_file *wheel = siblings->items[i];
+        if (wheel->routes || view_allows(&judgement->view, wheel) ||
+            !verdict_is_setback(verdict_on(judgement, wheel)))
+            continue;
+        reasons[at] = view_refusal(&judgement->view, wheel);
+        judgement->verdicts[at] = *verdict_on(judgement, wheel);
+        judgement->hidden_count++;
+    }
+}
+
 bool judge_package(struct arena *arena, const struct steering *steering, const struct profile *profile,
                    struct judgement *out, struct err *err)
 {
     const struct listing *listing = steering->package->listing;
     struct str *reasons = ARENA_NEW(arena, struct str, listing->files.count, err);
     bool *absent = ARENA_NEW(arena, bool, listing->files.count, err);
+    struct alteration *alterations = ARENA_NEW(arena, struct alteration, listing->files.count, err);
     *out = (struct judgement){
         .steering = steering,
         .profile = profile,
         .verdicts = ARENA_NEW(arena, struct verdict, listing->files.count, err),
-        .view = { .listing = listing, .refusals = reasons, .absent = absent },
+        .view = { .listing = listing, .refusals = reasons, .absent = absent, .alterations = alterations },
         .term = steering->term,
     };
-    if (!reasons || !absent || !out->verdicts)
+    if (!reasons || !absent || !alterations || !out->verdicts)
         return false;
     for (size_t i = 0; i < listing->files.count; i++) {
         const struct listed_file *file = &listing->files.items[i];
         struct facts facts = facts_for(out, file);
         struct verdict verdict = out->verdicts[i] = policy_decide(&facts, profile, steering->now_ms);
         absent[i] = verdict_is_absent(&verdict);
+        alterations[i] = facts_alteration(&facts, profile);
         if (verdict.refused)
             out->term.until_ms = MIN(out->term.until_ms, verdict.eligible_ms);
         out->hidden_count += is_hidden(out, file);
         if (is_hidden(out, file) && !give_reason(arena, out, file, &reasons[i], err))
             return false;
     }
+    for (size_t i = 0; i < listing->files.count; i++)
+        if (listing->files.items[i].routes & ROUTE_BIT(ROUTE_BUILD))
+            hide_sdist_with_wheels(out, &listing->files.items[i], reasons);
     return take_fingerprint(arena, out, err);
 }
 
@@ -108,12 +135,15 @@ static const struct listed_file *wanted_file(struct arena *arena, const struct j
                     : NULL;
 }
 
-/* Many a package had a git dependency once. That is worth a word only if a range has led to it. */
+/* Many a package had a git dependency, a script or no attestation once, and most have an sdist. That is worth
+ * a word only if a range has led to it. */
 static bool is_held(const struct judgement *judgement, const struct listed_file *file)
 {
+    const rule_set commonplace =
+        RULE_BIT(RULE_URL_DEPENDENCY) | RULE_BIT(RULE_INSTALL_SCRIPT) | RULE_BIT(RULE_PROVENANCE);
     const struct verdict *verdict = verdict_on(judgement, file);
     return !view_allows(&judgement->view, file) && !verdict_is_absent(verdict) &&
-           (verdict->refused != RULE_BIT(RULE_URL_DEPENDENCY) || steer_of(judgement, file));
+           (verdict->refused & ~commonplace || steer_of(judgement, file));
 }
 
 static void emit_verdict(struct buf *json, const struct judgement *judgement, const struct listed_file *file)

@@ -60,7 +60,8 @@ static bool fill(struct mandate *mandate, struct store *store, struct str name, 
     struct policy *policy = &mandate->policy;
     if (!(policy->profile = profiles_find(&mandate->rulebook->profiles, name, err)))
         return false;
-    if (!(policy->orders = orders_load(mandate->arena, store, name, err)) || !(mandate->memo = memo_new(err)))
+    if (!(policy->orders = orders_load(mandate->arena, store, name, err)) ||
+        !(mandate->trust = trust_load(store_dir(store), err)) || !(mandate->memo = memo_new(err)))
         return err_as(err, ERR_SYSTEM);
     policy->popular = mandate->rulebook->popular;
     mandate->tree_profile = *policy->profile;
@@ -106,6 +107,7 @@ void mandate_release(struct mandate *mandate)
         protected_names_free(mandate->allowed_names[i]);
     }
     memo_free(mandate->memo);
+    trust_release(mandate->trust);
     rulebook_release(mandate->rulebook);
     arena_free(mandate->arena);
 }

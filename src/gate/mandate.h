@@ -5,6 +5,7 @@
 #include "gate/memo.h"
 #include "policy/rulebook.h"
 #include "store/store.h"
+#include "trust/trust.h"
 
 #define ECOSYSTEM_COUNT 2
 
@@ -35,6 +36,8 @@ struct mandate {
     /* What trees are judged by. Where `dependency` is only audited, every rule counts here, so that the log
      * can say what enforcing would do. */
     struct profile tree_profile;
+    struct trust *trust;
+    atomic_bool warned_of_root;
     struct memo *memo;
     struct protected_names *allowed_names[ECOSYSTEM_COUNT];
     int64_t expires_ms; /* with the first of their entries */

@@ -28,7 +28,13 @@ struct clean_tree {
     struct term term;
     bool is_bounded; /* within max_fallback, too */
     bool needs_unknown;
+    bool is_inspected; /* so that it covers what only the file itself tells */
 };
+
+static inline bool clean_tree_covers(const struct clean_tree *tree, const struct examination *examination)
+{
+    return tree->is_inspected || !examination_bears_on_tree(examination);
+}
 
 /* True if there is one, whose term the caller checks. */
 bool memo_recall(struct memo *, const struct package *, const struct listed_file *, struct clean_tree *out);

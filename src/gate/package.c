@@ -28,6 +28,8 @@ struct package *package_new(const struct subject *subject, size_t memory_limit, 
         .listing.name = name,
         .renderings_mutex = PTHREAD_MUTEX_INITIALIZER,
         .files_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .verifying_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .examinations_mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     return package;
 }
@@ -44,7 +46,7 @@ void package_release(struct package *package)
         return;
     for (size_t i = 0; i < RENDERINGS_MAX; i++)
         rendering_release(package->renderings[i]);
-    for (size_t i = 0; package->verified && i < package->listing.files.count; i++)
+    for (size_t i = 0; package->verified && i < EDITION_COUNT * package->listing.files.count; i++)
         free(package->verified[i]);
     free(package->verified);
     arena_free(package->arena);
@@ -65,4 +67,6 @@ void package_describe(const struct package *package, struct package_facts *facts
     facts->missed_ms = package->missed_ms;
     facts->advisories = package->advisories;
     facts->exposures = package->exposures;
+    facts->releases = package->releases;
+    facts->examinations = package->examinations;
 }

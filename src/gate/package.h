@@ -29,6 +29,12 @@ static inline bool subject_has_second_source(const struct subject *subject)
     return subject->ecosystem->read_dates && !subject->upstream->skip_legacy_api;
 }
 
+enum edition {
+    EDITION_ORIGINAL,
+    EDITION_STRIPPED,
+    EDITION_COUNT,
+};
+
 struct package {
     refcount owners;
     struct arena *arena;
@@ -38,9 +44,11 @@ struct package {
     struct document document;
     struct listing listing; /* without files if the name does not exist */
     struct date first_published, first_seen;
-    int64_t missed_ms; /* these three as in struct package_facts */
+    int64_t missed_ms; /* these four as in struct package_facts */
     advisory_list advisories;
     const struct exposure *exposures;
+    const struct release *const *releases;
+    atomic_size_t own_bytes; /* of its arena */
 
     _Atomic int64_t scope_used_ms;   /* as in struct package_facts */
     _Atomic int64_t checked_ms;      /* when the upstream last confirmed it */
@@ -56,7 +64,11 @@ struct package {
     atomic_size_t rendered_bytes;
 
     pthread_mutex_t files_mutex;
-    struct verified_file **verified; /* by position in the listing; see download.c */
+    struct verified_file **verified; /* by position in the listing, and edition; see download.c */
+
+    pthread_mutex_t verifying_mutex;    /* taken before the next */
+    pthread_mutex_t examinations_mutex; /* for changing them, and for the arena once the package is shared */
+    examination_slot *examinations;
 };
 
 MUST_CHECK struct package *package_new(const struct subject *, size_t memory_limit, struct err *);

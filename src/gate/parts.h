@@ -19,7 +19,8 @@ struct gate {
     struct cache *cache;
     struct fetcher *fetcher;
     struct log_writer *writer;
-    struct jobs *local_jobs; /* disk and processor only, so that no upstream can hold up a cache hit */
+    struct jobs *local_jobs;  /* disk and processor only, so that no upstream can hold up a cache hit */
+    struct jobs *inspections; /* each waits for a confined child, and for nothing else */
     struct upstream_pools *pools;
     struct jobs *closure_jobs[CLOSURE_KIND_COUNT]; /* between the walks and the errands */
     struct regime *regime;

@@ -1,5 +1,6 @@
 #include "gate/passage.h"
 
+#include "base/diag.h"
 #include "gate/dossier.h"
 #include "gate/roster.h"
 #include "policy/explain.h"
@@ -89,6 +90,7 @@ static bool is_remembered(struct passage *passage)
     struct clean_tree tree;
     if (passage->finding.verdict.refused ||
         !memo_recall(passage->bearings.mandate->memo, passage->loaded.package, facts->file, &tree) ||
+        !clean_tree_covers(&tree, facts->examination) ||
         !term_holds(&tree.term, gate_now(passage->gate), passage->gate->epoch))
         return false;
     facts->needs_unknown = tree.needs_unknown;
@@ -101,9 +103,24 @@ bool passage_judge(struct passage *passage, struct err *err)
         return true;
     const struct finding *finding = inquire_file(passage->gate, passage->ask, &passage->loaded,
                                                  passage->finding.facts.file, &passage->inquiry, err);
-    if (finding)
-        passage->finding = *finding;
-    return finding;
+    if (!finding)
+        return false;
+    passage->finding = *finding;
+    passage_decide(passage); /* the job may have begun before an earlier release was examined */
+    return true;
+}
+
+bool passage_find_file(struct passage *passage, struct err *err)
+{
+    return passage_locate(passage, err) &&
+           (passage_is_refused(passage) || (passage_load(passage, err) && passage_judge(passage, err)));
+}
+
+bool passage_judge_again(struct passage *passage, struct err *err)
+{
+    consider(passage, passage->finding.facts.file);
+    job_release(TAKE(passage->inquiry));
+    return passage_judge(passage, err);
 }
 
 /* The version that the request is about, which a file that is not listed can only claim to be. A release that
@@ -164,4 +181,15 @@ bool passage_refuse(struct passage *passage, struct err *err)
     refusal->file = ask->file_name;
     refusal->path = lead.count ? lead : refusal->path;
     return gate_log_refusal(passage->gate, ask->caller, refusal, err);
+}
+
+bool passage_refuse_if_mismatch(struct passage *passage, struct err *err)
+{
+    if (err->kind != ERR_MISMATCH)
+        return false;
+    DIAG(DIAG_WARNING, "integrity", { "package", passage->ask->name }, { "file", passage->ask->file_name },
+         { "error", str_from(err->text) });
+    passage->finding.facts.hash_conflict = true;
+    passage_decide(passage);
+    return passage_refuse(passage, err);
 }

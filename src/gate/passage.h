@@ -26,8 +26,19 @@ MUST_CHECK bool passage_locate(struct passage *, struct err *);
 MUST_CHECK bool passage_load(struct passage *, struct err *);
 /* Judges that file with its tree. */
 MUST_CHECK bool passage_judge(struct passage *, struct err *);
+/* All three steps, as far as nothing refuses it. */
+MUST_CHECK bool passage_find_file(struct passage *, struct err *);
+/* After more has been learned about the file. */
+MUST_CHECK bool passage_judge_again(struct passage *, struct err *);
 /* After a change to the finding's facts. */
 void passage_decide(struct passage *);
 
 /* Logs the finding's refusal, and makes it the answer. */
 MUST_CHECK bool passage_refuse(struct passage *, struct err *);
+/* After a failure. A mismatch is a new fact, on which the policy rules; anything else stays a fault. */
+MUST_CHECK bool passage_refuse_if_mismatch(struct passage *, struct err *);
+
+static inline bool passage_is_refused(const struct passage *passage)
+{
+    return passage->finding.verdict.refused;
+}

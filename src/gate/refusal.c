@@ -50,6 +50,8 @@ bool refusal_of_release(struct arena *arena, struct str subject, const struct fa
     if (verdict->refused == RULE_BIT(RULE_DEPENDENCY) && verdict->eligible_ms == TIME_NEVER &&
         facts->flaw->verdict.eligible_ms == TIME_NEVER)
         out->action = verdict_action(&facts->flaw->verdict);
+    if (facts->expectation)
+        out->action = facts->expectation == EXPECTS_AS_LISTED ? "wait" : "request-review";
     bool has_path = verdict->refused & RULE_BIT(RULE_DEPENDENCY);
     return buf_finish(&sentence, &out->error, err) && buf_finish(&waiver, &out->waiver, err) &&
            release_purl(arena, facts->package, facts->version, &out->package, err) &&

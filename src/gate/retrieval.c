@@ -13,6 +13,7 @@ bool retrieval_fetch(struct gate *gate, struct arena *arena, struct fetch_reques
     if (!fetch(gate->fetcher, arena, &request, &response, err))
         return false;
     retrieval->status = response.status;
+    retrieval->is_html = response.is_html;
     retrieval->delimited = response.delimited;
     retrieval->size = response.status == 200 ? response.size : 0;
     retrieval->document = (struct document){ .kind = kind, .url = response.url, .checked_ms = asked_ms };

@@ -10,7 +10,7 @@ struct retrieval {
     struct draft draft;
     long status;
     int64_t size;
-    bool delimited;           /* see struct fetch_response */
+    bool is_html, delimited;  /* see struct fetch_response */
     struct document document; /* its body comes with retrieval_read */
 };
 #define RETRIEVAL_NONE ((struct retrieval){ .draft = DRAFT_NONE })

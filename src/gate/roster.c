@@ -227,10 +227,10 @@ bool occupant_meets_hold(struct occupant *occupant, const struct sha256 *hold)
            map_put(&occupant->holds, key, occupant, &full);
 }
 
-void occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
+bool occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
 {
     LOCK(&occupant->holds_mutex);
-    map_remove(&occupant->holds, sha256_bytes(hold));
+    return map_remove(&occupant->holds, sha256_bytes(hold));
 }
 
 bool occupant_note_lead(struct occupant *occupant, const struct lead *lead)

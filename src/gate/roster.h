@@ -14,7 +14,8 @@ MUST_CHECK bool caller_renew(struct gate *, struct caller *, struct err *);
 
 /* True the first time that a sandbox meets this hold, which should then be logged. */
 bool occupant_meets_hold(struct occupant *, const struct sha256 *hold);
-void occupant_forget_hold(struct occupant *, const struct sha256 *hold);
+/* True if it had met it. */
+bool occupant_forget_hold(struct occupant *, const struct sha256 *hold);
 
 /* npm resolves a whole tree before it downloads, so it meets a refused name before the parent whose download
  * would give the path. The first lead to each name is kept, while there is room, for that refusal to repeat.

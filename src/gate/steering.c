@@ -1,9 +1,18 @@
 #include "gate/steering.h"
 
-#define LINES_MAX 16
+#include "gate/examiner.h"
 
-/* The ways by which clients may come to a package, each as its candidates. */
-typedef LIST(file_list) approaches;
+#define LINES_MAX 16
+#define ANSWERS_MAX 12 /* about the code in a listing's picks, which is four to six files' worth */
+#define ALL_ANSWERS_MS (20 * SECOND_MS)
+#define EXAMINED_SIZE_MAX ((int64_t)(64 * MIB))
+
+/* A way by which clients may come to a package. */
+struct approach {
+    file_list candidates;
+    bool is_a_guess;
+};
+typedef LIST(struct approach) approaches;
 
 /* Hiding helps if it leads to a clean release, or if there is none. Where only max_fallback stands in the way
  * it would lead too far back; and a changed file should be seen, not silently passed over. */
@@ -48,14 +57,7 @@ static bool add_range(struct arena *arena, const struct package_facts *package, 
 {
     file_list candidates;
     return package->ecosystem->candidates(arena, package->listing, range, &candidates, err) &&
-           (!candidates.count || LIST_PUSH(arena, out, candidates, err));
-}
-
-/* "4" of "4.1.0", but "0.30" of "0.30.4". */
-static struct str line_of(const struct listed_file *file)
-{
-    size_t start = str_starts(file->version, "0.") ? 2 : 0;
-    return str_head(file->version, start + str_before(str_skip(file->version, start), '.').len);
+           (!candidates.count || LIST_PUSH(arena, out, ((struct approach){ candidates, false }), err));
 }
 
 /* A project's own range reaches an older line without any walk knowing. That matters if the line's newest
@@ -78,10 +80,11 @@ static bool add_lines(const struct atlas *atlas, const struct package_facts *pac
 {
     for (size_t limit = out->count + LINES_MAX; rest.count && out->count < limit;) {
         file_list line = { .items = rest.items };
-        for (; rest.count && str_eq(line_of(rest.items[0]), line_of(line.items[0]));
+        for (; rest.count && str_eq(file_line(rest.items[0]), file_line(line.items[0]));
              rest.items++, rest.count--)
             line.count++;
-        if (is_worth_walking(atlas, package, line.items[0]) && !LIST_PUSH(atlas->arena, out, line, err))
+        if (is_worth_walking(atlas, package, line.items[0]) &&
+            !LIST_PUSH(atlas->arena, out, ((struct approach){ line, true }), err))
             return false;
     }
     return true;
@@ -91,7 +94,7 @@ static bool add_usual_approaches(const struct atlas *atlas, const struct package
                                  approaches *out, struct err *err)
 {
     if (!add_range(atlas->arena, package, STR_NONE, out, err) ||
-        (out->count && !add_lines(atlas, package, out->items[0], out, err)))
+        (out->count && !add_lines(atlas, package, out->items[0].candidates, out, err)))
         return false;
     const entry_list *entries = &package->standing.entries;
     for (size_t i = 0; i < MIN(entries->count, REACHED_RANGES_MAX); i++)
@@ -124,9 +127,45 @@ static struct walk *walk_approaches(struct expedition *expedition, struct chart 
     struct walk_options options = expedition_options_in_force(expedition);
     struct walk *walk = walk_new(expedition->atlas, &options, err);
     for (size_t i = 0; walk && i < all->count; i++)
-        if (!walk_files(walk, chart, all->items[i], err))
+        if (!walk_files(walk, chart, all->items[i].candidates, err))
             return NULL;
     return walk && expedition_run(expedition, NULL, err) && walk_conclude(walk, err) ? walk : NULL;
+}
+
+/* Where code is stripped or refused, a client cannot be told at the download: it has taken the hash by then,
+ * and does not fall back. So what it is likely to pick is looked into first. True if something was learned; a
+ * failure is left for the download to report. */
+static bool examine_a_pick(struct expedition *expedition, struct chart *chart, const approaches *all,
+                           const struct walk *walk, int64_t deadline_ms)
+{
+    const struct atlas *atlas = expedition->atlas;
+    if (atlas->profile->install_scripts == INSTALL_SCRIPTS_FLAG ||
+        atlas->profile->audited & RULE_BIT(RULE_INSTALL_SCRIPT))
+        return false;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct node *pick = walk->choices.items[i]->pick;
+        if (!pick || all->items[i].is_a_guess || pick->file->size > EXAMINED_SIZE_MAX)
+            continue;
+        struct facts facts = facts_of(&chart->facts, pick->file);
+        struct question question = question_about_code(&facts, atlas->profile, &pick->verdict, atlas->now_ms);
+        struct err unanswered;
+        if (question.kind)
+            return examiner_answer(expedition->gate, expedition->mandate, chart->source, pick->file, question,
+                                   deadline_ms, &unanswered);
+    }
+    return false;
+}
+
+static struct walk *walk_and_examine(struct expedition *expedition, struct chart *chart,
+                                     const approaches *all, struct err *err)
+{
+    struct walk *walk = walk_approaches(expedition, chart, all, err);
+    int64_t deadline_ms = monotonic_ms() + ALL_ANSWERS_MS;
+    for (int answers = 0; walk; walk = walk_approaches(expedition, chart, all, err))
+        if (!walk_is_outdated(walk) &&
+            (answers++ == ANSWERS_MAX || !examine_a_pick(expedition, chart, all, walk, deadline_ms)))
+            break;
+    return walk;
 }
 
 bool steering_find(struct expedition *expedition, struct chart *chart, struct str selector,
@@ -136,10 +175,8 @@ bool steering_find(struct expedition *expedition, struct chart *chart, struct st
     struct walk *walk;
     if (!find_approaches(expedition, chart, selector, &all, err))
         return false;
-    do {
-        if (!(walk = walk_approaches(expedition, chart, &all, err)))
-            return false;
-    } while (walk_is_outdated(walk));
+    if (!(walk = walk_and_examine(expedition, chart, &all, err)))
+        return false;
     expedition_remember(expedition, walk);
 
     *out = (struct steering){

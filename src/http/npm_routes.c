@@ -1,4 +1,5 @@
 #include "base/emit.h"
+#include "gate/npm_keys.h"
 #include "http/negotiate.h"
 #include "http/routes.h"
 #include "model/names.h"
@@ -61,12 +62,23 @@ static bool answer_whoami(struct exchange *exchange)
     return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, buf_text(&json), NULL);
 }
 
+bool npm_route_keys(struct exchange *exchange)
+{
+    struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
+    struct str json;
+    struct err err;
+    return gate_npm_keys(exchange->site->config.gate, exchange->arena, &ask, &json, &err)
+               ? reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, json, NULL)
+               : reply_fault(exchange, &err);
+}
+
 static bool answer_service(struct exchange *exchange, struct str rest)
 {
     if (str_is(rest, "ping"))
         return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, STR("{}"), NULL);
     if (str_is(rest, "whoami"))
         return answer_whoami(exchange);
+
     if (str_is(rest, "v1/search"))
         return reply_error(exchange, MHD_HTTP_NOT_FOUND,
                            "Sandgate does not search, since only package names may leave a sandbox.");
@@ -129,10 +141,35 @@ bool npm_route_tarball(struct exchange *exchange, const struct npm_tarball *tarb
     struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
     ask.name = tarball->name;
     ask.file_name = tarball->file_name;
+    ask.expected = digest_from_integrity(exchange_header(exchange, "pacote-integrity"));
     AUTO(answer_release) struct answer answer = ANSWER_NONE;
     struct err err;
     bool ok = npm_name_check(ask.name, &err) &&
               check_part("file name", ask.file_name, TARBALL_NAME_MAX, &err) &&
               gate_file(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
     return routes_deliver(exchange, &answer, ok ? NULL : &err, denial_style(exchange));
+}
+
+bool npm_find_attestations(struct str path, struct str *release)
+{
+    for (; path.len; path = str_skip(path, 1 + str_before(str_skip(path, 1), '/').len)) {
+        *release = path;
+        if (str_eat(release, NPM_ATTESTATIONS_PATH))
+            return true;
+    }
+    return false;
+}
+
+bool npm_route_attestations(struct exchange *exchange, struct str release)
+{
+    struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
+    struct str version = STR_NONE;
+    str_cut_last(release, '@', &ask.name, &version);
+    AUTO(answer_release) struct answer answer = ANSWER_NONE;
+    struct err err;
+    bool ok = npm_name_check(ask.name, &err) && check_part("version", version, SEMVER_TEXT_MAX, &err) &&
+              arena_printf(exchange->arena, &ask.file_name, &err, STR_FMT "-" STR_FMT ".tgz",
+                           STR_ARG(str_after_last(ask.name, '/')), STR_ARG(version)) &&
+              gate_attestations(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
+    return routes_deliver(exchange, &answer, ok ? NULL : &err, DENY_PLAINLY);
 }

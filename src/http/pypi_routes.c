@@ -119,12 +119,15 @@ bool pypi_route_file(struct exchange *exchange, struct str rest)
     struct ask ask = start_ask(exchange);
     str_cut(rest, '/', &rest, &ask.file_name);
     ask.looks_ahead = exchange_client(exchange) == CLIENT_UV;
-    bool is_sidecar = str_eat_suffix(&ask.file_name, ".metadata");
+    __typeof__(gate_file) *serve = gate_file;
+    if (str_eat_suffix(&ask.file_name, ".metadata"))
+        serve = gate_sidecar;
+    else if (str_eat_suffix(&ask.file_name, PYPI_PROVENANCE_SUFFIX))
+        serve = gate_attestations;
     AUTO(answer_release) struct answer answer = ANSWER_NONE;
     struct err err;
     bool ok = pypi_name_normalize(exchange->arena, rest, &ask.name, &err) &&
               check_file_name(ask.file_name, &err) &&
-              (is_sidecar ? gate_sidecar : gate_file)(exchange->site->config.gate, exchange->arena, &ask,
-                                                      &answer, &err);
+              serve(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
     return deliver(exchange, &answer, ok ? NULL : &err, DENY_BY_REDIRECT);
 }

@@ -29,6 +29,8 @@ bool routes_deliver(struct exchange *exchange, struct answer *answer, const stru
         return fail(exchange, err);
     if (answer->refusal.verdict.refused && !answer->body)
         return denial_send(exchange, &answer->refusal, style);
+    if (!answer->body && answer->fd < 0)
+        return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate has no attestations for this file.");
     return answer->body ? reply_document(exchange, answer) : reply_file(exchange, answer);
 }
 
@@ -130,6 +132,11 @@ static bool answer_sandbox(struct exchange *exchange)
         return pypi_route_index(exchange, rest);
     if (str_is(rest, "/pypi/simple"))
         return pypi_route_index(exchange, STR_NONE);
+    if (str_ends(rest, NPM_KEYS_PATH))
+        return npm_route_keys(exchange);
+    struct str release;
+    if (npm_find_attestations(rest, &release))
+        return npm_route_attestations(exchange, release);
     struct npm_tarball tarball;
     if (npm_find_tarball(exchange, &tarball))
         return npm_route_tarball(exchange, &tarball);

@@ -23,6 +23,11 @@ struct npm_tarball {
 bool npm_find_tarball(const struct exchange *, struct npm_tarball *out);
 bool npm_route_tarball(struct exchange *, const struct npm_tarball *);
 
+/* So do keys and attestations, whose path a client puts behind its registry's. `release` is NAME@VERSION. */
+bool npm_find_attestations(struct str path, struct str *release);
+bool npm_route_attestations(struct exchange *, struct str release);
+bool npm_route_keys(struct exchange *);
+
 /* Audits are POSTs, but not writes. */
 bool npm_is_audit_path(struct str path);
 bool audit_route(struct exchange *);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/dialect.h"
-#include "model/inspection.h"
+#include "model/examination.h"
 #include "model/listing.h"
 #include "model/need.h"
 
@@ -14,13 +14,21 @@ struct page {
     bool may_be_cut; /* it ended only because its connection did */
 };
 
+/* What stripping changes about a file. */
+struct alteration {
+    bool drops_code;         /* from its listing */
+    bool changes_bytes;      /* or may; then no hash, signature or attestation of the upstream's holds */
+    const struct copy *copy; /* null until it has been made */
+};
+
 /* A listing as one profile sees it at one moment. */
 struct view {
     const struct listing *listing;
     const struct str *refusals; /* for each file, why it is refused, or empty. Null: nothing is refused */
-    const bool *absent;  /* for each file, whether it is no business of this profile's at all. May be null */
-    struct str base;     /* the gate's URL, without a final slash */
-    struct str selector; /* a version or tag, for a form that shows one release */
+    const bool *absent; /* for each file, whether it is no business of this profile's at all. May be null */
+    const struct alteration *alterations; /* for each file. May be null */
+    struct str base;                      /* the gate's URL, without a final slash */
+    struct str selector;                  /* a version or tag, for a form that shows one release */
 };
 
 static inline struct str view_refusal(const struct view *view, const struct listed_file *file)
@@ -33,6 +41,12 @@ static inline bool view_allows(const struct view *view, const struct listed_file
     return !view_refusal(view, file).len;
 }
 
+static inline struct alteration view_alteration(const struct view *view, const struct listed_file *file)
+{
+    return view->alterations ? view->alterations[listing_position(view->listing, file)]
+                             : (struct alteration){ 0 };
+}
+
 /* A file's verified bytes, and what its upstream says of them. */
 struct specimen {
     struct str name; /* of the package */
@@ -40,6 +54,16 @@ struct specimen {
     struct str summary; /* the upstream's sidecar, if it has one that says what the file needs */
     int fd;
 };
+
+/* What a file's provenance is judged by. */
+struct evidence {
+    struct str name; /* of the package */
+    const struct listed_file *file;
+    struct digest digest;    /* of the ecosystem's attested_digest kind */
+    struct str attestations; /* the upstream's document; empty if it has none */
+};
+
+struct trust;
 
 /* One way to write a view for clients. */
 struct form {
@@ -102,4 +126,21 @@ struct ecosystem {
                                struct err *);
     /* Only for files with a sidecar. */
     MUST_CHECK bool (*extract_sidecar)(struct arena *, int fd, struct str *out, struct err *);
+
+    /* Both run in the confined child. A copy of over `limit` bytes is ERR_TOO_BIG. */
+    MUST_CHECK bool (*inspect)(struct arena *, const struct specimen *, struct script_reader,
+                               struct inspection *out, struct err *);
+    MUST_CHECK bool (*strip)(int fd, int out_fd, int64_t limit, struct err *);
+    /* Optional: all in a file's listing, beside its name, that an inspection's outcome depends on. */
+    void (*add_claim)(struct buf *, const struct listed_file *);
+
+    enum digest_kind attested_digest;
+    const char *attestations_accept;
+    /* Where to ask for them, relative to the listing's links. */
+    void (*add_attestations_link)(struct buf *, struct str upstream, struct str name,
+                                  const struct listed_file *);
+    /* Optional: all in a file's listing, beside its hash and that link, that verifying depends on. */
+    void (*add_signatures)(struct buf *, const struct listed_file *);
+    MUST_CHECK bool (*verify)(struct arena *, const struct trust *, const struct evidence *,
+                              struct provenance *out, struct err *);
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "model/inspection.h"
 #include "model/need.h"
 
 #define SIZE_UNKNOWN ((int64_t)-1)
@@ -38,6 +39,12 @@ struct listed_file {
     struct date date;
     int64_t age_from_ms;               /* if later than its date: it waits for the rest of its release */
     const struct need *url_dependency; /* one that its listing shows to lead around the gate */
+    route_set routes;                  /* the install-time code that its listing shows */
+    bool spares_build;                 /* a wheel that the usual sandbox takes, rather than the sdist */
+    bool is_prerelease;
+    bool is_signed;          /* by the registry */
+    struct str attestations; /* what its listing says of them, such as a link; empty without any */
+    struct str source;       /* the repository that an attested file claims, normalised; may be empty */
     struct sidecar {
         enum {
             SIDECAR_NONE,

@@ -87,21 +87,26 @@ static void emit_bundled(struct buf *json, const struct inspection *inspection)
     emit_array_end(json);
 }
 
-void inspection_emit(struct buf *json, const struct inspection *inspection)
+void inspection_emit_members(struct buf *json, const struct inspection *inspection)
 {
-    emit_object(json, NULL);
-    emit_int(json, "v", INSPECTION_FORMAT);
-    emit_optional(json, "defect", inspection->defect);
-    emit_routes(json, "routes", inspection->routes);
     if (inspection->hooks.count) {
         emit_hooks(json, inspection);
         emit_findings(json, inspection);
     }
     if (inspection->bundled.count)
         emit_bundled(json, inspection);
+    emit_texts(json, "differences", &inspection->differences);
+}
+
+void inspection_emit(struct buf *json, const struct inspection *inspection)
+{
+    emit_object(json, NULL);
+    emit_int(json, "v", INSPECTION_FORMAT);
+    emit_optional(json, "defect", inspection->defect);
+    emit_routes(json, "routes", inspection->routes);
+    inspection_emit_members(json, inspection);
     emit_optional(json, "stray_name", inspection->stray_name);
     emit_optional(json, "stray_address", inspection->stray_address);
-    emit_texts(json, "differences", &inspection->differences);
     emit_optional(json, "own_name", inspection->own_name);
     emit_optional(json, "own_version", inspection->own_version);
     emit_optional(json, "own_needs", inspection->own_needs);

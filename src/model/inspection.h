@@ -75,6 +75,12 @@ struct inspection {
     struct sha256 rules;          /* the digest of the script rules that gave them; zero without hooks */
 };
 
+/* Whether there is one, and any code in it was held to these script rules. */
+static inline bool inspection_is_scanned(const struct inspection *inspection, const struct sha256 *rules)
+{
+    return inspection && (!inspection->hooks.count || sha256_eq(&inspection->rules, rules));
+}
+
 /* Code that would run, or that such code starts, on its way to the script rules. */
 struct script {
     enum route route;
@@ -96,4 +102,6 @@ struct script_reader {
 /* As one JSON object, which is how it leaves the confined child and how the log keeps it. Reading holds it to
  * the limits above, and may borrow from the text. */
 void inspection_emit(struct buf *, const struct inspection *);
+/* The members of that which people want to see. */
+void inspection_emit_members(struct buf *, const struct inspection *);
 MUST_CHECK bool inspection_read(struct arena *, struct str json, struct inspection *out, struct err *);

@@ -66,3 +66,9 @@ void files_sort(file_list *files, file_order *order, const void *context)
         qsort_r(files->items, files->count, sizeof(void *), compare_files,
                 &(struct sorting){ order, context });
 }
+
+struct str file_line(const struct listed_file *file)
+{
+    size_t start = str_starts(file->version, "0.") ? 2 : 0;
+    return str_head(file->version, start + str_before(str_skip(file->version, start), '.').len);
+}

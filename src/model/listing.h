@@ -32,6 +32,9 @@ static inline size_t listing_position(const struct listing *listing, const struc
     return (size_t)(file - listing->files.items);
 }
 
+/* "4" of "4.1.0", but "0.30" of "0.30.4". */
+struct str file_line(const struct listed_file *);
+
 size_t listing_count_undated(const struct listing *);
 
 /* `order` is negative if its first file goes in front. */

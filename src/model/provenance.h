@@ -14,6 +14,12 @@ enum proof {
 
 const char *proof_word(enum proof); /* "none", "unknown-root", "invalid", "verified" */
 
+/* The same, but with "none" for an unknown root. */
+static inline const char *proof_as_counted(enum proof proof)
+{
+    return proof_word(proof == PROOF_UNKNOWN_ROOT ? PROOF_NONE : proof);
+}
+
 /* Who built a file, by the signing certificate. Any of these may be empty. */
 struct builder {
     struct str source;    /* the repository, as source_normalize gives it */
@@ -36,6 +42,11 @@ struct provenance {
 static inline bool provenance_is_invalid(const struct provenance *provenance)
 {
     return provenance->attestation == PROOF_INVALID || provenance->signature == PROOF_INVALID;
+}
+
+static inline bool provenance_has_unknown_root(const struct provenance *provenance)
+{
+    return provenance->attestation == PROOF_UNKNOWN_ROOT || provenance->signature == PROOF_UNKNOWN_ROOT;
 }
 
 /* JSON members, and the object that has them. Reading may borrow from the text. */

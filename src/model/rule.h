@@ -42,6 +42,10 @@ typedef uint32_t rule_set;
      RULE_BIT(RULE_NOT_FOUND) | RULE_BIT(RULE_MALWARE) | RULE_BIT(RULE_INTEGRITY) | RULE_BIT(RULE_ARCHIVE) | \
      RULE_BIT(RULE_FREEZE))
 
+/* The rules about install-time code, whose waiver can be tied to that code's digest. */
+#define RULES_OF_CODE \
+    (RULE_BIT(RULE_SCRIPT_RISK) | RULE_BIT(RULE_INSTALL_SCRIPT) | RULE_BIT(RULE_NEW_INSTALL_SCRIPT))
+
 const char *rule_id(enum rule); /* "version-age" */
 MUST_CHECK bool rule_from_id(struct str id, enum rule *out);
 

@@ -23,7 +23,7 @@ static route_set routes_in(struct str scripts)
 
 route_set npm_listed_routes(struct str manifest)
 {
-    route_set routes = 0;
+    route_set routes = 0, shrinkwrap = 0;
     bool is_announced = false;
     struct scan_member member;
     for (struct scan scan = scan_object(manifest); scan_member(&scan, &member);)
@@ -31,9 +31,11 @@ route_set npm_listed_routes(struct str manifest)
             routes |= routes_in(member.value);
         else if (str_is(member.name, "gypfile") && str_is(member.value, "true"))
             routes |= ROUTE_BIT(ROUTE_INSTALL);
+        else if (str_is(member.name, "_hasShrinkwrap") && str_is(member.value, "true"))
+            shrinkwrap = ROUTE_BIT(ROUTE_SHRINKWRAP);
         else if (str_is(member.name, "hasInstallScript"))
             is_announced |= str_is(member.value, "true");
-    return !routes && is_announced ? ROUTE_BIT(ROUTE_INSTALL) : routes;
+    return shrinkwrap | (!routes && is_announced ? ROUTE_BIT(ROUTE_INSTALL) : routes);
 }
 
 void npm_emit_harmless_scripts(struct buf *json, struct str scripts)

@@ -1,8 +1,11 @@
 #include "npm/manifest.h"
 
 #include "base/emit.h"
+#include "base/encoding.h"
 #include "base/scan.h"
 #include "npm/npm.h"
+#include "npm/tarball.h"
+#include "npm/vouchers.h"
 
 static const char *const dependency_members[] = {
     "dependencies",
@@ -34,14 +37,49 @@ static const char *const replaced_members[] = { "", "name", "version", "_resolve
 static const char *const passed_dist_members[] = { "integrity", "shasum", "fileCount", "unpackedSize",
                                                    "signatures" };
 
-static void emit_dist(struct buf *json, const struct view *view, const struct listed_file *file,
-                      struct str dist)
+/* What tells a client that there is something to run, or to fetch by a shrinkwrap. */
+static const char *const code_members[] = { "hasInstallScript", "gypfile", "_hasShrinkwrap" };
+
+/* Clients keep only the path of this URL, and put it behind their registry's. */
+static void emit_attestations(struct buf *json, const struct view *view, const struct listed_file *file)
 {
-    emit_object(json, "dist");
+    struct str provenance = scan_get(file->attestations, "provenance");
+    emit_object(json, "attestations");
+    emit_json(json, "url", STR("\""));
+    vouchers_add_link(json, view->base, view->listing->name, file);
+    buf_addc(json, '"');
+    emit_json(json, "provenance", provenance);
+    emit_object_end(json);
+}
+
+static void emit_original(struct buf *json, const struct view *view, const struct listed_file *file,
+                          struct str dist)
+{
     struct scan_member member;
     for (struct scan scan = scan_object(dist); scan_member(&scan, &member);)
         if (str_is_any(member.name, passed_dist_members, COUNT(passed_dist_members)))
             emit_json(json, NULL, member.text);
+    if (file->attestations.len)
+        emit_attestations(json, view, file);
+}
+
+static void emit_copy(struct buf *json, const struct copy *copy)
+{
+    emit_json(json, "integrity", STR("\"sha512-"));
+    buf_add_base64(json, copy->sha512.bytes, digest_size(DIGEST_SHA512));
+    buf_addc(json, '"');
+    emit_cstr(json, "shasum", digest_hex(&copy->sha1).text);
+}
+
+static void emit_dist(struct buf *json, const struct view *view, const struct listed_file *file,
+                      struct str dist)
+{
+    struct alteration alteration = view_alteration(view, file);
+    emit_object(json, "dist");
+    if (!alteration.changes_bytes)
+        emit_original(json, view, file, dist);
+    else if (alteration.copy)
+        emit_copy(json, alteration.copy);
     /* The base, the name and the version were all checked, and need escaping neither in a URL nor in JSON. */
     emit_json(json, "tarball", STR("\""));
     buf_addf(json, STR_FMT NPM_ROOT STR_FMT "/-/" STR_FMT "\"", STR_ARG(view->base),
@@ -74,16 +112,28 @@ static bool runs_at_install(struct str scripts)
     return false;
 }
 
+/* False if the member has nothing to do with code. */
+static bool emit_without_code(struct buf *json, const struct scan_member *member, bool abbreviated)
+{
+    if (!str_is(member->name, "scripts"))
+        return str_is_any(member->name, code_members, COUNT(code_members));
+    if (!abbreviated)
+        npm_emit_harmless_scripts(json, member->value);
+    return true;
+}
+
 void manifest_emit(struct buf *json, const struct view *view, const struct listed_file *file,
                    bool abbreviated)
 {
     struct str dist = STR_NONE;
-    bool has_install_script = false;
+    bool has_install_script = false, drops_code = view_alteration(view, file).drops_code;
     emit_object(json, NULL);
     emit_str(json, "name", view->listing->name);
     emit_str(json, "version", file->version);
     struct scan_member member;
     for (struct scan scan = scan_object(npm_version_of(file)->manifest); scan_member(&scan, &member);) {
+        if (drops_code && emit_without_code(json, &member, abbreviated))
+            continue;
         if (str_is(member.name, "scripts"))
             has_install_script |= runs_at_install(member.value);
         if (str_is(member.name, "dist"))

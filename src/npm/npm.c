@@ -7,6 +7,8 @@
 #include "npm/needs.h"
 #include "npm/scope.h"
 #include "npm/tags.h"
+#include "npm/tarball.h"
+#include "npm/vouchers.h"
 
 static void add_listing_url(struct buf *url, struct str upstream, struct str name)
 {
@@ -57,8 +59,7 @@ static void add_claimed_version(struct buf *out, struct str name, struct str fil
 static bool read_needs(struct arena *arena, const struct listed_file *file, struct str summary,
                        struct needs *out, struct err *err)
 {
-    (void)summary;
-    return npm_read_needs(arena, npm_version_of(file)->manifest, out, err);
+    return npm_read_needs(arena, summary.len ? summary : npm_version_of(file)->manifest, out, err);
 }
 
 static bool read_licenses(struct arena *arena, const struct listed_file *file, struct str summary,
@@ -91,4 +92,12 @@ const struct ecosystem ecosystem_npm = {
     .read_needs = read_needs,
     .read_licenses = read_licenses,
     .declare = declare,
+    .inspect = npm_inspect,
+    .strip = npm_strip,
+    .add_claim = npm_add_claim,
+    .attested_digest = DIGEST_SHA512,
+    .attestations_accept = "application/json",
+    .add_attestations_link = vouchers_add_link,
+    .add_signatures = vouchers_add_signatures,
+    .verify = vouchers_verify,
 };

@@ -4,6 +4,8 @@
 #include "model/ecosystem.h"
 
 #define NPM_ROOT "/npm/"
+#define NPM_KEYS_PATH "/-/npm/v1/keys"
+#define NPM_ATTESTATIONS_PATH "/-/npm/v1/attestations/"
 
 extern const struct ecosystem ecosystem_npm;
 

@@ -5,6 +5,8 @@
 #include "model/names.h"
 #include "model/npm_spec.h"
 #include "npm/needs.h"
+#include "npm/tarball.h"
+#include "npm/vouchers.h"
 
 #define FILE_NAME_MAX (PACKAGE_NAME_MAX + SEMVER_TEXT_MAX + sizeof "-.tgz")
 #define TAGS_MAX 4096
@@ -31,18 +33,10 @@ struct listed_file *packument_find_version(const struct listing *listing, struct
     return file_name.failure ? NULL : listing_find(listing, buf_text(&file_name));
 }
 
-/* Subresource Integrity: hashes such as "sha512-BASE64?options", with spaces between. */
 static struct digest strongest_digest(struct str integrity, struct str shasum)
 {
-    struct digest best = { .kind = DIGEST_NONE }, digest;
-    if (digest_from_hex(DIGEST_SHA1, shasum, &digest))
-        best = digest;
-    for (struct str hash, algorithm, base64; str_next(&integrity, ' ', &hash);)
-        if (str_cut(str_trim(hash), '-', &algorithm, &base64) &&
-            digest_from_base64(digest_kind_named(algorithm), str_before(base64, '?'), &digest) &&
-            digest.kind >= best.kind)
-            best = digest;
-    return best;
+    struct digest best = digest_from_integrity(integrity), sha1;
+    return best.kind < DIGEST_SHA1 && digest_from_hex(DIGEST_SHA1, shasum, &sha1) ? sha1 : best;
 }
 
 static bool says_something(struct str value)
@@ -99,17 +93,15 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
 {
     struct npm_version *version = ARENA_NEW(arena, struct npm_version, 1, err);
     struct listed_file file = { .size = SIZE_UNKNOWN, .detail = version };
-    struct str dist, deprecated, required, optional, peers;
+    struct str dist, deprecated, required, optional, peers, repository;
     const struct scan_field fields[] = {
-        { "dist", &dist },
-        { "deprecated", &deprecated },
-        { "dependencies", &required },
-        { "optionalDependencies", &optional },
-        { "peerDependencies", &peers },
+        { "repository", &repository },         { "dist", &dist },
+        { "deprecated", &deprecated },         { "dependencies", &required },
+        { "optionalDependencies", &optional }, { "peerDependencies", &peers },
     };
     scan_fields(member->value, fields, COUNT(fields));
     if (!version || !arena_copy(arena, member->name, &file.version, err) ||
-        !read_dist(arena, dist, &file, err))
+        !read_dist(arena, dist, &file, err) || !vouchers_read_signs(arena, dist, repository, &file, err))
         return false;
     if (!file.link.len || !str_is_word(file.version, ".+-") ||
         !semver_parse(file.version, true, &version->semver)) {
@@ -118,6 +110,8 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
     }
     version->manifest = member->value;
     version->deprecated = says_something(deprecated);
+    file.is_prerelease = version->semver.prerelease.len;
+    file.routes = npm_listed_routes(member->value);
     if (!(has_only_plain_specs(required) && has_only_plain_specs(optional) && has_only_plain_specs(peers)) &&
         !find_url_dependency(arena, member->value, &file, err))
         return false;

@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "policy/license.h"
 
-struct atlas *atlas_new(struct arena *arena, const struct profile *profile, int64_t now_ms, struct err *err)
+struct atlas *atlas_new(struct arena *arena, const struct policy *policy, int64_t now_ms, struct err *err)
 {
     struct atlas *atlas = ARENA_NEW(arena, struct atlas, 1, err);
     if (atlas)
         *atlas = (struct atlas){
             .arena = arena,
-            .profile = profile,
+            .policy = policy,
+            .profile = policy->profile,
             .now_ms = now_ms,
             .changes_ms = TIME_NEVER,
             .key = buf_start(arena, SIZE_MAX),
@@ -96,7 +97,9 @@ struct contents *atlas_contents(struct atlas *atlas, struct chart *chart, const 
                                 bool may_download, struct err *err)
 {
     struct contents *contents = map_get(&atlas->contents, ADDRESS_KEY(file));
-    if (contents && (contents->lack.may_download || !may_download))
+    bool is_outdated = contents && contents->lack.is_met && !contents->lack.fault &&
+                       contents->examination != facts_of(&chart->facts, file).examination;
+    if (contents && !is_outdated && (contents->lack.may_download || !may_download))
         return contents;
     if (!(contents = ARENA_NEW(atlas->arena, struct contents, 1, err)))
         return NULL;
@@ -171,13 +174,14 @@ const struct listed_file *release_next(file_list *rest, const struct chart *char
 struct facts chart_facts(const struct chart *chart, const struct listed_file *file,
                          const struct contents *contents)
 {
-    struct facts facts = facts_of(&chart->facts, file);
-    if (contents && contents->lack.is_met && !contents->lack.fault) {
-        facts.hash_conflict = contents->hash_conflict;
-        facts.needs_unknown = !contents->needs.complete;
-        facts.url_dependency = contents->url_dependency;
-        facts.denied_license = contents->denied_license;
-    }
+    if (!contents || !contents->lack.is_met || contents->lack.fault)
+        return facts_of(&chart->facts, file);
+    struct facts facts = facts_as_examined(&chart->facts, file, contents->examination);
+    facts.hash_conflict = contents->hash_conflict;
+    facts.needs_unknown = !contents->needs.complete;
+    facts.url_dependency = contents->url_dependency;
+    facts.denied_license = contents->denied_license;
+    facts.stowaway = contents->stowaway;
     return facts;
 }
 
@@ -263,13 +267,37 @@ static bool check_license(const struct atlas *atlas, struct contents *contents, 
     return true;
 }
 
+static bool add_own_needs(const struct atlas *atlas, struct contents *contents, struct err *err)
+{
+    struct str summary = contents->examination->inspection->own_needs;
+    struct needs own = { .complete = true };
+    if (summary.len && !contents->lack.chart->facts.ecosystem->read_needs(atlas->arena, contents->lack.file,
+                                                                          summary, &own, err))
+        return false;
+    contents->needs.complete = contents->needs.complete && own.complete;
+    for (size_t i = 0; i < own.list.count; i++)
+        if (!LIST_PUSH(atlas->arena, &contents->needs.list, own.list.items[i], err))
+            return false;
+    return true;
+}
+
+static bool add_inspected(struct atlas *atlas, struct contents *contents, struct err *err)
+{
+    const struct package_facts *package = &contents->lack.chart->facts;
+    contents->examination = facts_of(package, contents->lack.file).examination;
+    return !examination_bears_on_tree(contents->examination) ||
+           (add_own_needs(atlas, contents, err) &&
+            stowaway_find(atlas->arena, atlas->policy, package->ecosystem->dialect, contents->examination,
+                          atlas->now_ms, &contents->stowaway, err));
+}
+
 bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str summary, struct err *err)
 {
     struct contents *contents = CONTAINER_OF(lack, struct contents, lack);
     struct err fault;
     if (!lack->chart->facts.ecosystem->read_needs(atlas->arena, lack->file, summary, &contents->needs,
                                                   &fault) ||
-        !check_license(atlas, contents, summary, &fault))
+        !check_license(atlas, contents, summary, &fault) || !add_inspected(atlas, contents, &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
     meet(atlas, lack);
@@ -280,7 +308,9 @@ bool atlas_supply_fault(struct atlas *atlas, struct lack *lack, const struct err
 {
     meet(atlas, lack);
     if (lack->kind == LACK_CONTENTS && fault->kind == ERR_MISMATCH) {
-        CONTAINER_OF(lack, struct contents, lack)->hash_conflict = true;
+        struct contents *contents = CONTAINER_OF(lack, struct contents, lack);
+        contents->examination = facts_of(&lack->chart->facts, lack->file).examination;
+        contents->hash_conflict = true;
         return true;
     }
     lack->fault = keep_fault(atlas, fault, lack->file ? lack->file->name : lack->chart->facts.name, err);

@@ -43,7 +43,9 @@ struct chart {
 /* What is inside one file. */
 struct contents {
     struct lack lack;
-    struct needs needs;
+    const struct examination *examination; /* as it stood when these were read; may be null */
+    struct needs needs;                    /* those of its listing and of its own manifest together */
+    struct stowaway stowaway;
     const struct need *url_dependency;
     struct str denied_license;
 
@@ -52,7 +54,8 @@ struct contents {
 
 struct atlas {
     struct arena *arena;
-    const struct profile *profile;
+    const struct policy *policy;
+    const struct profile *profile; /* the policy's */
     int64_t now_ms;
     int64_t changes_ms; /* the first moment at which a verdict that was used here could change by itself */
     size_t revision;    /* moves when a fact is corrected, which outdates the walks so far */
@@ -63,7 +66,7 @@ struct atlas {
     STAILQ_HEAD(, lack) lacks;
 };
 
-MUST_CHECK struct atlas *atlas_new(struct arena *, const struct profile *, int64_t now_ms, struct err *);
+MUST_CHECK struct atlas *atlas_new(struct arena *, const struct policy *, int64_t now_ms, struct err *);
 
 /* For the maps of those who use it. The first gives an empty buffer, whose text serves for lookups until the
  * next call; the second puts a copy of that text into a map. Most keys are never kept. */

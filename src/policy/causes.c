@@ -21,14 +21,31 @@ static void add_reason(struct buf *text, const struct entry *entry)
     buf_addc(text, '\'');
 }
 
+/* Ends in the subject of what is said next. */
+static void add_stowaway(struct buf *text, const struct facts *facts)
+{
+    const struct passenger *passenger = facts->stowaway.passenger;
+    buf_adds(text, passenger->is_bundled ? "it bundles " : "its own manifest says that it is ");
+    buf_addf(text, STR_FMT "%s", STR_ARG(passenger->name),
+             facts->package->ecosystem->dialect->version_marker);
+    buf_add_quote(text, passenger->version);
+    buf_adds(text, ", which");
+}
+
 static void add_denial(struct buf *text, const struct facts *facts)
 {
     const struct entry *entry = standing_denial(&facts->package->standing, facts->version);
+    if (entry) {
+        buf_adds(text, "it");
+    } else {
+        entry = facts->stowaway.denial;
+        add_stowaway(text, facts);
+    }
     if (entry->list.len)
-        buf_addf(text, "it is denied by line %" PRId64 " of the allowlist " STR_FMT, entry->line,
+        buf_addf(text, " is denied by line %" PRId64 " of the allowlist " STR_FMT, entry->line,
                  STR_ARG(entry->list));
     else
-        buf_adds(text, "it is denied in every profile");
+        buf_adds(text, " is denied in every profile");
     add_reason(text, entry);
 }
 
@@ -49,8 +66,13 @@ static void add_exclusion(struct buf *text, const struct facts *facts, const str
 static void add_url_dependency(struct buf *text, const struct facts *facts)
 {
     const struct need *need = facts->url_dependency;
+    struct need stray = { 0 };
+    if (!need && facts->inspection)
+        stray =
+            (struct need){ .name = facts->inspection->stray_name, .range = facts->inspection->stray_address };
+    need = need ? need : &stray;
     if (facts->file) {
-        buf_adds(text, "it takes ");
+        buf_adds(text, need == &stray ? "its shrinkwrap takes " : "it takes ");
         buf_add_quote(text, need->name.len ? need->name : STR("a dependency"));
     } else {
         buf_adds(text, "it comes");
@@ -90,6 +112,17 @@ static void add_if_any(struct buf *text, const char *words, const struct advisor
     }
 }
 
+static void add_malware(struct buf *text, const struct facts *facts)
+{
+    const struct advisory *own = facts_exposure(facts).malware;
+    if (own || !facts->stowaway.passenger) {
+        add_if_any(text, "it is known malware by ", own);
+        return;
+    }
+    add_stowaway(text, facts);
+    add_if_any(text, " is known malware by ", facts->stowaway.passenger->malware);
+}
+
 static void add_own_cause(struct buf *text, const struct facts *facts, const struct profile *profile,
                           enum rule rule)
 {
@@ -107,7 +140,7 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         add_if_any(text, ", and was malware by ", facts_exposure(facts).malware);
         break;
     case RULE_MALWARE:
-        add_if_any(text, "it is known malware by ", facts_exposure(facts).malware);
+        add_malware(text, facts);
         break;
     case RULE_PHANTOM:
         buf_addf(text, "the name did not exist when it was asked for at %s, and appeared at %s",
@@ -149,8 +182,11 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         add_date(text, facts_date(facts));
         buf_addf(text, " and must be %s old", duration_text(profile->min_version_age_ms).text);
         break;
-    default:
+    case RULE_UNKNOWN_AGE:
         buf_adds(text, "the upstream gives no date for it");
+        break;
+    default:
+        explain_examined_cause(text, facts, profile, rule);
     }
     if (RULE_BIT(rule) & RULES_OF_YOUTH)
         add_if_any(text, ", though it is the fix for ", facts_exposure(facts).fixes);

@@ -1,6 +1,8 @@
 #include "policy/decide.h"
 
 #include "base/clock.h"
+#include "policy/install_code.h"
+#include "policy/pedigree.h"
 
 #define ALWAYS_CLEAR INT64_MIN
 #define OBSCURE_FOR_MS (365 * DAY_MS)
@@ -15,14 +17,46 @@ struct check {
     int64_t (*clear_from)(const struct facts *, const struct profile *);
 };
 
-struct facts facts_of(const struct package_facts *package, const struct listed_file *file)
+struct facts facts_as_examined(const struct package_facts *package, const struct listed_file *file,
+                               const struct examination *examination)
 {
+    bool is_verified =
+        examination && examination->provenance && sha256_eq(&examination->trust, package->trust);
     return (struct facts){
         .package = package,
         .file = file,
         .version = file ? file->version : STR_NONE,
         .url_dependency = file ? file->url_dependency : NULL,
+        .examination = examination,
+        .inspection = examination ? examination->inspection : NULL,
+        .provenance = is_verified ? examination->provenance : NULL,
     };
+}
+
+struct facts facts_of(const struct package_facts *package, const struct listed_file *file)
+{
+    bool has_slot = file && package->examinations;
+    return facts_as_examined(
+        package, file, has_slot ? package->examinations[listing_position(package->listing, file)] : NULL);
+}
+
+bool facts_are_scanned(const struct facts *facts)
+{
+    return inspection_is_scanned(facts->inspection, facts->package->script_rules);
+}
+
+const struct release *facts_release(const struct facts *facts)
+{
+    const struct package_facts *package = facts->package;
+    return facts->file && package->releases
+               ? package->releases[listing_position(package->listing, facts->file)]
+               : NULL;
+}
+
+rule_set facts_waived(const struct facts *facts)
+{
+    return standing_waives(&facts->package->standing, facts->version,
+                           facts->inspection ? &facts->inspection->code : NULL);
 }
 
 static bool is_usable(const struct facts *facts, const struct profile *profile, struct date date)
@@ -71,7 +105,8 @@ static int64_t as_long_as(const struct entry *entry)
 static int64_t deny_list(const struct facts *facts, const struct profile *profile)
 {
     (void)profile;
-    return as_long_as(standing_denial(&facts->package->standing, facts->version));
+    int64_t own_ms = as_long_as(standing_denial(&facts->package->standing, facts->version));
+    return MAX(own_ms, as_long_as(facts->stowaway.denial));
 }
 
 static int64_t not_allowlisted(const struct facts *facts, const struct profile *profile)
@@ -102,7 +137,14 @@ struct exposure facts_exposure(const struct facts *facts)
 static int64_t malware(const struct facts *facts, const struct profile *profile)
 {
     (void)profile;
-    return for_good_if(facts_exposure(facts).malware);
+    const struct passenger *passenger = facts->stowaway.passenger;
+    return for_good_if(facts_exposure(facts).malware || (passenger && passenger->malware));
+}
+
+static int64_t archive(const struct facts *facts, const struct profile *profile)
+{
+    (void)profile;
+    return for_good_if(facts->inspection && facts->inspection->defect.len);
 }
 
 /* Registries give times to the second at worst. */
@@ -192,10 +234,49 @@ static int64_t license(const struct facts *facts, const struct profile *profile)
     return for_good_if(facts->denied_license.len);
 }
 
+bool facts_stray(const struct facts *facts, const struct profile *profile)
+{
+    return facts->inspection && facts->inspection->stray_address.len &&
+           !facts_alteration(facts, profile).drops_code;
+}
+
 static int64_t url_dependency(const struct facts *facts, const struct profile *profile)
 {
+    return for_good_if(facts->url_dependency || facts_stray(facts, profile));
+}
+
+static int64_t script_risk(const struct facts *facts, const struct profile *profile)
+{
     (void)profile;
-    return for_good_if(facts->url_dependency);
+    return for_good_if(facts_risk(facts));
+}
+
+static int64_t provenance(const struct facts *facts, const struct profile *profile)
+{
+    return for_good_if(facts_provenance_fault(facts, profile));
+}
+
+static int64_t install_script(const struct facts *facts, const struct profile *profile)
+{
+    (void)profile;
+    return for_good_if(facts_may_run_code(facts));
+}
+
+int64_t facts_suspect_until(const struct facts *facts, const struct profile *profile)
+{
+    struct date date = facts_date(facts);
+    bool counts = profile->suspect_age_ms && date.source != DATE_UNKNOWN && date.source != DATE_BASELINE;
+    return counts ? date.ms + profile->suspect_age_ms : ALWAYS_CLEAR;
+}
+
+static int64_t provenance_downgrade(const struct facts *facts, const struct profile *profile)
+{
+    return facts_downgrade(facts, profile).kind ? facts_suspect_until(facts, profile) : ALWAYS_CLEAR;
+}
+
+static int64_t new_install_script(const struct facts *facts, const struct profile *profile)
+{
+    return facts_gain(facts, profile).routes ? facts_suspect_until(facts, profile) : ALWAYS_CLEAR;
 }
 
 static int64_t freeze(const struct facts *facts, const struct profile *profile)
@@ -227,13 +308,19 @@ static const struct check checks[] = {
     { RULE_NOT_FOUND, not_found },
     { RULE_MALWARE, malware },
     { RULE_INTEGRITY, integrity },
+    { RULE_ARCHIVE, archive },
     { RULE_PHANTOM, phantom },
     { RULE_LOOKALIKE, lookalike },
     { RULE_PACKAGE_AGE, package_age },
     { RULE_OBSCURE, obscure },
+    { RULE_SCRIPT_RISK, script_risk },
+    { RULE_PROVENANCE, provenance },
     { RULE_URL_DEPENDENCY, url_dependency },
     { RULE_VULNERABILITY, vulnerability },
     { RULE_LICENSE, license },
+    { RULE_INSTALL_SCRIPT, install_script },
+    { RULE_PROVENANCE_DOWNGRADE, provenance_downgrade },
+    { RULE_NEW_INSTALL_SCRIPT, new_install_script },
     { RULE_FREEZE, freeze },
     { RULE_VERSION_AGE, version_age },
     { RULE_UNKNOWN_AGE, unknown_age },
@@ -245,9 +332,22 @@ static rule_set audited_rules(const struct profile *profile)
     return profile->audited & ~RULES_ALWAYS_ENFORCED;
 }
 
-static enum response response_to(const struct profile *profile, enum rule rule)
+static bool may_carry_code(const struct facts *facts, const struct profile *profile)
 {
+    return profile->install_scripts == INSTALL_SCRIPTS_FLAG ||
+           (profile->install_scripts == INSTALL_SCRIPTS_STRIP && facts_can_be_stripped(facts) &&
+            !facts->expectation);
+}
+
+static enum response response_to(const struct facts *facts, const struct profile *profile, enum rule rule)
+{
+    const struct script_finding *risk;
     switch (rule) {
+    case RULE_SCRIPT_RISK:
+        risk = facts_risk(facts);
+        return risk && risk->severity >= SEVERITY_HIGH ? RESPONSE_DENY : RESPONSE_FLAG;
+    case RULE_INSTALL_SCRIPT:
+        return may_carry_code(facts, profile) ? RESPONSE_FLAG : RESPONSE_DENY;
     case RULE_PHANTOM:
         return profile->phantom;
     case RULE_LOOKALIKE:
@@ -264,10 +364,10 @@ static enum response response_to(const struct profile *profile, enum rule rule)
 struct verdict policy_decide(const struct facts *facts, const struct profile *profile, int64_t now_ms)
 {
     struct verdict verdict = { .eligible_ms = ALWAYS_CLEAR };
-    rule_set waived = standing_waives(&facts->package->standing, facts->version);
+    rule_set waived = facts_waived(facts);
     for (size_t i = 0; i < COUNT(checks); i++) {
         rule_set rule = RULE_BIT(checks[i].rule);
-        enum response response = response_to(profile, checks[i].rule);
+        enum response response = response_to(facts, profile, checks[i].rule);
         int64_t clear_from =
             waived & rule || response == RESPONSE_OFF ? ALWAYS_CLEAR : checks[i].clear_from(facts, profile);
         rule_set applying = clear_from > now_ms ? rule : 0;
@@ -286,8 +386,7 @@ struct verdict policy_decide(const struct facts *facts, const struct profile *pr
 
 bool policy_lifts(const struct facts *facts, const struct profile *profile, enum rule rule)
 {
-    return (standing_waives(&facts->package->standing, facts->version) | audited_rules(profile)) &
-           RULE_BIT(rule);
+    return (facts_waived(facts) | audited_rules(profile)) & RULE_BIT(rule);
 }
 
 const char *verdict_action(const struct verdict *verdict)
@@ -302,8 +401,10 @@ const char *verdict_action(const struct verdict *verdict)
     case RULE_DENY_LIST:
     case RULE_NOT_FOUND:
     case RULE_MALWARE:
+    case RULE_ARCHIVE:
     case RULE_PHANTOM:
     case RULE_LOOKALIKE:
+    case RULE_SCRIPT_RISK:
     case RULE_VULNERABILITY:
     case RULE_LICENSE:
         return "use-other";

@@ -3,8 +3,10 @@
 
 #include "model/ecosystem.h"
 #include "policy/exposure.h"
+#include "policy/lineage.h"
 #include "policy/lookalike.h"
 #include "policy/standing.h"
+#include "policy/stowaway.h"
 
 /* What is known about a package as a whole. */
 struct package_facts {
@@ -21,6 +23,19 @@ struct package_facts {
     struct imitation imitation;    /* looked for only if facts_may_imitate */
     advisory_list advisories;
     const struct exposure *exposures; /* by position in the listing; null without advisories */
+
+    /* By position too, and null without a listing. */
+    const struct release *const *releases;
+    const examination_slot *examinations;
+    /* The digests of what is in force. Findings and provenance from under others do not count. */
+    const struct sha256 *script_rules, *trust;
+};
+
+/* Why a client could not take a stripped copy. */
+enum expectation {
+    EXPECTS_NOTHING,
+    EXPECTS_AS_LISTED,  /* its listing was made before the code was found */
+    EXPECTS_OTHER_HASH, /* it says so */
 };
 
 /* What is known about one file. */
@@ -32,6 +47,11 @@ struct facts {
     const struct need *url_dependency;
     bool needs_unknown; /* it may depend on more than we can read */
     struct str denied_license;
+    const struct examination *examination; /* this may be null, and so may its two parts */
+    const struct inspection *inspection;
+    const struct provenance *provenance;
+    struct stowaway stowaway;
+    enum expectation expectation;
     const struct flaw *flaw; /* in its tree */
     struct str meant; /* the package that was probably meant; it is only looked for to explain a refusal */
 };
@@ -55,14 +75,27 @@ struct flaw {
 /* The rules that hold a release back for a while only because of when it was published. */
 #define RULES_OF_YOUTH (RULE_BIT(RULE_VERSION_AGE) | RULE_BIT(RULE_FREEZE))
 
-/* All that a listing tells. `file` may be null. */
+/* All that a listing tells, and what has been found by examining the file so far. `file` may be null. */
 struct facts facts_of(const struct package_facts *, const struct listed_file *file);
+/* The same as of an earlier examination, which may be null. */
+struct facts facts_as_examined(const struct package_facts *, const struct listed_file *,
+                               const struct examination *);
 
 struct verdict policy_decide(const struct facts *, const struct profile *, int64_t now_ms);
 
 /* Whether a waiver or audit mode keeps the rule from refusing this file. */
 bool policy_lifts(const struct facts *, const struct profile *, enum rule);
 
+rule_set facts_waived(const struct facts *);
+
+/* Whether it has been inspected, and any code in it held to the script rules in force. */
+bool facts_are_scanned(const struct facts *);
+const struct release *facts_release(const struct facts *); /* or null */
+/* When a release that has changed for the worse has waited long enough. */
+int64_t facts_suspect_until(const struct facts *, const struct profile *);
+/* Whether installing it, as the profile delivers it, would fetch what its shrinkwrap names around the gate.
+ */
+bool facts_stray(const struct facts *, const struct profile *);
 struct exposure facts_exposure(const struct facts *);
 /* When a package that was missed was registered after all; 0 if it is no such phantom. */
 int64_t facts_appeared_ms(const struct package_facts *);

@@ -1,6 +1,7 @@
 #include "policy/entry.h"
 
 #include "base/text.h"
+#include "model/source.h"
 #include "policy/words.h"
 
 #include <inttypes.h>
@@ -99,9 +100,31 @@ static bool read_since(struct entry *entry, struct str value, struct err *err)
            err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a time", SHOWN(value));
 }
 
+static bool read_scripts(struct arena *arena, struct entry *entry, struct str value, struct err *err)
+{
+    struct sha256 *digest = ARENA_NEW(arena, struct sha256, 1, err);
+    entry->scripts = digest;
+    str_eat(&value, "sha256:");
+    return digest &&
+           (sha256_from_hex(value, digest) ||
+            err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not the 64 hex digits that `check --deep` shows",
+                    SHOWN(value)));
+}
+
+static bool read_source(struct arena *arena, struct entry *entry, struct str value, struct err *err)
+{
+    return source_normalize(arena, value, &entry->source, err) &&
+           (entry->source.len ||
+            err_set(err, ERR_INVALID, "\"" STR_FMT "\" is not a repository such as github.com/acme/ui",
+                    SHOWN(value)));
+}
+
 enum key {
     KEY_RULE,
     KEY_TREE,
+    KEY_SCRIPTS,
+    KEY_SOURCE,
+    KEY_WORKFLOW,
     KEY_UNTIL,
     KEY_BY,
     KEY_REASON,
@@ -109,8 +132,9 @@ enum key {
 };
 
 static const char *const keys[] = {
-    [KEY_RULE] = "rule", [KEY_TREE] = "tree",     [KEY_UNTIL] = "until",
-    [KEY_BY] = "by",     [KEY_REASON] = "reason", [KEY_SINCE] = "since",
+    [KEY_RULE] = "rule",     [KEY_TREE] = "tree",         [KEY_SCRIPTS] = "scripts",
+    [KEY_SOURCE] = "source", [KEY_WORKFLOW] = "workflow", [KEY_UNTIL] = "until",
+    [KEY_BY] = "by",         [KEY_REASON] = "reason",     [KEY_SINCE] = "since",
 };
 
 static bool expect_verb(const struct entry *entry, enum verb verb, struct err *err)
@@ -119,13 +143,21 @@ static bool expect_verb(const struct entry *entry, enum verb verb, struct err *e
            err_set(err, ERR_INVALID, "it goes only with %s, not with %s", verbs[verb], verbs[entry->verb]);
 }
 
-static bool read_value(struct entry *entry, enum key key, struct str value, struct err *err)
+static bool read_value(struct arena *arena, struct entry *entry, enum key key, struct str value,
+                       struct err *err)
 {
     switch (key) {
     case KEY_RULE:
         return expect_verb(entry, VERB_WAIVE, err) && read_rules(entry, value, err);
     case KEY_TREE:
         return expect_verb(entry, VERB_WAIVE, err) && read_tree(entry, value, err);
+    case KEY_SCRIPTS:
+        return expect_verb(entry, VERB_WAIVE, err) && read_scripts(arena, entry, value, err);
+    case KEY_SOURCE:
+        return expect_verb(entry, VERB_ALLOW, err) && read_source(arena, entry, value, err);
+    case KEY_WORKFLOW:
+        entry->workflow = value;
+        return expect_verb(entry, VERB_ALLOW, err);
     case KEY_SINCE:
         return read_since(entry, value, err);
     case KEY_UNTIL:
@@ -134,6 +166,19 @@ static bool read_value(struct entry *entry, enum key key, struct str value, stru
         *(key == KEY_BY ? &entry->by : &entry->reason) = value;
         return true;
     }
+}
+
+static bool check_keys(const struct entry *entry, const bool seen[], struct err *err)
+{
+    if (entry->verb == VERB_WAIVE && !entry->rules)
+        return err_set(err, ERR_INVALID, "waive needs the rules that it lifts, such as rule=version-age");
+    if (entry->scripts && (!(entry->rules & RULES_OF_CODE) || entry->covers_pinned))
+        return err_set(
+            err, ERR_INVALID,
+            "scripts= goes with install-script, new-install-script or script-risk, and not with tree=");
+    if (seen[KEY_WORKFLOW] && (!entry->workflow.len || !entry->source.len))
+        return err_set(err, ERR_INVALID, "workflow= takes a file's name, and needs source=");
+    return entry->verb != VERB_FREEZE || seen[KEY_SINCE] || err_set(err, ERR_INVALID, "freeze needs since=");
 }
 
 static bool read_keys(struct arena *arena, struct entry *entry, struct str rest, struct err *err)
@@ -156,13 +201,11 @@ static bool read_keys(struct arena *arena, struct entry *entry, struct str rest,
         if (seen[key])
             return err_set(err, ERR_INVALID, "%s= is repeated", keys[key]);
         seen[key] = true;
-        if (!words_value(arena, &rest, &value, err) || !read_value(entry, (enum key)key, value, err))
+        if (!words_value(arena, &rest, &value, err) || !read_value(arena, entry, (enum key)key, value, err))
             return err_wrap(err, "%s=", keys[key]);
     }
     entry->comment = str_trim(rest);
-    if (entry->verb == VERB_WAIVE && !entry->rules)
-        return err_set(err, ERR_INVALID, "waive needs the rules that it lifts, such as rule=version-age");
-    return entry->verb != VERB_FREEZE || seen[KEY_SINCE] || err_set(err, ERR_INVALID, "freeze needs since=");
+    return check_keys(entry, seen, err);
 }
 
 static bool read_ecosystem(struct entry *entry, struct str *rest, struct err *err)
@@ -296,6 +339,14 @@ bool entry_parse(struct arena *arena, struct str line, struct entry **out, struc
     return true;
 }
 
+static void add_text(struct buf *buf, enum key key, struct str value)
+{
+    if (value.len == 0)
+        return;
+    buf_addf(buf, " %s=", keys[key]);
+    buf_add_value(buf, value);
+}
+
 void buf_add_entry_subject(struct buf *buf, const struct entry *entry)
 {
     buf_addf(buf, "%s %s " STR_FMT, verbs[entry->verb], entry->dialect->id, STR_ARG(entry->name));
@@ -308,16 +359,12 @@ void buf_add_entry_subject(struct buf *buf, const struct entry *entry)
         buf_addf(buf, "%s%s", rules == entry->rules ? " rule=" : ",", rule_id(rules_leading(rules)));
     if (entry->covers_pinned)
         buf_adds(buf, " tree=pinned");
+    if (entry->scripts)
+        buf_addf(buf, " scripts=%s", sha256_hex(entry->scripts).text);
+    add_text(buf, KEY_SOURCE, entry->source);
+    add_text(buf, KEY_WORKFLOW, entry->workflow);
     if (entry->verb == VERB_FREEZE)
         buf_addf(buf, " since=%s", time_text(entry->since_ms).text);
-}
-
-static void add_text(struct buf *buf, enum key key, struct str value)
-{
-    if (value.len == 0)
-        return;
-    buf_addf(buf, " %s=", keys[key]);
-    buf_add_value(buf, value);
 }
 
 void buf_add_entry(struct buf *buf, const struct entry *entry)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "model/dialect.h"
 #include "model/rule.h"
 
@@ -23,13 +24,15 @@ struct entry {
     const struct dialect *dialect;
     struct str name; /* normalised; with a `*`, a glob */
     bool is_glob;
-    str_list extras;           /* `allow pypi requests[socks]` */
-    struct str range_text;     /* in the ecosystem's own syntax; empty for every version */
-    const struct range *range; /* null for every version */
-    int64_t expires_ms;        /* the first moment at which it no longer holds, or TIME_NEVER */
-    rule_set rules;            /* that a waiver lifts */
-    bool covers_pinned;        /* tree=pinned */
-    int64_t since_ms;          /* of a freeze */
+    str_list extras;              /* `allow pypi requests[socks]` */
+    struct str range_text;        /* in the ecosystem's own syntax; empty for every version */
+    const struct range *range;    /* null for every version */
+    int64_t expires_ms;           /* the first moment at which it no longer holds, or TIME_NEVER */
+    rule_set rules;               /* that a waiver lifts */
+    bool covers_pinned;           /* tree=pinned */
+    const struct sha256 *scripts; /* the only install-time code that a waiver is for; null for any */
+    struct str source, workflow;  /* where an allowed package must have been built; empty for anywhere */
+    int64_t since_ms;             /* of a freeze */
     struct str by, reason;
     struct str comment; /* at the end of its line, from the "#" on */
 

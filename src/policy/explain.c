@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/emit.h"
+#include "policy/install_code.h"
+#include "policy/pedigree.h"
 
 #define NEEDS_MEMORY_MAX (16 * MIB)
 
@@ -19,11 +21,22 @@ static const char *const advice[RULE_COUNT] = {
     [RULE_LICENSE] = "use another package or version",
     [RULE_PACKAGE_AGE] = "check that this is the name you meant",
     [RULE_URL_DEPENDENCY] = "use another package or version",
+    [RULE_ARCHIVE] = "use another package or version",
+    [RULE_SCRIPT_RISK] = "do not install it by any route, and tell your security team",
+    [RULE_PROVENANCE] = "use another version",
+    [RULE_INSTALL_SCRIPT] = "use another package or version",
+    [RULE_PROVENANCE_DOWNGRADE] = "use an older version",
+    [RULE_NEW_INSTALL_SCRIPT] = "use an older version",
     [RULE_FREEZE] = "use an older version",
     [RULE_VERSION_AGE] = "use an older version",
     [RULE_UNKNOWN_AGE] =
         "use another version, or ask the gate's operator for unknown_age: first-seen and a cache baseline",
     [RULE_DEPENDENCY] = "use another package or version",
+};
+
+static const char *const advice_on_copies[] = {
+    [EXPECTS_AS_LISTED] = "retry the install, since the next listing has the stripped copy's hash",
+    [EXPECTS_OTHER_HASH] = "delete its entry from the lockfile, if it has one, and retry the install",
 };
 
 bool explain_is_about_name(const struct facts *facts, const struct profile *profile,
@@ -79,15 +92,19 @@ void explain_waiver(struct buf *line, const struct facts *facts, const struct ve
     const struct dialect *dialect = facts->package->ecosystem->dialect;
     struct buf range = BUF_ON_STACK(KIB);
     buf_addf(&range, "%s" STR_FMT, dialect->exact_operator, STR_ARG(facts->version));
-    buf_add_entry(line, &(struct entry){
-                            .verb = VERB_WAIVE,
-                            .dialect = dialect,
-                            .name = facts->package->name,
-                            .range_text = buf_text(&range),
-                            .rules = rules,
-                            .covers_pinned = !(rules & ~RULES_OF_YOUTH) && may_pin_others(facts),
-                            .expires_ms = TIME_NEVER,
-                        });
+    buf_add_entry(line,
+                  &(struct entry){
+                      .verb = VERB_WAIVE,
+                      .dialect = dialect,
+                      .name = facts->package->name,
+                      .range_text = buf_text(&range),
+                      .rules = rules,
+                      .covers_pinned = !(rules & ~RULES_OF_YOUTH) && may_pin_others(facts),
+                      .scripts = rules & RULES_OF_CODE && facts->inspection && facts->inspection->hooks.count
+                                     ? &facts->inspection->code
+                                     : NULL,
+                      .expires_ms = TIME_NEVER,
+                  });
 }
 
 void explain_refusal(struct buf *text, const struct facts *facts, const struct profile *profile,
@@ -100,7 +117,7 @@ void explain_refusal(struct buf *text, const struct facts *facts, const struct p
         buf_adds(text, ", and its tree is not clean either: ");
         explain_cause(text, facts, profile, RULE_DEPENDENCY);
     }
-    buf_addf(text, "; %s", advice[leading]);
+    buf_addf(text, "; %s", facts->expectation ? advice_on_copies[facts->expectation] : advice[leading]);
     if (facts->meant.len) {
         buf_addf(text, " (you probably meant " STR_FMT ")", STR_ARG(facts->meant));
     } else if (suggestion.len && facts->file) {
@@ -131,7 +148,8 @@ void explain_sentence(struct buf *text, struct str subject, const struct facts *
     buf_addc(text, '.');
 }
 
-size_t explain_flags(const struct facts *facts, const struct verdict *verdict, const char *out[REMARKS_MAX])
+size_t explain_flags(const struct facts *facts, const struct profile *profile, const struct verdict *verdict,
+                     const char *out[REMARKS_MAX])
 {
     size_t count = 0;
     if (facts->file && !facts->file->digest.kind)
@@ -140,13 +158,23 @@ size_t explain_flags(const struct facts *facts, const struct verdict *verdict, c
         out[count++] = rule_id(rules_leading(rules));
     if (facts->needs_unknown)
         out[count++] = "unknown-dependencies";
+    if (facts_have_unread_code(facts))
+        out[count++] = "script-unread";
+    if (facts->inspection && facts->inspection->differences.count)
+        out[count++] = "manifest-mismatch";
+    if (!verdict->refused && facts_alteration(facts, profile).drops_code)
+        out[count++] = "stripped";
+    if (facts->provenance && provenance_has_unknown_root(facts->provenance) &&
+        facts_want_provenance(facts, profile))
+        out[count++] = "unknown-trust-root";
     return count;
 }
 
-void emit_remarks(struct buf *json, const struct facts *facts, const struct verdict *verdict)
+void emit_remarks(struct buf *json, const struct facts *facts, const struct profile *profile,
+                  const struct verdict *verdict)
 {
     const char *flags[REMARKS_MAX];
-    size_t count = explain_flags(facts, verdict, flags);
+    size_t count = explain_flags(facts, profile, verdict, flags);
     if (count) {
         emit_array(json, "flags");
         for (size_t i = 0; i < count; i++)
@@ -160,7 +188,11 @@ void emit_remarks(struct buf *json, const struct facts *facts, const struct verd
 bool explain_advisories(struct arena *arena, const struct facts *facts, str_list *out, struct err *err)
 {
     const advisory_list *all = &facts->package->advisories;
+    const struct passenger *passenger = facts->stowaway.passenger;
     struct str id;
+    if (passenger && passenger->malware &&
+        (!arena_copy(arena, passenger->malware->id, &id, err) || !LIST_PUSH(arena, out, id, err)))
+        return false;
     for (int is_malware = 1; is_malware >= 0; is_malware--)
         for (size_t i = 0; i < all->count && out->count < ADVISORIES_NAMED_MAX; i++)
             if (all->items[i]->is_malware == is_malware && advisory_affects(all->items[i], facts->version) &&

@@ -10,6 +10,8 @@ bool explain_is_about_name(const struct facts *, const struct profile *, const s
 
 /* What makes the rule apply, to follow a package's name and a colon. */
 void explain_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
+/* Its part for `archive` and the rules about code and provenance. */
+void explain_examined_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
 /* The cause of the leading rule and what to do next, likewise. The suggestion is a version, or empty. */
 void explain_refusal(struct buf *, const struct facts *, const struct profile *, const struct verdict *,
                      struct str suggestion);
@@ -20,12 +22,18 @@ void explain_sentence(struct buf *, struct str subject, const struct facts *, co
 /* The allowlist line that lifts the refusal. Adds nothing if none can, or should. */
 void explain_waiver(struct buf *, const struct facts *, const struct verdict *);
 
-#define REMARKS_MAX (RULE_COUNT + 2)
+/* "postinstall 'node install.js'" */
+void buf_add_hook(struct buf *, const struct hook *);
+/* "pipe-to-shell (high) at package.json:5, 'curl ...': the reason" */
+void buf_add_script_finding(struct buf *, const struct script_finding *);
+
+#define REMARKS_MAX (RULE_COUNT + 6)
 
 /* The flags of a file that passes: what the profile only wants to know, and what could not be checked. */
-size_t explain_flags(const struct facts *, const struct verdict *, const char *out[REMARKS_MAX]);
+size_t explain_flags(const struct facts *, const struct profile *, const struct verdict *,
+                     const char *out[REMARKS_MAX]);
 /* The JSON members `flags` and `would_refuse`, where they are not empty. */
-void emit_remarks(struct buf *, const struct facts *, const struct verdict *);
+void emit_remarks(struct buf *, const struct facts *, const struct profile *, const struct verdict *);
 
 #define ADVISORIES_NAMED_MAX 10
 

@@ -4,11 +4,22 @@
 #include "model/purl.h"
 
 #define QUOTE_MAX 120
+#define REASON_MAX 300
+
+static void add_within(struct buf *text, struct str outside, size_t limit)
+{
+    buf_add_printable(text, utf8_head(outside, limit));
+    buf_adds(text, outside.len > limit ? "..." : "");
+}
 
 void buf_add_quote(struct buf *text, struct str outside)
 {
-    buf_add_printable(text, utf8_head(outside, QUOTE_MAX));
-    buf_adds(text, outside.len > QUOTE_MAX ? "..." : "");
+    add_within(text, outside, QUOTE_MAX);
+}
+
+void buf_add_sentence(struct buf *text, struct str outside)
+{
+    add_within(text, outside, REASON_MAX);
 }
 
 void buf_add_release(struct buf *text, const struct package_facts *package, struct str version)

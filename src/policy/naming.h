@@ -5,6 +5,8 @@
 
 /* Outside text, made printable and cut short if it is long. */
 void buf_add_quote(struct buf *, struct str);
+/* The same with more room, for a reason that may have outside text in it. */
+void buf_add_sentence(struct buf *, struct str);
 
 /* "ms@2.1.3" or "idna==3.10"; the name alone if the version is empty. */
 void buf_add_release(struct buf *, const struct package_facts *, struct str version);

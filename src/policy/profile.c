@@ -31,14 +31,11 @@ enum mode {
 /* A profile as its file has it. */
 struct draft {
     int mode, unknown_age, admit, phantom, lookalike, obscure, url_dependencies, deny_severity;
+    int install_scripts, provenance;
     rule_set audit_rules;
-    int64_t min_version_age_ms, min_package_age_ms, max_fallback_ms;
+    int64_t min_version_age_ms, min_package_age_ms, suspect_age_ms, max_fallback_ms;
     conf_items allowlists;
     str_list deny_licenses;
-    union {
-        int choice;
-        int64_t duration_ms;
-    } unenforced; /* checked, then dropped */
 };
 
 struct loader {
@@ -62,21 +59,6 @@ static bool read_audit_rules(struct arena *arena, const struct conf_key *key, co
             return conf_fail(items.items[i], err, "%s is always enforced", rule_id(rule));
         *(rule_set *)field |= RULE_BIT(rule);
     }
-    return true;
-}
-
-/* Whoever asks for more than the default of a rule that is not enforced must not believe that they have it.
- * The choices go from weakest to strictest. */
-static bool read_unenforced_choice(struct arena *arena, const struct conf_key *key,
-                                   const struct conf_node *node, void *field, struct err *err)
-{
-    if (!conf_choice(arena, key, node, field, err))
-        return false;
-    int chosen = *(int *)field;
-    for (int weaker = 0; weaker < chosen; weaker++)
-        if (strcmp(key->choices[weaker], key->fallback) == 0)
-            return conf_fail(node, err, "\"%s\" is not enforced by this version; remove the key",
-                             key->choices[chosen]);
     return true;
 }
 
@@ -114,12 +96,10 @@ static const struct conf_key profile_keys[] = {
     { "deny_severity", conf_choice, AT(deny_severity), "none",
       CONF_CHOICES("none", "low", "moderate", "high", "critical") },
     { "deny_licenses", read_licenses, AT(deny_licenses) },
-
-    { "suspect_age", conf_duration, AT(unenforced) },
-    { "provenance", read_unenforced_choice, AT(unenforced), "no-downgrade",
+    { "suspect_age", conf_duration, AT(suspect_age_ms), "30d" },
+    { "provenance", conf_choice, AT(provenance), "no-downgrade",
       CONF_CHOICES("off", "verify", "no-downgrade", "require") },
-    { "install_scripts", read_unenforced_choice, AT(unenforced), "flag",
-      CONF_CHOICES("flag", "strip", "deny") },
+    { "install_scripts", conf_choice, AT(install_scripts), "flag", CONF_CHOICES("flag", "strip", "deny") },
     { 0 },
 };
 
@@ -222,6 +202,9 @@ static bool add_profile(struct loader *loader, const char *source, struct str na
         .url_dependencies = (enum response)draft.url_dependencies,
         .deny_severity = (enum severity)draft.deny_severity,
         .deny_licenses = draft.deny_licenses,
+        .suspect_age_ms = draft.suspect_age_ms,
+        .install_scripts = (enum install_scripts)draft.install_scripts,
+        .provenance = (enum provenance_demand)draft.provenance,
     };
     if (!add_allowlists(loader, &profile, &draft.allowlists, err))
         return false;
@@ -273,8 +256,11 @@ static int by_name(const void *a, const void *b)
     return str_compare(((const struct profile *)a)->name, ((const struct profile *)b)->name);
 }
 
+/* A folder that is yet to be made is a fault only for a profile of the operator's that names a list. */
 static bool add_shipped(struct loader *loader, struct err *err)
 {
+    if (loader->allowlists_dir && !fs_exists(loader->allowlists_dir))
+        loader->allowlists_dir = NULL;
     for (const struct embedded_file *file = shipped_profiles; file->name; file++) {
         struct str name;
         if (yaml_file_name(file->name, &name) && !lookup(&loader->profiles, name) &&

@@ -17,6 +17,19 @@ enum response {
     RESPONSE_DENY,
 };
 
+enum install_scripts {
+    INSTALL_SCRIPTS_FLAG,
+    INSTALL_SCRIPTS_STRIP,
+    INSTALL_SCRIPTS_DENY,
+};
+
+enum provenance_demand {
+    PROVENANCE_OFF,
+    PROVENANCE_VERIFY,
+    PROVENANCE_NO_DOWNGRADE,
+    PROVENANCE_REQUIRE,
+};
+
 struct profile {
     struct str name;
     /* The file, as UTF-8 with LF line ends. With allowlists, it is the first of several parts, each of which
@@ -26,10 +39,13 @@ struct profile {
     rule_set audited;     /* reported but not enforced; never one of RULES_ALWAYS_ENFORCED */
     int64_t min_version_age_ms;
     int64_t min_package_age_ms;
+    int64_t suspect_age_ms;
     int64_t max_fallback_ms;
     enum unknown_age unknown_age;
     enum admit admit;
     enum response phantom, lookalike, obscure, url_dependencies;
+    enum install_scripts install_scripts;
+    enum provenance_demand provenance;
     enum severity deny_severity; /* the lowest that is refused; SEVERITY_UNRATED for none */
     str_list deny_licenses;
     LIST(const struct allowlist *) allowlists;

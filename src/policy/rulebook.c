@@ -6,22 +6,27 @@ struct sha256 rulebook_fingerprint(const struct rulebook_source *source)
 {
     struct sha256 profiles = profiles_fingerprint(source->rules_dir, source->allowlists_dir);
     struct sha256 names = popular_fingerprint(source->rules_dir, source->data_dir);
-    return sha256_of_parts((const struct str[]){ sha256_bytes(&profiles), sha256_bytes(&names) }, 2);
+    struct sha256 scripts = script_rules_fingerprint(source->rules_dir);
+    const struct str parts[] = { sha256_bytes(&profiles), sha256_bytes(&names), sha256_bytes(&scripts) };
+    return sha256_of_parts(parts, COUNT(parts));
 }
 
 struct rulebook *rulebook_load(const struct rulebook_source *source, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(RULEBOOK_MEMORY_MAX, err);
+    AUTO(rulebook_release)
     struct rulebook *rulebook = arena ? ARENA_NEW(arena, struct rulebook, 1, err) : NULL;
     if (!rulebook)
         return NULL;
-    *rulebook = (struct rulebook){ .owners = 1, .fingerprint = rulebook_fingerprint(source) };
-    if (!profiles_load(arena, source->rules_dir, source->allowlists_dir, &rulebook->profiles, err) ||
+    *rulebook =
+        (struct rulebook){ .owners = 1, .arena = TAKE(arena), .fingerprint = rulebook_fingerprint(source) };
+    if (!profiles_load(rulebook->arena, source->rules_dir, source->allowlists_dir, &rulebook->profiles,
+                       err) ||
         !profiles_find(&rulebook->profiles, source->default_profile, err) ||
-        !(rulebook->popular = popular_load(source->rules_dir, source->data_dir, err)))
+        !(rulebook->popular = popular_load(source->rules_dir, source->data_dir, err)) ||
+        !(rulebook->script_rules = script_rules_load(source->rules_dir, err)))
         return NULL;
-    rulebook->arena = TAKE(arena);
-    return rulebook;
+    return TAKE(rulebook);
 }
 
 struct rulebook *rulebook_hold(struct rulebook *rulebook)
@@ -35,13 +40,16 @@ void rulebook_release(struct rulebook *rulebook)
     if (!rulebook || !refcount_drop(&rulebook->owners))
         return;
     popular_free((struct popular *)rulebook->popular);
+    script_rules_free(rulebook->script_rules);
     arena_free(rulebook->arena);
 }
 
 bool rulebook_says_the_same(const struct rulebook *rulebook, const struct rulebook *other)
 {
-    bool same = rulebook->profiles.count == other->profiles.count &&
-                popular_says_the_same(rulebook->popular, other->popular);
+    bool same =
+        rulebook->profiles.count == other->profiles.count &&
+        popular_says_the_same(rulebook->popular, other->popular) &&
+        sha256_eq(script_rules_digest(rulebook->script_rules), script_rules_digest(other->script_rules));
     for (size_t i = 0; same && i < rulebook->profiles.count; i++) {
         const struct profile *ours = &rulebook->profiles.items[i], *theirs = &other->profiles.items[i];
         same = str_eq(ours->name, theirs->name) && sha256_eq(&ours->digest, &theirs->digest);

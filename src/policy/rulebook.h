@@ -1,9 +1,11 @@
-/* The profiles, allowlists and popular names as the files had them at one moment. Shared between threads. */
+/* The profiles, allowlists, script rules and popular names as the files had them at one moment. Shared
+ * between threads. */
 #pragma once
 
 #include "base/thread.h"
 #include "policy/popular.h"
 #include "policy/profile.h"
+#include "policy/script_rules.h"
 
 struct rulebook_source {
     const char *rules_dir, *allowlists_dir; /* either may be null */
@@ -16,10 +18,11 @@ struct rulebook {
     struct arena *arena;
     profile_list profiles;
     const struct popular *popular;
+    struct script_rules *script_rules;
     struct sha256 fingerprint; /* of the files, taken before they were read */
 };
 
-/* Fails as profiles_load and popular_load do, or if the default profile is missing. */
+/* Fails as the loading of any part does, or if the default profile is missing. */
 MUST_CHECK struct rulebook *rulebook_load(const struct rulebook_source *, struct err *);
 struct rulebook *rulebook_hold(struct rulebook *);
 void rulebook_release(struct rulebook *);

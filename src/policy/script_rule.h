@@ -4,9 +4,9 @@
 #include "base/conf_keys.h"
 #include "model/inspection.h"
 #include "policy/pattern.h"
+#include "policy/script_rules.h"
 
 #define RULE_PATTERNS_MAX 8
-#define UNREAD_RULE "unread" /* the id of the built-in finding */
 
 enum script_scope {
     SCOPE_ALL_CODE,

@@ -208,15 +208,17 @@ static bool report_limit(struct arena *arena, const struct script *script, const
     return report_unread(arena, script, SEVERITY_HIGH, buf_text(&reason), list, err);
 }
 
+/* Honest tools load more than is followed, but have no single file that is too large. */
 static bool report_unread_file(struct arena *arena, const struct script *script, script_finding_list *list,
                                struct err *err)
 {
+    enum severity severity = script->text.len ? SEVERITY_MODERATE : SEVERITY_LOW;
+    struct str reason = script->text.len ? STR("is over a limit, and was not read to its end")
+                                         : STR("lies beyond the files that are followed, and was not read");
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
-        count += list->items[i].severity == SEVERITY_MODERATE && str_is(list->items[i].rule, UNREAD_RULE);
-    return count >= UNREAD_FILES_MAX ||
-           report_unread(arena, script, SEVERITY_MODERATE,
-                         STR("is over a limit, and was not read to its end"), list, err);
+        count += list->items[i].severity == severity && str_is(list->items[i].rule, UNREAD_RULE);
+    return count >= UNREAD_FILES_MAX || report_unread(arena, script, severity, reason, list, err);
 }
 
 static bool apply(const struct script_rule *rule, struct trial *trial, struct arena *arena,

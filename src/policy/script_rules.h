@@ -4,6 +4,8 @@
 
 #include "model/inspection.h"
 
+#define UNREAD_RULE "unread" /* the id of the built-in finding */
+
 struct script_rules;
 
 /* The shipped rules, and those in scripts/ of `rules_dir`, which may be null. A fault in one, or one that

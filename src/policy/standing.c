@@ -95,13 +95,19 @@ bool standing_admits(const struct standing *standing, const struct profile *prof
     return standing->in_closure && standing_rests_on_closure(standing, profile);
 }
 
-rule_set standing_waives(const struct standing *standing, struct str version)
+static rule_set waived_by(const struct entry *waiver, const struct sha256 *code)
+{
+    bool is_other_code = waiver->scripts && code && !sha256_eq(waiver->scripts, code);
+    return is_other_code ? waiver->rules & ~RULES_OF_CODE : waiver->rules;
+}
+
+rule_set standing_waives(const struct standing *standing, struct str version, const struct sha256 *code)
 {
     rule_set rules = 0;
     for (size_t i = 0; i < standing->entries.count; i++)
         if (standing->entries.items[i]->verb == VERB_WAIVE &&
             covers_some(standing->entries.items[i], version))
-            rules |= standing->entries.items[i]->rules;
+            rules |= waived_by(standing->entries.items[i], code);
     for (size_t i = 0; i < standing->pinned.count; i++)
         if (!version.len || str_eq(standing->pinned.items[i].version, version))
             rules |= standing->pinned.items[i].waiver->rules;

@@ -42,7 +42,8 @@ bool standing_rests_on_closure(const struct standing *, const struct profile *);
 /* To these, an empty version means the name as a whole: it is admitted or waived if any version is, and
  * denied only if all are. */
 bool standing_admits(const struct standing *, const struct profile *, struct str version);
-rule_set standing_waives(const struct standing *, struct str version);
+/* `code` is the digest of the install-time code. While it is null, a waiver that is tied to one counts. */
+rule_set standing_waives(const struct standing *, struct str version, const struct sha256 *code);
 /* The entry that holds longest, or null. */
 const struct entry *standing_denial(const struct standing *, struct str version);
 const struct entry *standing_freeze(const struct standing *, struct date published);

@@ -112,8 +112,8 @@ static bool expand(struct survey *survey, size_t at, struct err *err)
         return true;
     slot->first_child = survey->branches.count;
     const struct branch parent = *slot;
-    bool answers_for_tree =
-        !(standing_waives(&node->chart->facts.standing, node->file->version) & RULE_BIT(RULE_DEPENDENCY));
+    bool answers_for_tree = !(standing_waives(&node->chart->facts.standing, node->file->version, NULL) &
+                              RULE_BIT(RULE_DEPENDENCY));
     for (size_t i = 0; i < node->contents->needs.list.count; i++) {
         const struct need *need = &node->contents->needs.list.items[i];
         enum truth installed = is_installed(need, &parent.need->extras);

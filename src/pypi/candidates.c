@@ -9,9 +9,9 @@ static int likelihood(const struct listed_file *file)
     struct str platform = str_after_last(file->name, '-');
     if (!pypi_file_of(file)->is_wheel)
         return 1;
-    if (str_is(platform, "any.whl"))
-        return 3;
-    return !str_contains(platform, "linux") ? 0 : str_contains(platform, "x86_64") ? 4 : 2;
+    if (file->spares_build)
+        return str_is(platform, "any.whl") ? 3 : 4;
+    return str_contains(platform, "linux") ? 2 : 0;
 }
 
 /* Of equals the smallest, since a mirror without sidecars has us download it. */

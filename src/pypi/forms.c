@@ -13,6 +13,23 @@ struct yank {
     struct str reason;
 };
 
+/* What a page says of a file's bytes. */
+struct offer {
+    struct digest digest;
+    int64_t size;
+    bool is_attested;
+};
+
+static struct offer offer_of(const struct view *view, const struct listed_file *file)
+{
+    struct alteration alteration = view_alteration(view, file);
+    if (!alteration.changes_bytes)
+        return (struct offer){ file->digest, file->size, file->attestations.len };
+    if (!alteration.copy)
+        return (struct offer){ .size = SIZE_UNKNOWN };
+    return (struct offer){ digest_from_sha256(&alteration.copy->sha256), alteration.copy->size, false };
+}
+
 /* With nothing good to fall back to, a yank would leave clients with no reason to show, or with a release
  * candidate. Unyanked, they ask for the file and are told why not. */
 static bool has_fallback(const struct view *view)
@@ -50,15 +67,21 @@ static void emit_hashes(struct buf *json, const char *name, const struct digest 
 static void emit_file(struct buf *json, const struct view *view, const struct listed_file *file,
                       struct yank yank)
 {
+    struct offer offer = offer_of(view, file);
     emit_object(json, NULL);
     emit_str(json, "filename", file->name);
     emit_json(json, "url", STR("\""));
     add_file_url(json, view, file);
     buf_addc(json, '"');
-    emit_hashes(json, "hashes", &file->digest);
+    emit_hashes(json, "hashes", &offer.digest);
     emit_optional(json, "requires-python", pypi_file_of(file)->requires_python);
-    if (file->size != SIZE_UNKNOWN)
-        emit_int(json, "size", file->size);
+    if (offer.size != SIZE_UNKNOWN)
+        emit_int(json, "size", offer.size);
+    if (offer.is_attested) {
+        emit_json(json, "provenance", STR("\""));
+        add_file_url(json, view, file);
+        buf_adds(json, PYPI_PROVENANCE_SUFFIX "\"");
+    }
     if (file->date.source == DATE_PUBLISHED)
         emit_time(json, "upload-time", file->date.ms);
     /* Not under PEP 658's old name as well: in JSON, that one crashes pip 22.3 to 23.1. */
@@ -92,13 +115,18 @@ static void emit_versions(struct buf *json, const struct view *view, bool fallba
     map_clear(&seen);
 }
 
-/* Version 1.1 (PEP 700) promises every file's size, which an upstream in HTML does not give. */
-static const char *api_version(const struct listing *listing)
+/* From 1.1 (PEP 700) on, JSON promises every file's size, which an upstream in HTML does not give. Provenance
+ * came with 1.3 (PEP 740). */
+static const char *api_version(const struct view *view, bool shows_sizes)
 {
-    for (size_t i = 0; listing && i < listing->files.count; i++)
-        if (listing->files.items[i].size == SIZE_UNKNOWN)
+    bool is_attested = false;
+    for (size_t i = 0; view->listing && i < view->listing->files.count; i++) {
+        struct offer offer = offer_of(view, &view->listing->files.items[i]);
+        if (shows_sizes && offer.size == SIZE_UNKNOWN)
             return "1.0";
-    return "1.1";
+        is_attested = is_attested || offer.is_attested;
+    }
+    return is_attested ? "1.3" : "1.1";
 }
 
 static void render_json(struct buf *json, const struct view *view)
@@ -106,7 +134,7 @@ static void render_json(struct buf *json, const struct view *view)
     const struct listing *listing = view->listing;
     emit_object(json, NULL);
     emit_object(json, "meta");
-    emit_cstr(json, "api-version", api_version(listing));
+    emit_cstr(json, "api-version", api_version(view, true));
     emit_object_end(json);
     if (!listing) {
         emit_json(json, "projects", STR("[]"));
@@ -143,11 +171,17 @@ static void add_sidecar_attribute(struct buf *html, const char *name, const stru
 static void add_anchor(struct buf *html, const struct view *view, const struct listed_file *file,
                        struct yank yank)
 {
+    struct offer offer = offer_of(view, file);
     buf_adds(html, "<a href=\"");
     add_file_url(html, view, file);
-    if (file->digest.kind)
-        buf_addf(html, "#%s=%s", digest_name(file->digest.kind), digest_hex(&file->digest).text);
+    if (offer.digest.kind)
+        buf_addf(html, "#%s=%s", digest_name(offer.digest.kind), digest_hex(&offer.digest).text);
     buf_addc(html, '"');
+    if (offer.is_attested) {
+        buf_adds(html, " data-provenance=\"");
+        add_file_url(html, view, file);
+        buf_adds(html, PYPI_PROVENANCE_SUFFIX "\"");
+    }
     if (pypi_file_of(file)->requires_python.len)
         add_attribute(html, "data-requires-python", pypi_file_of(file)->requires_python);
     if (file->date.source == DATE_PUBLISHED)
@@ -167,9 +201,9 @@ static void render_html(struct buf *html, const struct view *view)
     struct str title = listing ? listing->name : STR("Simple index");
     buf_addf(html,
              "<!DOCTYPE html>\n<html>\n<head><meta charset=\"utf-8\">"
-             "<meta name=\"pypi:repository-version\" content=\"1.1\"><title>" STR_FMT
+             "<meta name=\"pypi:repository-version\" content=\"%s\"><title>" STR_FMT
              "</title></head>\n<body>\n",
-             STR_ARG(title));
+             api_version(view, false), STR_ARG(title));
     bool fallback = listing && has_fallback(view);
     for (size_t i = 0; listing && i < listing->files.count; i++)
         if (is_shown(view, &listing->files.items[i], fallback))

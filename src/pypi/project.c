@@ -20,6 +20,13 @@ static bool describe_sidecar(struct arena *arena, const struct pypi_link *link, 
     return digest;
 }
 
+static bool suits_usual_platform(struct str wheel_name)
+{
+    struct str platform = str_after_last(wheel_name, '-');
+    return str_is(platform, "any.whl") ||
+           (str_contains(platform, "linux") && str_contains(platform, "x86_64"));
+}
+
 bool project_add_link(struct arena *arena, struct listing *listing, const struct pypi_link *link,
                       struct err *err)
 {
@@ -45,6 +52,10 @@ bool project_add_link(struct arena *arena, struct listing *listing, const struct
         .digest = link->digest,
         .size = link->size,
         .date = date_published(link->upload_time),
+        .routes = detail->is_wheel ? 0 : ROUTE_BIT(ROUTE_BUILD),
+        .spares_build = detail->is_wheel && suits_usual_platform(link->file_name),
+        .is_prerelease = pep440_is_prerelease(&dist.version),
+        .attestations = link->provenance.len <= URL_MAX ? link->provenance : STR_NONE,
         .detail = detail,
     };
     struct buf version = BUF_ON_STACK(2 * DIST_FILE_NAME_MAX);

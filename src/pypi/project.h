@@ -29,7 +29,7 @@ struct pypi_link {
     bool promises_hash;
     struct digest digest;
     int64_t size;
-    struct str upload_time, requires_python;
+    struct str upload_time, requires_python, provenance;
     bool yanked;
     struct str yank_reason;
     bool has_sidecar;

@@ -2,10 +2,12 @@
 
 #include "archive/confined.h"
 #include "pypi/candidates.h"
+#include "pypi/distribution.h"
 #include "pypi/licenses.h"
 #include "pypi/metadata.h"
 #include "pypi/needs.h"
 #include "pypi/project.h"
+#include "trust/verify.h"
 
 #define PLACEHOLDER_LABEL "refused.by.sandgate."
 
@@ -143,6 +145,24 @@ static bool declare(struct arena *arena, const struct listed_file *file, int fd,
     return metadata_declare(arena, text, out, err);
 }
 
+static void add_attestations_link(struct buf *url, struct str upstream, struct str name,
+                                  const struct listed_file *file)
+{
+    (void)upstream, (void)name;
+    buf_add(url, file->attestations);
+}
+
+static bool verify(struct arena *arena, const struct trust *trust, const struct evidence *evidence,
+                   struct provenance *out, struct err *err)
+{
+    const struct listed_file *file = evidence->file;
+    struct artifact artifact = {
+        evidence->name, file->version, file->name, { evidence->digest }, file->date
+    };
+    return !evidence->attestations.len ||
+           verify_pep740(arena, trust, &artifact, evidence->attestations, out, err);
+}
+
 const struct ecosystem ecosystem_pypi = {
     .id = "pypi",
     .dialect = &dialect_pypi,
@@ -164,4 +184,10 @@ const struct ecosystem ecosystem_pypi = {
     .read_licenses = read_licenses,
     .declare = declare,
     .extract_sidecar = extract_sidecar,
+    .inspect = pypi_inspect,
+    .strip = pypi_strip,
+    .attested_digest = DIGEST_SHA256,
+    .attestations_accept = "application/vnd.pypi.integrity.v1+json, application/json;q=0.5",
+    .add_attestations_link = add_attestations_link,
+    .verify = verify,
 };

@@ -5,6 +5,7 @@
 
 #define PYPI_INDEX_ROOT "/pypi/simple/"
 #define PYPI_FILES_ROOT "/pypi/files/"
+#define PYPI_PROVENANCE_SUFFIX ".provenance"
 
 extern const struct ecosystem ecosystem_pypi;
 

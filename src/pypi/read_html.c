@@ -38,6 +38,7 @@ static bool read_anchor(struct arena *arena, const struct html_tag *tag, struct 
     return html_attribute_text(arena, tag, "href", &href, err) && read_href(arena, href, &link, err) &&
            html_attribute_text(arena, tag, "data-requires-python", &link.requires_python, err) &&
            html_attribute_text(arena, tag, "data-upload-time", &link.upload_time, err) &&
+           html_attribute_text(arena, tag, "data-provenance", &link.provenance, err) &&
            html_attribute_text(arena, tag, "data-yanked", &link.yank_reason, err) &&
            project_add_link(arena, listing, &link, err);
 }

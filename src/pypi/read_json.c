@@ -25,6 +25,7 @@ static bool read_file(struct arena *arena, struct str object, struct listing *li
         { "url", &link.url },
         { "upload-time", &link.upload_time },
         { "requires-python", &link.requires_python },
+        { "provenance", &link.provenance },
         { "hashes", &hashes },
         { "size", &size },
         { "yanked", &yanked },
@@ -43,6 +44,7 @@ static bool read_file(struct arena *arena, struct str object, struct listing *li
         !scan_text(arena, link.url, &link.url, err) ||
         !scan_text(arena, link.upload_time, &link.upload_time, err) ||
         !scan_text(arena, link.requires_python, &link.requires_python, err) ||
+        !scan_text(arena, link.provenance, &link.provenance, err) ||
         !scan_text(arena, yanked, &link.yank_reason, err) ||
         !read_hashes(arena, hashes, &link.digest, &link.promises_hash, err) ||
         !read_hashes(arena, sidecar, &link.sidecar_digest, &sidecar_hash_broken, err))

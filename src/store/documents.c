@@ -12,10 +12,8 @@
 #define LENGTH_DIGITS 8
 
 static const char *const kind_names[DOCUMENT_KIND_COUNT] = {
-    [DOCUMENT_LISTING] = "listing",
-    [DOCUMENT_MISSING] = "missing",
-    [DOCUMENT_DATES] = "dates",
-    [DOCUMENT_SIDECAR] = "sidecar",
+    [DOCUMENT_LISTING] = "listing", [DOCUMENT_MISSING] = "missing",   [DOCUMENT_DATES] = "dates",
+    [DOCUMENT_SIDECAR] = "sidecar", [DOCUMENT_EVIDENCE] = "evidence",
 };
 
 static void set_checked(int fd, int64_t checked_ms)

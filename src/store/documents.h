@@ -10,6 +10,7 @@ enum document_kind {
     DOCUMENT_MISSING, /* the upstream said that there is no such name; no body */
     DOCUMENT_DATES,
     DOCUMENT_SIDECAR,
+    DOCUMENT_EVIDENCE, /* attestations, or a registry's keys */
     DOCUMENT_KIND_COUNT,
 };
 

@@ -53,6 +53,17 @@ static const char *const migrations[] = {
     "  ecosystem TEXT NOT NULL, package TEXT NOT NULL, sandbox TEXT NOT NULL,"
     "  PRIMARY KEY (ecosystem, package, sandbox));"
     "CREATE TABLE phantom_tallies (sandbox TEXT NOT NULL PRIMARY KEY, names BIGINT NOT NULL);",
+
+    /* `claim` and `basis` are digests of what the listing said when the row was made. */
+    "CREATE TABLE inspections ("
+    "  sha256 TEXT NOT NULL, claim TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (sha256, claim));"
+    "CREATE TABLE copies ("
+    "  original TEXT NOT NULL PRIMARY KEY, size BIGINT NOT NULL, sha256 TEXT NOT NULL, sha1 TEXT NOT NULL,"
+    "  sha512 TEXT NOT NULL);"
+    "CREATE TABLE provenances ("
+    "  origin TEXT NOT NULL, package TEXT NOT NULL, file TEXT NOT NULL, basis TEXT NOT NULL,"
+    "  trust TEXT NOT NULL, expires BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (origin, package, "
+    "file));",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

@@ -74,6 +74,8 @@ static bool keep_header(struct hop *hop, struct str name, struct str value)
     struct fetch_response *response = &hop->response;
     if (str_is_nocase(name, "content-length") || str_is_nocase(name, "transfer-encoding"))
         response->delimited = true;
+    if (str_is_nocase(name, "content-type"))
+        response->is_html = str_is_nocase(str_trim(str_before(value, ';')), "text/html");
     if (str_is_nocase(name, "location"))
         return arena_copy(hop->arena, value, &hop->location, &hop->stop);
 

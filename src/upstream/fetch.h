@@ -34,6 +34,7 @@ struct fetch_response {
     struct str url; /* after redirects */
     struct str etag, last_modified;
     int64_t size;
+    bool is_html;   /* by its Content-Type */
     bool delimited; /* the protocol, not just a closed connection, said that the body was whole */
 };
 

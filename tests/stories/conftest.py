@@ -1,11 +1,14 @@
 import re
+from functools import partial
 
 import pytest
 
 from fixtures import Registry
+from fixtures.sigstore import Sigstore
 from harness.clients import Npm, Pip
 from harness.gate import Gate
 from harness.machine import Machine
+from harness.provenance import publish_attested, trust
 
 
 @pytest.fixture
@@ -81,3 +84,17 @@ def needs(ecosystem):
 def installer(request, ecosystem):
     """`npm` or `pip`, to go with `ecosystem`."""
     return request.getfixturevalue("npm" if ecosystem == "npm" else "pip")
+
+
+@pytest.fixture
+def sigstore(gate):
+    """A private instance, whose root and registry key the gate has imported."""
+    sigstore = Sigstore()
+    trust(gate, sigstore)
+    return sigstore
+
+
+@pytest.fixture
+def attested(registry, ecosystem, sigstore):
+    """`publish`, with provenance from `sigstore`."""
+    return partial(publish_attested, registry, ecosystem, sigstore)

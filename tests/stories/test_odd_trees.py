@@ -73,11 +73,11 @@ def test_audit_mode_delivers_while_the_closure_is_unfinished(gate, registry):
     assert gate.download("npm", "other").status == 200
 
 
-def test_metadata_over_the_limit_is_unknown(gate, registry):
+def test_metadata_over_the_limit_is_refused(gate, registry):
     registry.index.sidecars = False
     file = registry.pypi("app")["1.0.0"]
     file.content = distributions.wheel("app", "1.0.0", file.metadata + b"x" * (17 << 20))
-    assert gate.download("pypi", "app").status == 200
+    assert gate.download("pypi", "app").outcome == (403, "archive")
 
 
 def test_an_overlong_range_does_not_take_the_listing_down(gate, registry):

@@ -335,7 +335,7 @@ def test_an_sdist_whose_requirements_only_a_build_shows_is_flagged(registry, gat
     registry.pypi("payload", DAY_OLD)
     registry.pypi("app", {}).add_sdist("1.0.0", days_ago(400), hidden_requires=["payload"])
     assert sdist(gate, "app").outcome == DELIVERED
-    assert flags(gate) == ["unknown-dependencies"]
+    assert flags(gate) == ["install-script", "unknown-dependencies"]
     assert "unknown" in gate.cli("check", "pypi:app").stdout
 
 

@@ -23,7 +23,7 @@ struct span {
     int package, lowest, highest;
 };
 
-struct release {
+struct made_release {
     enum condition condition;
     int age_days;
     int need_count;
@@ -33,7 +33,7 @@ struct release {
 struct graph {
     int package_count;
     int version_counts[PACKAGES_MAX]; /* with none, the name does not exist */
-    struct release releases[PACKAGES_MAX][VERSIONS_MAX];
+    struct made_release releases[PACKAGES_MAX][VERSIONS_MAX];
 };
 
 struct model {
@@ -63,7 +63,7 @@ static struct span random_span(const struct graph *graph, int package)
     return (struct span){ package, lowest, below(3) ? VERSIONS_MAX : lowest + below(count - lowest) };
 }
 
-static void make_release(const struct graph *graph, int age_days, struct release *release)
+static void make_release(const struct graph *graph, int age_days, struct made_release *release)
 {
     int first = below(graph->package_count), wanted = below(NEEDS_PER_RELEASE_MAX + 1);
     release->condition = !below(12) ? YOUNG : !below(6) ? DENIED : FINE;
@@ -89,7 +89,7 @@ static int model_pick(const struct model *model, struct span span)
     int oldest = 0, newest = INT32_MAX;
     for (int version = MIN(span.highest, model->graph->version_counts[span.package] - 1);
          version >= span.lowest; version--) {
-        const struct release *release = &model->graph->releases[span.package][version];
+        const struct made_release *release = &model->graph->releases[span.package][version];
         if (model->is_offered[span.package][version])
             return model->is_bounded && oldest - newest > FALLBACK_DAYS ? -1 : version;
         if (release->condition != YOUNG) {
@@ -105,7 +105,7 @@ static bool model_withdraws_any(struct model *model)
     bool withdrew = false;
     for (int package = 0; package < model->graph->package_count; package++) {
         for (int version = 0; version < model->graph->version_counts[package]; version++) {
-            const struct release *release = &model->graph->releases[package][version];
+            const struct made_release *release = &model->graph->releases[package][version];
             bool is_clean = release->condition == FINE;
             for (int i = 0; i < release->need_count; i++)
                 is_clean = is_clean && model_pick(model, release->needs[i]) >= 0;
@@ -134,7 +134,7 @@ static struct str range_of(struct arena *arena, struct span span)
 
 static struct str packument_of(struct arena *arena, const struct graph *graph, int package)
 {
-    const struct release *releases = graph->releases[package];
+    const struct made_release *releases = graph->releases[package];
     struct buf json = buf_start(arena, MIB);
     buf_adds(&json, "{\"versions\":{");
     for (int version = 0; version < graph->version_counts[package]; version++) {
@@ -246,7 +246,8 @@ static void check_graph(bool is_bounded, struct tally *tally)
     make_graph(&graph);
     struct model model = model_of(&graph, is_bounded);
     AUTO(arena_free) struct arena *arena = arena_new(64 * MIB, &test_err);
-    struct atlas *atlas = arena ? atlas_new(arena, &profile, NOW, &test_err) : NULL;
+    struct policy policy = { .profile = &profile };
+    struct atlas *atlas = arena ? atlas_new(arena, &policy, NOW, &test_err) : NULL;
     struct walk *walk =
         atlas
             ? walk_new(atlas,

@@ -18,7 +18,7 @@ static const struct profile *find(const char *name)
     return profile;
 }
 
-TEST(the_shipped_profiles_differ_only_in_their_mode)
+TEST(the_shipped_profiles_share_the_defaults)
 {
     assert_ok(profiles_load(test_arena, NULL, NULL, &profiles, &test_err));
     assert_int_equal(find("default")->audited, 0);
@@ -28,12 +28,18 @@ TEST(the_shipped_profiles_differ_only_in_their_mode)
 
     host_file("rules/empty.yaml", "");
     assert_ok(load());
-    assert_int_equal(profiles.count, 3);
+    assert_int_equal(profiles.count, 4);
     for (size_t i = 0; i < profiles.count; i++) {
         assert_int_equal(profiles.items[i].min_version_age_ms, 3 * DAY_MS);
         assert_int_equal(profiles.items[i].min_package_age_ms, 30 * DAY_MS);
         assert_int_equal(profiles.items[i].unknown_age, UNKNOWN_AGE_DENY);
-        assert_int_equal(profiles.items[i].admit, ADMIT_ANY);
+        bool is_hardened = str_is(profiles.items[i].name, "hardened");
+        assert_int_equal(profiles.items[i].admit, is_hardened ? ADMIT_CLOSURE : ADMIT_ANY);
+        assert_int_equal(profiles.items[i].install_scripts,
+                         is_hardened ? INSTALL_SCRIPTS_STRIP : INSTALL_SCRIPTS_FLAG);
+        assert_int_equal(profiles.items[i].obscure, is_hardened ? RESPONSE_DENY : RESPONSE_FLAG);
+        assert_int_equal(profiles.items[i].provenance, PROVENANCE_NO_DOWNGRADE);
+        assert_int_equal(profiles.items[i].suspect_age_ms, 30 * DAY_MS);
         assert_int_equal(profiles.items[i].max_fallback_ms, 45 * DAY_MS);
         assert_int_equal(profiles.items[i].url_dependencies, RESPONSE_DENY);
     }
@@ -45,7 +51,7 @@ TEST(a_file_replaces_the_shipped_profile_and_is_hashed_as_plain_text)
                                    "audit_rules: [Package_Age]\r\n");
     assert_ok(load());
     const struct profile *profile = find("default");
-    assert_int_equal(profiles.count, 2);
+    assert_int_equal(profiles.count, 3);
     assert_int_equal(profile->min_version_age_ms, 0);
     assert_int_equal(profile->unknown_age, UNKNOWN_AGE_FIRST_SEEN);
     assert_int_equal(profile->audited, RULE_BIT(RULE_PACKAGE_AGE));
@@ -63,28 +69,20 @@ TEST(links_are_followed_and_other_files_ignored)
     host_file("rules/..data/mounted.yaml", "min_package_age: 1h");
     assert_int_equal(symlink("..data/mounted.yaml", test_path("rules/mounted.yaml")), 0);
     assert_ok(load());
-    assert_int_equal(profiles.count, 3);
+    assert_int_equal(profiles.count, 4);
     assert_int_equal(find("mounted")->min_package_age_ms, HOUR_MS);
 
     assert_int_equal(symlink("nowhere", test_path("rules/broken.yaml")), 0);
     assert_fails(load(), ERR_INVALID, "broken.yaml: No such file");
 }
 
-TEST(unenforced_keys_are_accepted_up_to_their_defaults)
+TEST(keys_about_code_and_provenance)
 {
-    host_file("rules/all.yaml", "suspect_age: 30d\n"
-                                "phantom: deny\nlookalike: off\nobscure: flag\n"
-                                "provenance: verify\ninstall_scripts: flag\ndeny_severity: none\n"
-                                "deny_licenses: []\n");
+    host_file("rules/all.yaml", "suspect_age: 7d\nprovenance: require\ninstall_scripts: deny\n");
     assert_ok(load());
-    assert_int_equal(find("all")->audited, 0);
-
-    static const char *const stricter[] = { "provenance: require", "install_scripts: strip" };
-    for (size_t i = 0; i < COUNT(stricter); i++) {
-        host_file("rules/all.yaml", test_format("mode: enforce\n%s", stricter[i]));
-        assert_fails(load(), ERR_INVALID, "not enforced by this version");
-        assert_contains(str_from(test_err.text), "all.yaml:2: ");
-    }
+    assert_int_equal(find("all")->suspect_age_ms, 7 * DAY_MS);
+    assert_int_equal(find("all")->provenance, PROVENANCE_REQUIRE);
+    assert_int_equal(find("all")->install_scripts, INSTALL_SCRIPTS_DENY);
 }
 
 TEST(a_fault_in_any_profile_stops_the_load)
@@ -113,8 +111,9 @@ TEST(a_fault_in_any_profile_stops_the_load)
 TEST(lists_come_from_the_folder_or_the_binary_and_are_shared)
 {
     host_file("lists/web.txt", "allow npm ours");
-    host_file("rules/a.yaml",
-              "admit: closure\nallowlists: [web, node-tooling, python-data, python-build, install-scripts, web]");
+    host_file(
+        "rules/a.yaml",
+        "admit: closure\nallowlists: [web, node-tooling, python-data, python-build, install-scripts, web]");
     host_file("rules/b.yaml", "admit: listed\nallowlists: web.txt");
     assert_ok(load());
     const struct profile *a = find("a"), *b = find("b");
@@ -169,10 +168,10 @@ TEST(the_fingerprint_moves_with_the_files_that_count)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        UNIT_TEST(the_shipped_profiles_differ_only_in_their_mode),
+        UNIT_TEST(the_shipped_profiles_share_the_defaults),
         UNIT_TEST(a_file_replaces_the_shipped_profile_and_is_hashed_as_plain_text),
         UNIT_TEST(links_are_followed_and_other_files_ignored),
-        UNIT_TEST(unenforced_keys_are_accepted_up_to_their_defaults),
+        UNIT_TEST(keys_about_code_and_provenance),
         UNIT_TEST(a_fault_in_any_profile_stops_the_load),
         UNIT_TEST(lists_come_from_the_folder_or_the_binary_and_are_shared),
         UNIT_TEST(a_list_that_is_missing_or_broken_stops_the_load),

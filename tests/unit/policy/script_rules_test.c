@@ -173,12 +173,13 @@ TEST(code_that_was_not_read_is_a_finding)
 {
     assert_ok(load());
     assert_string_equal(scan_as(SCRIPT_UNREAD, STR_NONE), "unread:1");
-    assert_int_equal(findings.items[0].severity, SEVERITY_MODERATE);
+    assert_int_equal(findings.items[0].severity, SEVERITY_LOW);
     assert_string_equal(scan_as(SCRIPT_UNREAD, STR(PIPED)), "download-piped:1 unread:1");
+    assert_int_equal(findings.items[1].severity, SEVERITY_MODERATE);
     for (size_t i = 0; i < SCRIPT_FINDINGS_MAX; i++)
         assert_ok(script_rules_match(rules, test_arena, &(struct script){ .kind = SCRIPT_UNREAD }, &findings,
                                      &test_err));
-    assert_int_equal(findings.count, 1 + 5);
+    assert_int_equal(findings.count, 2 + 5);
 }
 
 TEST(code_that_wears_a_rule_out_is_a_finding_with_or_without_jit)

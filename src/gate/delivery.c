@@ -1,0 +1,145 @@
+/* The way of a request for a file. */
+#include "base/fs.h"
+#include "gate/examiner.h"
+#include "gate/passage.h"
+#include "gate/receipt.h"
+#include "gate/regime.h"
+#include "gate/roster.h"
+#include "gate/strip.h"
+#include "policy/install_code.h"
+
+#define TRIES_MAX 16
+
+static struct question next_question(const struct passage *passage)
+{
+    return question_about_file(&passage->finding.facts, passage->profile, &passage->finding.verdict,
+                               gate_now(passage->gate));
+}
+
+static bool examine(struct passage *passage, struct err *err)
+{
+    struct gate *gate = passage->gate;
+    const struct ask *ask = passage->ask;
+    int asked = 0;
+    for (struct question question; (question = next_question(passage)).kind; asked++) {
+        if (asked == QUESTIONS_MAX)
+            return err_set(err, ERR_OUTDATED, "the policy keeps changing");
+        if (!examiner_answer(gate, ask->caller->mandate, passage->loaded.package, passage->finding.facts.file,
+                             question, ask->deadline_ms, err) ||
+            !passage_judge_again(passage, err))
+            return false;
+    }
+    gate->epoch += asked && passage_is_refused(passage); /* so that the next listing steers around it */
+    return true;
+}
+
+/* What the listing alone refuses needs no answer from the upstream. */
+static bool refuse_or_fail(struct passage *passage, struct err *err)
+{
+    bool is_fault = err->kind == ERR_UPSTREAM || err->kind == ERR_UNAVAILABLE;
+    return is_fault && passage_is_refused(passage) ? passage_refuse(passage, err)
+                                                   : passage_refuse_if_mismatch(passage, err);
+}
+
+static struct alteration alteration_of(const struct passage *passage)
+{
+    return facts_alteration(&passage->finding.facts, passage->profile);
+}
+
+/* A long fetch outlasts its request, so the sandbox remembers what its client was expecting when that began.
+ */
+static struct sha256 expectation_key(const struct passage *passage)
+{
+    return download_key(passage->loaded.package, passage->finding.facts.file, "expected as listed");
+}
+
+static void remember_expectation(const struct passage *passage)
+{
+    struct sha256 key = expectation_key(passage);
+    occupant_meets_hold(passage->ask->caller->occupant, &key);
+}
+
+static bool recall_expectation(const struct passage *passage)
+{
+    struct sha256 key = expectation_key(passage);
+    return occupant_forget_hold(passage->ask->caller->occupant, &key);
+}
+
+static bool is_hash_of(const struct digest *digest, const struct copy *copy)
+{
+    struct digest sha256 = digest_from_sha256(&copy->sha256);
+    return digest_eq(digest, &copy->sha512) || digest_eq(digest, &sha256) || digest_eq(digest, &copy->sha1);
+}
+
+/* Other bytes than a client expects cost it a minute of retries, and end in an error that explains nothing.
+ */
+static void check_expectation(struct passage *passage, bool was_listed_whole)
+{
+    const struct copy *copy = alteration_of(passage).copy;
+    const struct digest *expected = &passage->ask->expected;
+    if (!copy)
+        return;
+    was_listed_whole = recall_expectation(passage) || was_listed_whole;
+    if (expected->kind ? is_hash_of(expected, copy) : !was_listed_whole)
+        return;
+    passage->finding.facts.expectation = was_listed_whole ? EXPECTS_AS_LISTED : EXPECTS_OTHER_HASH;
+    passage_decide(passage);
+}
+
+static bool log_delivery(struct passage *passage, const struct pin *original, const struct pin *delivered,
+                         struct err *err)
+{
+    struct buf fields = buf_start(passage->arena, RECEIPT_MAX);
+    int64_t index;
+    return receipt_emit(&fields, &passage->finding, passage->profile, original, delivered, err) &&
+           gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err);
+}
+
+static bool deliver(struct passage *passage, struct err *err)
+{
+    struct gate *gate = passage->gate;
+    const struct ask *ask = passage->ask;
+    struct package *package = passage->loaded.package;
+    const struct listed_file *file = passage->finding.facts.file;
+    AUTO(download_close) struct download original = DOWNLOAD_NONE;
+    AUTO(download_close) struct download copy = DOWNLOAD_NONE;
+    struct download *download = alteration_of(passage).changes_bytes ? &copy : &original;
+    if (!download_open(gate, package, file, ask->deadline_ms, &original, err))
+        return passage_refuse_if_mismatch(passage, err);
+    if (download == &copy && !strip_open(gate, package, file, &original, ask->deadline_ms, &copy, err))
+        return false;
+    if (!regime_is_current(gate->regime, ask->caller->mandate))
+        return err_set(err, ERR_OUTDATED, "the policy keeps changing");
+    if (!ask->size_only && !log_delivery(passage, &original.pin, &download->pin, err))
+        return false;
+    passage->answer->fd = fd_take(&download->fd);
+    passage->answer->size = download->pin.size;
+    return true;
+}
+
+static bool try_file(struct gate *gate, struct arena *arena, const struct ask *ask, struct answer *answer,
+                     struct err *err)
+{
+    AUTO(passage_end) struct passage passage = passage_start(gate, arena, ask, answer);
+    if (!passage_find_file(&passage, err))
+        return false;
+    bool was_listed_whole = !alteration_of(&passage).changes_bytes;
+    if (!examine(&passage, err)) {
+        if (was_listed_whole && passage.profile->install_scripts == INSTALL_SCRIPTS_STRIP)
+            remember_expectation(&passage);
+        return refuse_or_fail(&passage, err);
+    }
+    if (!passage_is_refused(&passage))
+        check_expectation(&passage, was_listed_whole);
+    return passage_is_refused(&passage) ? passage_refuse(&passage, err) : deliver(&passage, err);
+}
+
+/* A walk or a fetch can take minutes, and a denial that came meanwhile must hold. */
+bool gate_file(struct gate *gate, struct arena *arena, const struct ask *ask, struct answer *answer,
+               struct err *err)
+{
+    for (int tries = 1; !try_file(gate, arena, ask, answer, err); tries++)
+        if (err->kind != ERR_OUTDATED || tries == TRIES_MAX || !caller_renew(gate, ask->caller, err))
+            return false;
+    return true;
+}

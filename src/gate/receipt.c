@@ -1,0 +1,83 @@
+#include "gate/receipt.h"
+
+#include "base/emit.h"
+#include "base/text.h"
+#include "policy/explain.h"
+#include "policy/pedigree.h"
+
+/* An entry shows the start of what its record has in full. JSON may take six bytes for one. */
+#define HOOKS_ROOM ((size_t)800)
+#define HOOK_PATH_SHOWN 60
+#define HOOK_TEXT_SHOWN 120
+#define BUILDER_TEXT_SHOWN 100
+
+static void emit_hooks(struct buf *json, const struct inspection *inspection)
+{
+    size_t end = json->len + HOOKS_ROOM;
+    emit_array(json, "install_code");
+    for (size_t i = 0; i < inspection->hooks.count; i++) {
+        const struct hook *hook = &inspection->hooks.items[i];
+        struct buf members = BUF_ON_STACK(HOOKS_ROOM / 2);
+        emit_optional(&members, "path", utf8_head(hook->path, HOOK_PATH_SHOWN));
+        emit_optional(&members, "text", utf8_head(hook->text, HOOK_TEXT_SHOWN));
+        if (json->len + members.len > end)
+            break;
+        emit_object(json, NULL);
+        emit_cstr(json, "route", route_word(hook->route));
+        emit_json(json, NULL, members.failure ? STR_NONE : buf_text(&members));
+        emit_object_end(json);
+    }
+    emit_array_end(json);
+}
+
+static void emit_inspection(struct buf *json, const struct examination *examination)
+{
+    const struct inspection *inspection = examination->inspection;
+    if (inspection->hooks.count)
+        emit_hooks(json, inspection);
+    if (inspection->hooks.count || inspection->bundled.count || inspection->differences.count ||
+        inspection->defect.len)
+        emit_cstr(json, "inspection", sha256_hex(&examination->record).text);
+}
+
+static void emit_plain(struct buf *json, const char *name, struct str text)
+{
+    if (str_is_word(text, "./-_~@+ "))
+        emit_optional(json, name, str_head(text, BUILDER_TEXT_SHOWN));
+}
+
+static void emit_provenance(struct buf *json, const struct facts *facts)
+{
+    const struct provenance *provenance = facts->provenance ? facts->provenance : &(struct provenance){ 0 };
+    emit_cstr(json, "provenance", proof_as_counted(provenance->attestation));
+    if (facts->file->is_signed)
+        emit_cstr(json, "signature", proof_as_counted(provenance->signature));
+    if (provenance->attestation != PROOF_VERIFIED)
+        return;
+    emit_optional(json, "source", provenance->builder.source);
+    emit_plain(json, "workflow", provenance->builder.workflow);
+    emit_plain(json, "commit", provenance->builder.commit);
+}
+
+bool receipt_emit(struct buf *json, const struct finding *finding, const struct profile *profile,
+                  const struct pin *original, const struct pin *delivered, struct err *err)
+{
+    const struct facts *facts = &finding->facts;
+    struct str purl;
+    if (!release_purl(json->arena, facts->package, facts->version, &purl, err))
+        return false;
+    emit_str(json, "package", purl);
+    emit_str(json, "file", facts->file->name);
+    emit_cstr(json, "sha256", sha256_hex(&delivered->sha256).text);
+    emit_int(json, "size", delivered->size);
+    emit_cstr(json, "record", sha256_hex(&original->record).text);
+    if (delivered != original) {
+        emit_cstr(json, "sha512", digest_hex(&delivered->sha512).text);
+        emit_cstr(json, "original_sha256", sha256_hex(&original->sha256).text);
+    }
+    emit_inspection(json, facts->examination);
+    if (facts_want_provenance(facts, profile))
+        emit_provenance(json, facts);
+    emit_remarks(json, facts, profile, &finding->verdict);
+    return true;
+}
