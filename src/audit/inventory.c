@@ -1,6 +1,7 @@
 #include "audit/inventory.h"
 
 #include "audit/entry.h"
+#include "base/merkle.h"
 #include "base/scan.h"
 #include "store/log_rows.h"
 #include "store/records.h"
@@ -26,14 +27,15 @@ static bool remember(struct inventory *inventory, struct str *key, bool *first, 
            (arena_copy(inventory->arena, *key, key, err) && map_put(&inventory->seen, *key, inventory, err));
 }
 
-static bool read_record(struct inventory *inventory, struct db *db, struct str digest, struct str *out,
-                        struct err *err)
+static bool read_record(struct inventory *inventory, const struct record_source *records, struct str digest,
+                        struct str *out, struct err *err)
 {
     return scan_text(inventory->arena, digest, &digest, err) &&
-           records_get(db, inventory->arena, digest, out, err);
+           records->get(records->context, inventory->arena, digest, out, err);
 }
 
-static bool read_delivery(struct inventory *inventory, struct db *db, struct str entry, struct err *err)
+static bool read_delivery(struct inventory *inventory, const struct record_source *records, struct str entry,
+                          struct err *err)
 {
     struct arena *arena = inventory->arena;
     struct delivered file = { 0 };
@@ -58,16 +60,23 @@ static bool read_delivery(struct inventory *inventory, struct db *db, struct str
     if (!arena_copy(arena, entry, &file.entry, err))
         return false;
     scan_fields(file.entry, fields, COUNT(fields));
-    return read_record(inventory, db, record, &file.record, err) &&
-           (!inspection.len || read_record(inventory, db, inspection, &file.inspection, err)) &&
+    return read_record(inventory, records, record, &file.record, err) &&
+           (!inspection.len || read_record(inventory, records, inspection, &file.inspection, err)) &&
            LIST_PUSH(arena, &inventory->files, file, err);
 }
 
-static bool read_entry(struct inventory *inventory, struct db *db, const struct log_row *row, struct err *err)
+/* Reuses the memory, since a sandbox may have millions of entries. */
+static bool keep_time(struct inventory *inventory, struct str time, struct err *err)
 {
-    struct sha256 leaf;
-    if (!entry_check_row(row, &leaf, err))
-        return err_wrap(err, "entry %" PRId64, row->index);
+    if (!time.len || time.len != inventory->last_time.len)
+        return arena_copy(inventory->arena, time, &inventory->last_time, err);
+    memcpy((char *)inventory->last_time.ptr, time.ptr, time.len);
+    return true;
+}
+
+static bool read_entry(struct inventory *inventory, const struct record_source *records,
+                       const struct log_row *row, struct err *err)
+{
     if (row->seq != inventory->last_seq + 1)
         return err_set(err, ERR_MISMATCH, "entry %" PRId64 " of sandbox " STR_FMT " is missing",
                        inventory->last_seq + 1, STR_ARG(inventory->sandbox));
@@ -75,35 +84,56 @@ static bool read_entry(struct inventory *inventory, struct db *db, const struct 
     inventory->last_seq = row->seq;
     inventory->history = sha256_of_parts((struct str[]){ sha256_bytes(&inventory->history), row->leaf }, 2);
     inventory->refusals += str_is(row->kind, "refuse");
+    if (!keep_time(inventory, scan_get(row->entry, "time"), err))
+        return false;
     if (str_is(row->kind, "open") || str_is(row->kind, "update"))
         return arena_copy(inventory->arena, row->entry, &inventory->state, err);
-    return !str_is(row->kind, "deliver") || read_delivery(inventory, db, row->entry, err);
+    return !str_is(row->kind, "deliver") || read_delivery(inventory, records, row->entry, err);
 }
 
-static bool read_last_time(struct inventory *inventory, struct db *db, struct err *err)
+bool inventory_add(struct inventory *inventory, struct str entry, const struct record_source *records,
+                   struct err *err)
 {
-    AUTO(rows_close) struct rows rows = log_rows_select(db, inventory->sandbox, inventory->last_index - 1, 1);
-    struct log_row row = { 0 };
-    log_rows_next(&rows, &row);
-    return rows_ok(&rows, err) &&
-           arena_copy(inventory->arena, scan_get(row.entry, "time"), &inventory->last_time, err);
+    struct sha256 leaf = merkle_leaf(entry);
+    struct log_row row = { .leaf = sha256_bytes(&leaf), .entry = entry };
+    struct str index, seq;
+    const struct scan_field fields[] = {
+        { "index", &index }, { "seq", &seq }, { "kind", &row.kind }, { "sandbox", &row.sandbox }
+    };
+    scan_fields(entry, fields, COUNT(fields));
+    if (!scan_text(inventory->arena, row.kind, &row.kind, err) ||
+        !scan_text(inventory->arena, row.sandbox, &row.sandbox, err))
+        return false;
+    if (!scan_int(index, &row.index) || !scan_int(seq, &row.seq) || !str_eq(row.sandbox, inventory->sandbox))
+        return err_set(err, ERR_MISMATCH, "an entry is not one of sandbox " STR_FMT,
+                       STR_ARG(inventory->sandbox));
+    inventory->sealed = inventory->sealed || str_is(row.kind, "sbom");
+    return inventory->sealed || read_entry(inventory, records, &row, err);
 }
 
-static bool read_new_entries(struct inventory *inventory, struct db *db, struct err *err)
+bool inventory_check_opened(const struct inventory *inventory, struct err *err)
 {
-    AUTO(rows_close)
-    struct rows rows = log_rows_select(db, inventory->sandbox, inventory->last_index, LOG_NO_LIMIT);
-    for (struct log_row row; log_rows_next(&rows, &row) && !str_is(row.kind, "sbom");)
-        if (!read_entry(inventory, db, &row, err))
-            return false;
-    return rows_ok(&rows, err);
+    return inventory->state.len ||
+           err_set(err, ERR_MISMATCH, "sandbox " STR_FMT " has no entries", STR_ARG(inventory->sandbox));
+}
+
+static bool get_stored_record(void *db, struct arena *arena, struct str digest_hex, struct str *body,
+                              struct err *err)
+{
+    return records_get(db, arena, digest_hex, body, err);
 }
 
 bool inventory_catch_up(struct inventory *inventory, struct db *db, struct err *err)
 {
-    if (!read_new_entries(inventory, db, err))
-        return false;
-    if (!inventory->state.len)
-        return err_set(err, ERR_MISMATCH, "sandbox " STR_FMT " has no entries", STR_ARG(inventory->sandbox));
-    return read_last_time(inventory, db, err);
+    const struct record_source records = { get_stored_record, db };
+    AUTO(rows_close)
+    struct rows rows = log_rows_select(db, inventory->sandbox, inventory->last_index, LOG_NO_LIMIT);
+    for (struct log_row row; log_rows_next(&rows, &row) && !str_is(row.kind, "sbom");) {
+        struct sha256 leaf;
+        if (!entry_check_row(&row, &leaf, err))
+            return err_wrap(err, "entry %" PRId64, row.index);
+        if (!read_entry(inventory, &records, &row, err))
+            return false;
+    }
+    return rows_ok(&rows, err) && inventory_check_opened(inventory, err);
 }

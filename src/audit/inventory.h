@@ -30,11 +30,25 @@ struct inventory {
     /* Where the reading stands. */
     int64_t last_index, last_seq;
     struct str last_time;  /* JSON */
+    bool sealed;           /* an `sbom` entry has been met */
     struct sha256 history; /* a hash over all entries read */
     struct map seen;
 };
 
+/* Where the records that entries name are found. `get` gives the text with that SHA-256, which it has
+ * checked and which lives as long as the arena, or else ERR_MISMATCH. */
+struct record_source {
+    bool (*get)(void *context, struct arena *, struct str digest_hex, struct str *body, struct err *);
+    void *context;
+};
+
 struct inventory inventory_start(struct arena *, struct str sandbox);
+/* Takes the sandbox's next entry, which is valid JSON, and copies what it keeps. The seal and what follows
+ * it change nothing. ERR_MISMATCH for another sandbox's entry, or if one was left out before it. */
+MUST_CHECK bool inventory_add(struct inventory *, struct str entry, const struct record_source *,
+                              struct err *);
+/* ERR_MISMATCH unless it has had its `open` entry. */
+MUST_CHECK bool inventory_check_opened(const struct inventory *, struct err *);
 /* Reads the entries that have been added since the last call, up to any seal. ERR_MISMATCH if one is missing
  * or altered. */
 MUST_CHECK bool inventory_catch_up(struct inventory *, struct db *, struct err *);

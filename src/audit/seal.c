@@ -1,7 +1,7 @@
 #include "audit/seal.h"
 
-#include "audit/cyclonedx.h"
 #include "audit/log_txn.h"
+#include "audit/render.h"
 #include "base/emit.h"
 #include "base/scan.h"
 #include "store/records.h"
@@ -13,14 +13,14 @@ static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct 
 {
     struct str text;
     struct sha256 digest;
-    if (!cyclonedx_render(inventory->arena, inventory, &text, err) ||
+    if (!sbom_render(inventory->arena, inventory, SBOM_CYCLONEDX, SBOM_RENDERER, &text, err) ||
         !records_put(txn->loan.db, text, &digest, err) ||
         !arena_copy(txn->arena, str_from(sha256_hex(&digest).text), &sandbox->sbom, err))
         return false;
     struct buf fields = BUF_ON_STACK(KIB);
     emit_str(&fields, "sha256", sandbox->sbom);
     emit_cstr(&fields, "format", "cyclonedx-1.6");
-    emit_int(&fields, "renderer", CYCLONEDX_RENDERER);
+    emit_int(&fields, "renderer", SBOM_RENDERER);
     emit_int(&fields, "components", (int64_t)inventory->files.count);
     return log_add(txn, sandbox, "sbom", buf_text(&fields), err);
 }
@@ -104,18 +104,12 @@ bool sandbox_close_expired(struct audit *audit, struct err *err)
 
 bool seal_check(struct db *db, const struct log_row *entry, struct err *err)
 {
-    int64_t renderer;
-    if (!scan_int(scan_get(entry->entry, "renderer"), &renderer) || renderer < 1 ||
-        renderer > CYCLONEDX_RENDERER)
-        return err_set(err, ERR_INVALID, "a later Sandgate wrote its SBOM");
     AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
     struct inventory inventory = inventory_start(arena, entry->sandbox);
     struct str digest, stored, rendered;
     return arena && scan_text(arena, scan_get(entry->entry, "sha256"), &digest, err) &&
            records_get(db, arena, digest, &stored, err) && inventory_catch_up(&inventory, db, err) &&
-           cyclonedx_render(arena, &inventory, &rendered, err) &&
-           (str_eq(stored, rendered) ||
-            err_set(err, ERR_MISMATCH, "its SBOM is not the one that the sandbox's entries give"));
+           sbom_render_sealed(arena, &inventory, SBOM_CYCLONEDX, entry->entry, &rendered, err);
 }
 
 static bool read_sealed(struct db *db, struct arena *arena, struct str id, struct sbom *out, struct err *err)
@@ -143,5 +137,5 @@ bool sandbox_sbom(struct store *store, struct arena *arena, struct str id, struc
     struct inventory inventory = inventory_start(arena, id);
     *out = (struct sbom){ .sealed = false };
     return inventory_catch_up(&inventory, loan.db, err) && check_complete(&inventory, &sandbox, err) &&
-           cyclonedx_render(arena, &inventory, &out->text, err);
+           sbom_render(arena, &inventory, SBOM_CYCLONEDX, SBOM_RENDERER, &out->text, err);
 }
