@@ -1,5 +1,6 @@
 #include "audit/audit.h"
 
+#include "audit/tree_hashes.h"
 #include "base/diag.h"
 
 #include "base/thread.h"
@@ -142,7 +143,11 @@ static bool open_log(struct audit *audit, const char *key_path, struct err *err)
         return false;
     audit->newest = anchor;
     audit->anchored_size = anchor.tree.size;
-    return audit_read_head(audit, loan.db, arena, &head, &tree, err);
+    if (!audit_read_head(audit, loan.db, arena, &head, &tree, err))
+        return false;
+    if (!tree_hashes_catch_up(loan.db, &tree, err)) /* without them, proofs are only slower */
+        DIAG(DIAG_WARNING, "tree-hashes-not-stored", { "error", str_from(err->text) });
+    return true;
 }
 
 struct audit *audit_open(struct store *store, const char *key_path, const struct clock *clock,

@@ -1,5 +1,6 @@
 #include "audit/log_txn.h"
 
+#include "audit/tree_hashes.h"
 #include "base/emit.h"
 
 #define TXN_MEMORY_MAX (16 * MIB)
@@ -68,9 +69,9 @@ bool log_add(struct log_txn *txn, struct sandbox *sandbox, const char *kind, str
 
     struct sha256 leaf = merkle_leaf(row.entry);
     row.leaf = sha256_bytes(&leaf);
-    if (!log_rows_insert(txn->loan.db, &row, err))
+    if (!log_rows_insert(txn->loan.db, &row, err) ||
+        !tree_hashes_append(txn->loan.db, &txn->tree, &leaf, err))
         return false;
-    merkle_append(&txn->tree, &leaf);
     if (sandbox)
         sandbox->entries = row.seq;
     return true;

@@ -3,6 +3,7 @@
 #include "audit/entry.h"
 #include "audit/events.h"
 #include "audit/seal.h"
+#include "audit/tree_hashes.h"
 #include "base/map.h"
 #include "base/scan.h"
 #include "store/order_rows.h"
@@ -134,7 +135,8 @@ static bool walk_entries(struct walk *walk, struct err *err)
         struct sha256 leaf;
         if (!check_entry(walk, &row, &leaf, err))
             return err_wrap(err, "entry %" PRId64, row.index);
-        merkle_append(&walk->tree, &leaf);
+        if (!tree_hashes_check_append(walk->db, &walk->tree, &leaf, err))
+            return false;
     }
     return false;
 }

@@ -7,7 +7,7 @@ static size_t peak_count(uint64_t size)
     return (size_t)__builtin_popcountll(size);
 }
 
-static struct sha256 node(const struct sha256 *left, const struct sha256 *right)
+struct sha256 merkle_node(const struct sha256 *left, const struct sha256 *right)
 {
     const struct str parts[] = { STR("\x01"), sha256_bytes(left), sha256_bytes(right) };
     return sha256_of_parts(parts, COUNT(parts));
@@ -26,9 +26,18 @@ void merkle_append(struct merkle_tree *tree, const struct sha256 *leaf)
     struct sha256 peak = *leaf;
     /* Adding one to the size: each carry joins two subtrees of equal height. */
     for (uint64_t bits = tree->size; bits & 1; bits >>= 1)
-        peak = node(&tree->peaks[--count], &peak);
+        peak = merkle_node(&tree->peaks[--count], &peak);
     tree->peaks[count] = peak;
     tree->size++;
+}
+
+struct sha256 merkle_completed(const struct merkle_tree *tree, const struct sha256 *leaf, int height)
+{
+    assert(height <= __builtin_ctzll(tree->size + 1));
+    struct sha256 hash = *leaf;
+    for (size_t count = peak_count(tree->size); height > 0; height--)
+        hash = merkle_node(&tree->peaks[--count], &hash);
+    return hash;
 }
 
 struct sha256 merkle_root(const struct merkle_tree *tree)
@@ -38,7 +47,7 @@ struct sha256 merkle_root(const struct merkle_tree *tree)
         return sha256_of(STR(""));
     struct sha256 root = tree->peaks[--count];
     while (count)
-        root = node(&tree->peaks[--count], &root);
+        root = merkle_node(&tree->peaks[--count], &root);
     return root;
 }
 
@@ -79,10 +88,10 @@ static bool climb_to_root(struct climb *climb, struct merkle_proof siblings)
         while (climb->index == climb->last && climb->index % 2 == 0)
             go_up(climb); /* a node without a sibling stands for its parent */
         if (climb->index % 2) {
-            climb->hash = node(&siblings.hashes[i], &climb->hash);
-            climb->prefix_hash = node(&siblings.hashes[i], &climb->prefix_hash);
+            climb->hash = merkle_node(&siblings.hashes[i], &climb->hash);
+            climb->prefix_hash = merkle_node(&siblings.hashes[i], &climb->prefix_hash);
         } else {
-            climb->hash = node(&climb->hash, &siblings.hashes[i]);
+            climb->hash = merkle_node(&climb->hash, &siblings.hashes[i]);
         }
     }
     return climb->last == 0;

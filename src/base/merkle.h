@@ -11,7 +11,10 @@ struct merkle_tree {
 };
 
 struct sha256 merkle_leaf(struct str entry);
+struct sha256 merkle_node(const struct sha256 *left, const struct sha256 *right);
 void merkle_append(struct merkle_tree *, const struct sha256 *leaf);
+/* The hash of the subtree of 2^height leaves that appending this leaf would complete. */
+struct sha256 merkle_completed(const struct merkle_tree *, const struct sha256 *leaf, int height);
 struct sha256 merkle_root(const struct merkle_tree *);
 
 /* The bytes of the peaks in use, borrowed from the tree. With the size, they are all there is to store. */

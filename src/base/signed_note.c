@@ -101,3 +101,9 @@ bool checkpoint_parse(struct str note_text, struct str *origin, struct checkpoin
                        "not a checkpoint: the note does not state an origin, a size and a root");
     return true;
 }
+
+bool checkpoint_peek(struct str note, struct str *origin, struct checkpoint *out, struct err *err)
+{
+    struct signed_note parts;
+    return signed_note_parse(note, &parts, err) && checkpoint_parse(parts.text, origin, out, err);
+}

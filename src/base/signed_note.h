@@ -32,3 +32,5 @@ struct checkpoint {
 
 MUST_CHECK bool checkpoint_parse(struct str note_text, struct str *origin, struct checkpoint *out,
                                  struct err *);
+/* What a whole signed note claims, whoever signed it. */
+MUST_CHECK bool checkpoint_peek(struct str note, struct str *origin, struct checkpoint *out, struct err *);

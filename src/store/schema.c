@@ -64,6 +64,11 @@ static const char *const migrations[] = {
     "  origin TEXT NOT NULL, package TEXT NOT NULL, file TEXT NOT NULL, basis TEXT NOT NULL,"
     "  trust TEXT NOT NULL, expires BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (origin, package, "
     "file));",
+
+    /* The hash of the 256^level entries from idx * 256^level on. */
+    "CREATE TABLE tree_hashes ("
+    "  level INTEGER NOT NULL, idx BIGINT NOT NULL, hash BLOB NOT NULL, PRIMARY KEY (level, idx))"
+    "  WITHOUT ROWID;",
 };
 
 bool schema_migrate(struct db *db, struct err *err)
