@@ -1,0 +1,29 @@
+/* The releases that a sandbox received, and which of them a client would take for a need. */
+#pragma once
+
+#include "audit/graph.h"
+#include "model/need.h"
+#include "model/pep440.h"
+#include "model/semver.h"
+
+/* A range is tried on no more of a name's releases than these, from the highest down. */
+#define SHELF_TRIES_MAX 256
+
+struct shelved {
+    struct graph_node *files; /* they follow each other in the graph */
+    size_t file_count;
+    bool is_npm, has_version; /* false: its version cannot be read */
+    union {
+        struct semver semver;
+        struct pep440 pep440;
+    };
+};
+
+struct shelf {
+    struct map by_purl, by_name;
+};
+
+MUST_CHECK bool shelf_fill(struct arena *, const struct graph *, struct shelf *out, struct err *);
+/* The highest release in range, or null. The arena is for scratch. */
+MUST_CHECK bool shelf_pick(const struct shelf *, struct arena *, const char *ecosystem, const struct need *,
+                           const struct shelved **out, struct err *);
