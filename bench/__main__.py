@@ -1,4 +1,4 @@
-"""Measures serving, beside an nginx cache, dependency walks, an import of advisories, and attestations."""
+"""Measures serving, beside an nginx cache, dependency walks, advisories, attestations and large archives."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fixtures import Registry
 
-from . import BenchError, advisories, attestations, serving, walks
+from . import BenchError, advisories, archives, attestations, serving, walks
 
 WALK_ROUNDS_MAX = 3
 
@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, required=True, help="bench/run gives the one that it built")
     parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
     parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
-    parser.add_argument("--only", choices=["serving", "walks", "advisories", "attestations"])
+    parser.add_argument("--only", choices=["serving", "walks", "advisories", "attestations", "archives"])
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("SANDGATE_")]:
         del os.environ[name]
@@ -42,6 +42,8 @@ def main() -> None:
                 advisories.benchmark(binary, Path(folder), registry)
             if options.only in (None, "attestations"):
                 attestations.benchmark(binary.with_name("bench_attestations"), Path(folder), registry)
+            if options.only in (None, "archives"):
+                archives.benchmark(binary, Path(folder))
         except (BenchError, OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"bench: {error}")
 

@@ -8,7 +8,7 @@ import subprocess
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 from urllib.parse import urlsplit
@@ -86,21 +86,13 @@ def _download_until(done: Event, url: str, token: str) -> list[float | None]:
     return outcomes
 
 
-def _note_peaks(pid: int, peaks: dict[int, int]) -> None:
-    """The kernel's high-water marks of a process and its children, while they last."""
-    with suppress(OSError, IndexError):
-        peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            _note_peaks(int(child), peaks)
-
-
 def _import(gate: servers.Sandgate, archive: Path) -> tuple[float, list[int]]:
     peaks: dict[int, int] = {}
     start = time.monotonic()
     command = gate.command("advisories", "import", "--json", str(archive))
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         while process.poll() is None:
-            _note_peaks(process.pid, peaks)
+            servers.note_peaks(process.pid, peaks)
             time.sleep(SAMPLE_S)
         seconds, (output, _) = time.monotonic() - start, process.communicate()
     if process.returncode != 0 or json.loads(output)["added"] != RECORDS:

@@ -6,15 +6,26 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from string import Template
+from threading import Event, Thread
 
 from fixtures import Registry
 
 from . import BenchError
 
 PATIENCE_S = 30
+SAMPLE_S = 0.005
+
+
+def note_peaks(pid: int, peaks: dict[int, int]) -> None:
+    """The kernel's high-water marks of a process and its children, while they last."""
+    with suppress(OSError, IndexError):
+        peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+        for of_thread in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in of_thread.read_text().split():
+                note_peaks(int(child), peaks)
 
 
 @contextmanager
@@ -80,6 +91,25 @@ class Sandgate:
         command = self.command("serve", "--listen", "127.0.0.1:0")
         with _running(command, log, lambda: bool(listening())) as self._pid:
             yield json.loads(listening())["url"]
+
+    @contextmanager
+    def watching_memory(self) -> Iterator[dict[int, int]]:
+        """Gives the peaks by process, its own first. A child that lives for a moment may be missed."""
+        peaks: dict[int, int] = {}
+        done = Event()
+
+        def watch() -> None:
+            while not done.wait(SAMPLE_S):
+                note_peaks(self._pid, peaks)
+
+        watcher = Thread(target=watch)
+        watcher.start()
+        try:
+            yield peaks
+        finally:
+            done.set()
+            watcher.join()
+            note_peaks(self._pid, peaks)
 
     def processor_seconds(self) -> float:
         """What it has used since it began serving."""
