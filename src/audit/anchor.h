@@ -2,7 +2,7 @@
  * been swapped for a fork is noticed. */
 #pragma once
 
-#include "audit/checkpoint.h"
+#include "audit/keyring.h"
 #include "base/merkle.h"
 
 #define ANCHOR_FILE "anchor.json"
@@ -12,13 +12,15 @@ struct signed_head {
     char note[CHECKPOINT_MAX + 1];
 };
 
-/* ERR_MISMATCH unless one of the keys signed the note, and the peaks give the root in it. */
-MUST_CHECK bool signed_head_open(struct str note, struct str peaks, const struct verifier keys[],
-                                 size_t count, struct signed_head *out, struct err *);
+/* ERR_MISMATCH unless the peaks give the root in the note. Who signed it is for the caller to check. */
+MUST_CHECK bool signed_head_parse(struct str note, struct str peaks, struct signed_head *out, struct err *);
 
-/* `dir` is the data folder. Gives the empty tree if there is no anchor yet. */
-MUST_CHECK bool anchor_read(const char *dir, const struct verifier keys[], size_t count,
-                            struct signed_head *out, struct err *);
-/* Does nothing if the anchor is further on already. */
-MUST_CHECK bool anchor_advance(const char *dir, const struct verifier *, const struct signed_head *,
-                               struct err *);
+/* `dir` is the data folder. Gives the empty tree if there is no anchor yet. Its signature is checked in a
+ * step of its own, since only hand-overs that are read after the anchor are sure to include its key. */
+MUST_CHECK bool anchor_read(const char *dir, struct signed_head *out, struct err *);
+MUST_CHECK bool anchor_check(const char *dir, const struct signed_head *, const struct keyring *,
+                             struct err *);
+
+/* `key` signs `head`. Does nothing if the anchor is further on already. */
+MUST_CHECK bool anchor_advance(const char *dir, struct db *, const struct verifier *key,
+                               const struct signed_head *head, struct err *);

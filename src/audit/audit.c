@@ -1,23 +1,29 @@
 #include "audit/audit.h"
 
+#include "audit/key_file.h"
 #include "audit/tree_hashes.h"
 #include "base/diag.h"
-
 #include "base/thread.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define SCRATCH_MAX MIB
+#define SCRATCH_MAX (16 * MIB)
+
+struct known_head {
+    struct signed_head head;
+    struct verifier key;
+};
 
 struct audit {
     struct store *store;
-    struct signer *signer;
+    char *key_path;
     const struct clock *clock;
     _Atomic uint64_t anchored_size;
 
     pthread_mutex_t mutex;
-    struct signed_head newest;
+    struct known_head newest;
+    struct signer *signer; /* behind newest.key from a rotation until the next transaction */
 };
 
 struct store *audit_store(struct audit *audit)
@@ -25,9 +31,9 @@ struct store *audit_store(struct audit *audit)
     return audit->store;
 }
 
-const struct signer *audit_signer(const struct audit *audit)
+const char *audit_key_path(const struct audit *audit)
 {
-    return audit->signer;
+    return audit->key_path;
 }
 
 int64_t audit_now(const struct audit *audit)
@@ -35,20 +41,38 @@ int64_t audit_now(const struct audit *audit)
     return clock_now(audit->clock);
 }
 
-static struct signed_head newest_head(struct audit *audit)
+static struct known_head newest_head(struct audit *audit)
 {
     LOCK(&audit->mutex);
     return audit->newest;
 }
 
-void audit_advance(struct audit *audit, const struct merkle_tree *tree, struct str note)
+struct verifier audit_key(struct audit *audit)
+{
+    return newest_head(audit).key;
+}
+
+void audit_advance(struct audit *audit, const struct merkle_tree *tree, struct str note,
+                   const struct verifier *signed_by)
 {
     LOCK(&audit->mutex);
-    if (tree->size < audit->newest.tree.size)
+    struct signed_head *head = &audit->newest.head;
+    if (tree->size < head->tree.size)
         return;
-    audit->newest.tree = *tree;
-    struct buf copy = buf_fixed(audit->newest.note, sizeof audit->newest.note);
+    head->tree = *tree;
+    struct buf copy = buf_fixed(head->note, sizeof head->note);
     buf_add(&copy, note);
+    audit->newest.key = *signed_by;
+}
+
+const struct signer *audit_current_signer(struct audit *audit, struct db *db, struct err *err)
+{
+    LOCK(&audit->mutex);
+    if (!audit->signer || !verifier_eq(signer_verifier(audit->signer), &audit->newest.key)) {
+        signer_free(audit->signer);
+        audit->signer = key_file_find(audit->key_path, db, &audit->newest.key, err);
+    }
+    return audit->signer;
 }
 
 /* Appends to the tree that we know what others have logged since, which must give the tree that they signed.
@@ -75,34 +99,58 @@ static bool check_continues(struct db *db, struct merkle_tree known, const struc
                    head->size, known_size);
 }
 
+/* Moves `key` on to the one that signs the note, along the log's hand-overs. */
+static bool find_signing_key(struct db *db, struct str note, struct verifier *key, struct err *err)
+{
+    struct checkpoint stated;
+    if (checkpoint_open(note, key, 1, &stated, err))
+        return true;
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    struct keyring ring = { .arena = arena };
+    handover_list handovers;
+    if (!arena || !log_handovers(db, arena, &handovers, err))
+        return false;
+    /* Outside a transaction, there may be later ones by now. */
+    struct str origin;
+    bool is_checkpoint = checkpoint_peek(note, &origin, &stated, err);
+    while (is_checkpoint && handovers.count && handovers.items[handovers.count - 1].last.size >= stated.size)
+        handovers.count--;
+    if (!keyring_trust(&ring, key, 1, err) || !keyring_follow_all(&ring, &handovers, err))
+        return false;
+    *key = *keyring_newest(&ring, key);
+    return checkpoint_open(note, key, 1, &stated, err) || err_as(err, ERR_MISMATCH);
+}
+
 bool audit_read_head(struct audit *audit, struct db *db, struct arena *arena, struct log_head *head,
                      struct merkle_tree *tree, struct err *err)
 {
-    struct signed_head known = newest_head(audit); /* first, so that the database can only be ahead of it */
+    struct known_head known = newest_head(audit); /* first, so that the database can only be ahead of it */
     if (!log_head_get(db, arena, head, err))
         return false;
-    if (head->checkpoint.len && str_is(head->checkpoint, known.note)) {
-        *tree = known.tree;
+    if (head->checkpoint.len && str_is(head->checkpoint, known.head.note)) {
+        *tree = known.head.tree;
         return true;
     }
     struct signed_head stored;
-    if (!signed_head_open(head->checkpoint, head->peaks, signer_verifier(audit->signer), 1, &stored, err))
+    if (!find_signing_key(db, head->checkpoint, &known.key, err) ||
+        !signed_head_parse(head->checkpoint, head->peaks, &stored, err))
         return err_wrap(err, "the log's head does not verify with the key at log_key");
-    if (!check_continues(db, known.tree, &stored.tree, err))
+    if (!check_continues(db, known.head.tree, &stored.tree, err))
         return false;
     *tree = stored.tree;
-    audit_advance(audit, tree, head->checkpoint);
+    audit_advance(audit, tree, head->checkpoint, &known.key);
     return true;
 }
 
 bool audit_anchor(struct audit *audit, struct err *err)
 {
-    struct signed_head head = newest_head(audit);
-    if (head.tree.size <= audit->anchored_size)
+    struct known_head known = newest_head(audit);
+    if (known.head.tree.size <= audit->anchored_size)
         return true;
-    if (!anchor_advance(store_dir(audit->store), signer_verifier(audit->signer), &head, err))
+    AUTO(store_return) struct loan loan = store_borrow(audit->store, err);
+    if (!loan.db || !anchor_advance(store_dir(audit->store), loan.db, &known.key, &known.head, err))
         return false;
-    audit->anchored_size = head.tree.size;
+    audit->anchored_size = known.head.tree.size;
     return true;
 }
 
@@ -121,7 +169,32 @@ static bool sign_empty_log(struct audit *audit, struct db *db, struct arena *are
     return db_commit(db, err);
 }
 
-static bool open_log(struct audit *audit, const char *key_path, struct err *err)
+/* The anchor is read before the head, so that it is a floor for the head even while others write. */
+static bool start_from_anchor(struct audit *audit, struct db *db, struct arena *arena, struct err *err)
+{
+    const char *dir = store_dir(audit->store);
+    const struct verifier *key = signer_verifier(audit->signer);
+    struct keyring ring = { .arena = arena };
+    struct signed_head anchor;
+    if (!anchor_read(dir, &anchor, err) || !keyring_of_log(&ring, db, key, err) ||
+        !anchor_check(dir, &anchor, &ring, err))
+        return false;
+    /* Without its note, which need not be by this key, the head is checked even if it is the anchor's. */
+    audit->newest = (struct known_head){ .head.tree = anchor.tree, .key = *key };
+    audit->anchored_size = anchor.tree.size;
+    return true;
+}
+
+/* Under the log's lock, no further rotation can take away the key that we look for. */
+static bool take_up_new_key(struct audit *audit, struct db *db, struct arena *arena, struct err *err)
+{
+    struct log_head head;
+    struct merkle_tree tree;
+    return db_begin(db, err) && audit_read_head(audit, db, arena, &head, &tree, err) &&
+           audit_current_signer(audit, db, err);
+}
+
+static bool open_log(struct audit *audit, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
     AUTO(store_return) struct loan loan = store_borrow(audit->store, err);
@@ -129,25 +202,19 @@ static bool open_log(struct audit *audit, const char *key_path, struct err *err)
     if (!arena || !loan.db || !log_head_get(loan.db, arena, &head, err))
         return false;
     bool is_new = !head.checkpoint.len;
-    audit->signer = signer_open(key_path, is_new, err);
+    audit->signer = signer_open(audit->key_path, is_new, err);
     if (!audit->signer && err->kind == ERR_NOT_FOUND)
         return err_set(err, ERR_INVALID, "the key that signs this log is not at %s; set log_key to its place",
-                       key_path);
-    if (!audit->signer || (is_new && !sign_empty_log(audit, loan.db, arena, err)))
-        return false;
-
-    /* The anchor is read first, so that it is a floor for the head even while others write. */
-    struct signed_head anchor;
+                       audit->key_path);
     struct merkle_tree tree;
-    if (!anchor_read(store_dir(audit->store), signer_verifier(audit->signer), 1, &anchor, err))
-        return false;
-    audit->newest = anchor;
-    audit->anchored_size = anchor.tree.size;
-    if (!audit_read_head(audit, loan.db, arena, &head, &tree, err))
+    if (!audit->signer || (is_new && !sign_empty_log(audit, loan.db, arena, err)) ||
+        !start_from_anchor(audit, loan.db, arena, err) ||
+        !audit_read_head(audit, loan.db, arena, &head, &tree, err))
         return false;
     if (!tree_hashes_catch_up(loan.db, &tree, err)) /* without them, proofs are only slower */
         DIAG(DIAG_WARNING, "tree-hashes-not-stored", { "error", str_from(err->text) });
-    return true;
+    return verifier_eq(signer_verifier(audit->signer), &audit->newest.key) ||
+           take_up_new_key(audit, loan.db, arena, err);
 }
 
 struct audit *audit_open(struct store *store, const char *key_path, const struct clock *clock,
@@ -158,8 +225,10 @@ struct audit *audit_open(struct store *store, const char *key_path, const struct
         err_no_memory(err);
         return NULL;
     }
-    *audit = (struct audit){ .store = store, .clock = clock, .mutex = PTHREAD_MUTEX_INITIALIZER };
-    return open_log(audit, key_path, err) ? TAKE(audit) : NULL;
+    *audit = (struct audit){
+        .store = store, .key_path = strdup(key_path), .clock = clock, .mutex = PTHREAD_MUTEX_INITIALIZER
+    };
+    return (audit->key_path || err_no_memory(err)) && open_log(audit, err) ? TAKE(audit) : NULL;
 }
 
 void audit_free(struct audit *audit)
@@ -170,5 +239,6 @@ void audit_free(struct audit *audit)
     if (!audit_anchor(audit, &err))
         DIAG(DIAG_WARNING, "anchor-failed", { "error", str_from(err.text) });
     signer_free(audit->signer);
+    free(audit->key_path);
     free(audit);
 }

@@ -17,14 +17,21 @@ void audit_free(struct audit *);
 DEFINE_AUTO(struct audit *, audit_free);
 
 struct store *audit_store(struct audit *);
-const struct signer *audit_signer(const struct audit *);
+const char *audit_key_path(const struct audit *);
+/* The key that signs the newest head that we know. */
+struct verifier audit_key(struct audit *);
 int64_t audit_now(const struct audit *);
 
-/* The stored head, after checking that our key signed it and that it continues the one that we know. */
+/* The stored head, after checking that our key or its successor signed it, and that it continues the one that
+ * we know. */
 MUST_CHECK bool audit_read_head(struct audit *, struct db *, struct arena *, struct log_head *head,
                                 struct merkle_tree *tree, struct err *);
+/* The private key, which is loaded anew after a rotation. Call it under the log's lock, after
+ * audit_read_head; the result lasts as long as that lock. */
+MUST_CHECK const struct signer *audit_current_signer(struct audit *, struct db *, struct err *);
 /* Takes note of a head that has been committed. */
-void audit_advance(struct audit *, const struct merkle_tree *, struct str note);
+void audit_advance(struct audit *, const struct merkle_tree *, struct str note,
+                   const struct verifier *signed_by);
 
 /* Brings the anchor up to date, if it is behind. */
 MUST_CHECK bool audit_anchor(struct audit *, struct err *);

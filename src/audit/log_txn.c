@@ -16,7 +16,8 @@ bool log_begin(struct audit *audit, struct log_txn *txn, struct err *err)
         return false;
     txn->size_before = txn->tree.size;
     txn->now_ms = audit_now(audit);
-    return true;
+    txn->signer = audit_current_signer(audit, txn->loan.db, err);
+    return txn->signer;
 }
 
 void log_end_p(struct log_txn *txn)
@@ -89,11 +90,12 @@ bool log_commit(struct log_txn *txn, struct err *err)
 
     struct checkpoint checkpoint = { .size = txn->tree.size, .root = merkle_root(&txn->tree) };
     struct buf note = BUF_ON_STACK(CHECKPOINT_MAX);
-    if (!checkpoint_sign(audit_signer(txn->audit), &checkpoint, &note, err))
+    if (!checkpoint_sign(txn->signer, &checkpoint, &note, err))
         return false;
+    struct verifier key = *signer_verifier(txn->signer); /* which lasts only until the commit */
     struct log_head head = { (int64_t)checkpoint.size, merkle_peaks(&txn->tree), buf_text(&note) };
     if (!log_head_set(db, &head, err) || !db_commit(db, err))
         return false;
-    audit_advance(txn->audit, &txn->tree, head.checkpoint);
+    audit_advance(txn->audit, &txn->tree, head.checkpoint, &key);
     return true;
 }

@@ -12,6 +12,7 @@
 /* `AUTO(log_end) struct log_txn txn = { 0 };` */
 struct log_txn {
     struct audit *audit;
+    const struct signer *signer;
     struct loan loan;
     struct arena *arena;
     int64_t now_ms; /* the time of all its entries */

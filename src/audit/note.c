@@ -66,6 +66,19 @@ void buf_add_verifier(struct buf *buf, const struct verifier *verifier)
     explicit_bzero(key, sizeof key); /* signer.c writes private keys this way too */
 }
 
+struct verifier_text verifier_text(const struct verifier *verifier)
+{
+    struct verifier_text out = { 0 };
+    struct buf text = buf_fixed(out.text, sizeof out.text);
+    buf_add_verifier(&text, verifier);
+    return out;
+}
+
+bool verifier_eq(const struct verifier *a, const struct verifier *b)
+{
+    return memcmp(a->key, b->key, NOTE_KEY_SIZE) == 0 && strcmp(a->name, b->name) == 0;
+}
+
 void buf_add_note_signature(struct buf *buf, const struct verifier *verifier,
                             const uint8_t signature[NOTE_SIGNATURE_SIZE])
 {

@@ -19,6 +19,12 @@ struct verifier {
  * text, in case it is a private key. */
 MUST_CHECK bool verifier_parse(struct str text, struct verifier *out, struct err *);
 void buf_add_verifier(struct buf *, const struct verifier *);
+bool verifier_eq(const struct verifier *a, const struct verifier *b);
+
+struct verifier_text {
+    char text[192];
+};
+struct verifier_text verifier_text(const struct verifier *);
 
 /* A private key is written in the same three fields, but its id is that of the public key. So these two are
  * the halves of verifier_parse, for signer.c. */

@@ -55,27 +55,55 @@ static bool make_parent(const char *path, struct err *err)
     return parent && fs_make_dirs(parent, 0700, err);
 }
 
+struct signer *signer_generate(const char *name, struct err *err)
+{
+    AUTO(signer_free) struct signer *signer = calloc(1, sizeof *signer);
+    if (!signer) {
+        err_no_memory(err);
+        return NULL;
+    }
+    AUTO(wipe) struct secret secret = { 0 };
+    struct buf copy = buf_fixed(secret.fields.name, sizeof secret.fields.name);
+    buf_adds(&copy, name);
+    random_fill(secret.fields.key, NOTE_KEY_SIZE);
+    signer->key = derive_key(&secret, &signer->verifier, err);
+    return signer->key ? TAKE(signer) : NULL;
+}
+
+/* The text of the key's file, which lives in `secret`. */
+static bool write_out(const struct signer *signer, struct secret *secret, struct str *text, struct err *err)
+{
+    size_t size = NOTE_KEY_SIZE;
+    secret->fields = signer->verifier;
+    if (EVP_PKEY_get_raw_private_key(signer->key, secret->fields.key, &size) != 1)
+        return err_set(err, ERR_SYSTEM, "OpenSSL cannot write out an Ed25519 key");
+    struct buf file = buf_fixed(secret->file, sizeof secret->file);
+    buf_adds(&file, KEY_FILE_PREFIX);
+    buf_add_verifier(&file, &secret->fields);
+    buf_addc(&file, '\n');
+    return buf_finish(&file, text, err);
+}
+
+bool signer_save(const struct signer *signer, const char *path, const char *model, struct err *err)
+{
+    AUTO(wipe) struct secret secret = { 0 };
+    struct str text = STR_NONE;
+    return write_out(signer, &secret, &text, err) &&
+           (model ? fs_replace_like(path, text, model, err) : fs_replace(path, text, 0600, err));
+}
+
 /* If another process gets there first, its key stays. */
 static bool create_key_file(const char *path, struct err *err)
 {
-    AUTO(wipe) struct secret secret = { 0 };
-    struct buf name = buf_fixed(secret.fields.name, sizeof secret.fields.name);
+    struct buf name = BUF_ON_STACK(64);
     buf_adds(&name, NAME_PREFIX);
     buf_add_random_hex(&name, NAME_RANDOM_BYTES);
-    random_fill(secret.fields.key, NOTE_KEY_SIZE);
-
-    struct verifier verifier;
-    AUTO(EVP_PKEY_free) EVP_PKEY *key = derive_key(&secret, &verifier, err);
-    if (!key)
-        return false;
-    memcpy(secret.fields.id, verifier.id, sizeof verifier.id);
-
-    struct buf file = buf_fixed(secret.file, sizeof secret.file);
-    buf_adds(&file, KEY_FILE_PREFIX);
-    buf_add_verifier(&file, &secret.fields);
-    buf_addc(&file, '\n');
+    AUTO(signer_free) struct signer *signer = signer_generate(name.ptr, err);
+    AUTO(wipe) struct secret secret = { 0 };
+    struct str text = STR_NONE;
     bool created;
-    return make_parent(path, err) && fs_create(path, buf_text(&file), 0600, &created, err);
+    return signer && write_out(signer, &secret, &text, err) && make_parent(path, err) &&
+           fs_create(path, text, 0600, &created, err);
 }
 
 /* Undoes what an editor may do to a line of ASCII. It works in place, as text_from_file would leave copies.

@@ -208,6 +208,23 @@ static bool expect(struct walk *walk, const char *name, const struct checkpoint 
     return LIST_PUSH(walk->arena, &walk->milestones, milestone, err);
 }
 
+/* Earlier keys count only once a trusted key, or one of its successors, is known to sign the head. */
+static bool open_head(struct walk *walk, struct keyring *ring, struct str note, struct checkpoint *head,
+                      struct err *err)
+{
+    handover_list handovers;
+    if (!log_handovers(walk->db, walk->arena, &handovers, err) || !keyring_follow_all(ring, &handovers, err))
+        return false;
+    if (!keyring_open(ring, note, head, err)) {
+        err_wrap(err, "the log's own checkpoint");
+        return err_as(err, ERR_MISMATCH);
+    }
+    for (size_t i = 0; i < handovers.count; i++)
+        if (!expect(walk, "a hand-over of its key", &handovers.items[i].last, err))
+            return false;
+    return keyring_follow_all_back(ring, &handovers, err);
+}
+
 bool log_verify(struct store *store, const struct verification *trusted, struct checkpoint *head,
                 struct err *err)
 {
@@ -216,21 +233,24 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     struct walk walk = {
         .arena = arena, .db = loan.db, .sequences.arena = arena, .records_checked.arena = arena
     };
+    struct keyring ring = { .arena = arena };
     struct signed_head anchor;
     struct log_head stored;
     /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
-    if (!arena || !loan.db ||
-        !anchor_read(store_dir(store), trusted->keys, trusted->key_count, &anchor, err) ||
-        !db_begin_snapshot(loan.db, err) || !log_head_get(loan.db, arena, &stored, err))
+    if (!arena || !loan.db || !anchor_read(store_dir(store), &anchor, err) ||
+        !db_begin_snapshot(loan.db, err) || !log_head_get(loan.db, arena, &stored, err) ||
+        !keyring_trust(&ring, trusted->keys, trusted->key_count, err) ||
+        !open_head(&walk, &ring, stored.checkpoint, head, err) ||
+        !anchor_check(store_dir(store), &anchor, &ring, err))
         return false;
-    if (!checkpoint_open(stored.checkpoint, trusted->keys, trusted->key_count, head, err)) {
-        err_wrap(err, "the log's own checkpoint");
-        return err_as(err, ERR_MISMATCH);
-    }
 
-    for (size_t i = 0; i < trusted->saved_count; i++)
-        if (!expect(&walk, "the saved checkpoint", &trusted->saved[i], err))
+    for (size_t i = 0; i < trusted->saved_count; i++) {
+        struct checkpoint saved;
+        if (!keyring_open(&ring, trusted->saved[i].note, &saved, err))
+            return err_wrap(err, "%s", trusted->saved[i].name);
+        if (!expect(&walk, "the saved checkpoint", &saved, err))
             return false;
+    }
     return expect(&walk, "its own checkpoint", head, err) &&
            expect(&walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
                   err) &&

@@ -1,13 +1,18 @@
 /* Checks the whole log, trusting only the given public keys. */
 #pragma once
 
-#include "audit/checkpoint.h"
+#include "audit/keyring.h"
 #include "store/store.h"
 
+struct saved_checkpoint {
+    const char *name;
+    struct str note;
+};
+
 struct verification {
-    const struct verifier *keys;
+    const struct verifier *keys; /* any one of the keys that the log has had is enough */
     size_t key_count;
-    const struct checkpoint *saved; /* already opened; the log must continue each of them */
+    const struct saved_checkpoint *saved; /* the log must continue each of them */
     size_t saved_count;
 };
 

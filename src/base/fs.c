@@ -202,10 +202,15 @@ bool fs_create(const char *path, struct str bytes, mode_t mode, bool *created, s
 
 bool fs_rewrite(const char *path, struct str bytes, struct err *err)
 {
+    return fs_replace_like(path, bytes, path, err);
+}
+
+bool fs_replace_like(const char *path, struct str bytes, const char *model, struct err *err)
+{
     struct stat status;
     bool named;
-    if (stat(path, &status) != 0)
-        return err_errno(err, "%s", path);
+    if (stat(model, &status) != 0)
+        return err_errno(err, "%s", model);
     return publish(path, bytes, status.st_mode & 0700, &status, rename, &named, err);
 }
 

@@ -37,5 +37,7 @@ MUST_CHECK bool fs_replace(const char *path, struct str bytes, mode_t, struct er
 MUST_CHECK bool fs_create(const char *path, struct str bytes, mode_t, bool *created, struct err *);
 /* Replaces a regular file, and keeps its mode and, as far as we may give them, its owner and group. */
 MUST_CHECK bool fs_rewrite(const char *path, struct str bytes, struct err *);
+/* The same, with the mode and owner of another file. */
+MUST_CHECK bool fs_replace_like(const char *path, struct str bytes, const char *model, struct err *);
 /* For a path that a user named: replaces a regular file, and writes through a link, pipe or device. */
 MUST_CHECK bool fs_write_output(const char *path, struct str bytes, struct err *);

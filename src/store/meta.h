@@ -6,6 +6,7 @@
 #define META_SANDBOXES_IN_USE "sandboxes-in-use" /* set once `sandbox create` has been used */
 #define META_SERVE_URL "serve-url"               /* of the last `serve` to start */
 #define META_SERVE_PROFILE "serve-profile"
+#define META_KEY_ELSEWHERE "key-elsewhere" /* the path of the last `log rotate --new-key` */
 #define META_LAST_PROBE "last-probe"
 #define META_PROFILE_PREFIX "profile:" /* and a name: the digest that was last logged for it */
 

@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "audit/rotate.h"
 #include "audit/sandbox.h"
 #include "audit/seal.h"
 #include "audit/verify.h"
@@ -59,7 +60,8 @@ static bool append(struct bench *bench, const char *id, struct str fields)
 
 static uint64_t verified_size(struct bench *bench)
 {
-    struct verification trusted = { .keys = signer_verifier(audit_signer(bench->audit)), .key_count = 1 };
+    struct verifier key = audit_key(bench->audit);
+    struct verification trusted = { .keys = &key, .key_count = 1 };
     struct checkpoint head = { 0 };
     assert_ok(log_verify(bench->store, &trusted, &head, &test_err));
     return head.size;
@@ -147,6 +149,26 @@ TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed)
     assert_true(failures > 20);
 }
 
+TEST(whichever_write_of_a_rotation_fails_the_log_goes_on)
+{
+    AUTO(bench_close) struct bench running = bench_open("data");
+    struct verifier first = audit_key(running.audit);
+    struct handover handover;
+    int failures = 0;
+    for (bool rotated = false; !rotated; failures += !rotated) {
+        AUTO(bench_close) struct bench rotating = bench_open("data");
+        writes_left = failures;
+        replace_sqlite_write((sqlite3_syscall_ptr)write_until_full);
+        rotated = log_rotate(rotating.audit, NULL, STR_NONE, &handover, &test_err);
+        replace_sqlite_write(NULL);
+        assert_ok(create(&running, test_format("box-%d", failures)));
+        struct verifier key = audit_key(running.audit);
+        assert_true(verifier_eq(&key, rotated ? &handover.new_key : &first));
+    }
+    assert_true(failures > 3);
+    assert_int_equal(verified_size(&running), failures + 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +176,7 @@ int main(void)
         UNIT_TEST(an_entry_over_the_limit_fails_alone),
         UNIT_TEST(there_is_one_anonymous_sandbox_a_day_until_it_is_closed),
         UNIT_TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed),
+        UNIT_TEST(whichever_write_of_a_rotation_fails_the_log_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,49 @@
+#include "base/emit.h"
+#include "cli/folder.h"
+#include "cli/key_input.h"
+#include "cli/log_commands.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static bool read_trusted(struct invocation *invocation, struct verification *trusted, struct err *err)
+{
+    if (!given_keys_read(invocation, trusted, err) || !given_checkpoints_read(invocation, trusted, err))
+        return false;
+    if (trusted->key_count)
+        return true;
+    struct verifier *own = ARENA_NEW(invocation->arena, struct verifier, 1, err);
+    trusted->keys = own;
+    trusted->key_count = 1;
+    return (own && own_key_read(&invocation->settings, own, err)) ||
+           err_wrap(err, "without --key, the log's own key is needed");
+}
+
+bool log_verify_run(struct invocation *invocation, struct err *err)
+{
+    AUTO(folder_close) struct folder folder = { 0 };
+    struct verification trusted = { 0 };
+    struct checkpoint head;
+    bool ok = folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
+              read_trusted(invocation, &trusted, err) && log_verify(folder.store, &trusted, &head, err);
+    if (!ok && err->kind != ERR_MISMATCH)
+        return false;
+
+    struct buf *out = &invocation->out;
+    if (invocation->json) {
+        emit_object(out, NULL);
+        emit_bool(out, "ok", ok);
+        if (ok)
+            emit_checkpoint(out, &head);
+        else
+            emit_cstr(out, "error", err->text);
+        emit_object_end(out);
+        buf_addc(out, '\n');
+    } else if (ok) {
+        terminal_add(out, STDOUT_FILENO, TONE_GOOD, STR("ok"), 0);
+        buf_addf(out, ": the log's %" PRIu64 " entries are as they were signed%s\n", head.size,
+                 trusted.saved_count ? ", and continue the saved checkpoint" : "");
+    }
+    return ok || err_wrap(err, "the log does not verify");
+}
