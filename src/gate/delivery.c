@@ -46,6 +46,14 @@ static struct alteration alteration_of(const struct passage *passage)
     return facts_alteration(&passage->finding.facts, passage->profile);
 }
 
+/* A client that had no listing goes by a lockfile, which may pin the copy that another gate made. */
+static bool may_expect_original(const struct passage *passage)
+{
+    return passage->profile->install_scripts == INSTALL_SCRIPTS_STRIP &&
+           !alteration_of(passage).changes_bytes && passage->loaded.package &&
+           occupant_had_listing(passage->ask->caller->occupant, &passage->loaded.package->subject);
+}
+
 /* A long fetch outlasts its request, so the sandbox remembers what its client was expecting when that began.
  */
 static struct sha256 expectation_key(const struct passage *passage)
@@ -123,9 +131,9 @@ static bool try_file(struct gate *gate, struct arena *arena, const struct ask *a
     AUTO(passage_end) struct passage passage = passage_start(gate, arena, ask, answer);
     if (!passage_find_file(&passage, err))
         return false;
-    bool was_listed_whole = !alteration_of(&passage).changes_bytes;
+    bool was_listed_whole = may_expect_original(&passage);
     if (!examine(&passage, err)) {
-        if (was_listed_whole && passage.profile->install_scripts == INSTALL_SCRIPTS_STRIP)
+        if (was_listed_whole)
             remember_expectation(&passage);
         return refuse_or_fail(&passage, err);
     }

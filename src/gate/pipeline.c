@@ -26,6 +26,8 @@ static bool send_rendering(struct passage *passage, const struct rendering *rend
 {
     struct answer *answer = passage->answer;
     note_hold(passage, &rendering->hold);
+    if (passage->profile->install_scripts == INSTALL_SCRIPTS_STRIP)
+        occupant_note_listing(passage->ask->caller->occupant, &passage->loaded.package->subject);
     answer->body = body_hold(rendering->body);
     answer->stale = passage->loaded.freshness == STALE;
     return !rendering->hold.notice.len ||

@@ -233,6 +233,24 @@ bool occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
     return map_remove(&occupant->holds, sha256_bytes(hold));
 }
 
+static struct sha256 listing_key(const struct subject *subject)
+{
+    return subject_key(subject, STR("was listed"));
+}
+
+void occupant_note_listing(struct occupant *occupant, const struct subject *subject)
+{
+    struct sha256 key = listing_key(subject);
+    occupant_meets_hold(occupant, &key);
+}
+
+bool occupant_had_listing(struct occupant *occupant, const struct subject *subject)
+{
+    struct sha256 key = listing_key(subject);
+    LOCK(&occupant->holds_mutex);
+    return map_get(&occupant->holds, sha256_bytes(&key));
+}
+
 bool occupant_note_lead(struct occupant *occupant, const struct lead *lead)
 {
     LOCK(&occupant->holds_mutex);
