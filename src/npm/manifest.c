@@ -80,6 +80,8 @@ static void emit_dist(struct buf *json, const struct view *view, const struct li
         emit_original(json, view, file, dist);
     else if (alteration.copy)
         emit_copy(json, alteration.copy);
+    else
+        emit_cstr(json, "shasum", ""); /* or Yarn 1 crashes before the download that makes the copy */
     /* The base, the name and the version were all checked, and need escaping neither in a URL nor in JSON. */
     emit_json(json, "tarball", STR("\""));
     buf_addf(json, STR_FMT NPM_ROOT STR_FMT "/-/" STR_FMT "\"", STR_ARG(view->base),
