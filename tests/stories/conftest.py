@@ -7,6 +7,7 @@ from fixtures import Registry
 from fixtures.sigstore import Sigstore
 from harness.clients import Npm, Pip
 from harness.gate import Gate
+from harness.install_code import running
 from harness.machine import Machine
 from harness.provenance import publish_attested, trust
 
@@ -98,3 +99,9 @@ def sigstore(gate):
 def attested(registry, ecosystem, sigstore):
     """`publish`, with provenance from `sigstore`."""
     return partial(publish_attested, registry, ecosystem, sigstore)
+
+
+@pytest.fixture
+def runs(ecosystem):
+    """The options of `publish` for install-time code, which may quote some text."""
+    return partial(running, ecosystem)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import pytest
 
 from fixtures import days_ago, osv
-from harness.clients import components, npm_packages, purls, python_packages, write_package_json
-from harness.machine import REPOSITORY, missing_tool
+from harness.clients import components, need_client, npm_packages, purls, python_packages, write_package_json
 from harness.trees import CLEAN_TREE, publish_hijack
 
-INSTALLED = REPOSITORY / "build/clients/bin"
 OLD_AND_YOUNG = {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}
 PYPROJECT = """\
 [project]
@@ -48,10 +46,7 @@ CLIENTS = {
 @pytest.fixture(params=CLIENTS)
 def client(request, machine):
     client = CLIENTS[request.param]
-    program = client.command.split()[0]
-    if not (INSTALLED / program).exists():
-        missing_tool(f"{program} is not installed; scripts/install-clients installs it")
-    machine.env["PATH"] = f"{INSTALLED}:{machine.env['PATH']}"
+    need_client(machine, client.command.split()[0])
     if request.param == "berry":
         machine.write("project/.yarnrc.yml", "nodeLinker: node-modules\n")
         machine.write("project/yarn.lock", "")

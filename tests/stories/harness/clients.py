@@ -10,7 +10,9 @@ from urllib.parse import quote
 
 from fixtures.distributions import normalise
 
-from .machine import missing_tool
+from .machine import REPOSITORY, missing_tool
+
+OTHER_CLIENTS = REPOSITORY / "build/clients/bin"
 
 
 @dataclass
@@ -18,6 +20,13 @@ class Install:
     code: int
     output: str
     versions: dict
+
+
+def need_client(machine, program):
+    """Puts what scripts/install-clients installs on the machine's path."""
+    if not (OTHER_CLIENTS / program).exists():
+        missing_tool(f"{program} is not installed; scripts/install-clients installs it")
+    machine.env["PATH"] = f"{OTHER_CLIENTS}:{machine.env['PATH']}"
 
 
 def npm_packages(project):

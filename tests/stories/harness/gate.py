@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -187,6 +188,12 @@ class Gate(Caller):
     def kill(self):
         self.signal(signal.SIGKILL)
         self.wait(-signal.SIGKILL)
+
+    def start_afresh(self):
+        """Becomes another gate with the same settings and an empty data folder."""
+        self.stop()
+        shutil.rmtree(self.data, ignore_errors=True)
+        vars(self).pop("sandbox", None)
 
     def cached_file(self, sha256):
         return self.data / "cache/files" / sha256[:2] / sha256
