@@ -17,7 +17,7 @@ bool log_begin(struct audit *audit, struct log_txn *txn, struct err *err)
     txn->size_before = txn->tree.size;
     txn->now_ms = audit_now(audit);
     txn->signer = audit_current_signer(audit, txn->loan.db, err);
-    return txn->signer;
+    return txn->signer && indexer_begin(&txn->indexer, txn->loan.db, txn->arena, err);
 }
 
 void log_end_p(struct log_txn *txn)
@@ -70,7 +70,7 @@ bool log_add(struct log_txn *txn, struct sandbox *sandbox, const char *kind, str
 
     struct sha256 leaf = merkle_leaf(row.entry);
     row.leaf = sha256_bytes(&leaf);
-    if (!log_rows_insert(txn->loan.db, &row, err) ||
+    if (!log_rows_insert(txn->loan.db, &row, err) || !indexer_add(&txn->indexer, &row, err) ||
         !tree_hashes_append(txn->loan.db, &txn->tree, &leaf, err))
         return false;
     if (sandbox)
@@ -94,7 +94,7 @@ bool log_commit(struct log_txn *txn, struct err *err)
         return false;
     struct verifier key = *signer_verifier(txn->signer); /* which lasts only until the commit */
     struct log_head head = { (int64_t)checkpoint.size, merkle_peaks(&txn->tree), buf_text(&note) };
-    if (!log_head_set(db, &head, err) || !db_commit(db, err))
+    if (!indexer_finish(&txn->indexer, err) || !log_head_set(db, &head, err) || !db_commit(db, err))
         return false;
     audit_advance(txn->audit, &txn->tree, head.checkpoint, &key);
     return true;

@@ -2,6 +2,7 @@
  * report, and signs once. Nothing of it exists until log_commit returns true. */
 #pragma once
 
+#include "audit/arrivals.h"
 #include "audit/audit.h"
 #include "base/map.h"
 #include "store/sandbox_rows.h"
@@ -18,6 +19,7 @@ struct log_txn {
     int64_t now_ms; /* the time of all its entries */
     struct merkle_tree tree;
     uint64_t size_before;
+    struct indexer indexer;
     struct map sandboxes; /* by id: those whose counts are to be stored */
 };
 

@@ -1,5 +1,6 @@
 #include "audit/verify.h"
 
+#include "audit/arrivals_check.h"
 #include "audit/entry.h"
 #include "audit/events.h"
 #include "audit/seal.h"
@@ -34,6 +35,7 @@ struct walk {
     struct map sequences;       /* by sandbox */
     struct map records_checked; /* by digest */
     int64_t order_changes;
+    struct arrivals_check *arrivals;
 };
 
 static struct sequence *start_sequence(struct walk *walk, const struct log_row *opening, struct err *err)
@@ -107,7 +109,7 @@ static bool check_entry(struct walk *walk, const struct log_row *row, struct sha
     scan_fields(row->entry, fields, COUNT(fields));
     return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) && check_order(walk, row, err) &&
            check_record(walk, record, err) && check_record(walk, inspection, err) &&
-           check_record(walk, policy, err);
+           check_record(walk, policy, err) && arrivals_check_entry(walk->arrivals, row, err);
 }
 
 static bool check_milestones_here(const struct walk *walk, struct err *err)
@@ -254,6 +256,7 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     return expect(&walk, "its own checkpoint", head, err) &&
            expect(&walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
                   err) &&
-           walk_entries(&walk, err) && check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err) &&
-           check_no_other_orders(&walk, err);
+           (walk.arrivals = arrivals_check_begin(loan.db, arena, err)) && walk_entries(&walk, err) &&
+           check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err) &&
+           check_no_other_orders(&walk, err) && arrivals_check_end(walk.arrivals, err);
 }

@@ -16,7 +16,7 @@ static void choose_secrets(void)
 }
 
 /* The key, seven bytes at a time, as a polynomial evaluated at a secret point modulo a prime. */
-static uint64_t hash_key(struct str key)
+uint64_t map_hash(struct str key)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_secrets);
@@ -67,14 +67,14 @@ bool map_reserve(struct map *map, size_t count, struct err *err)
 
 void *map_get(const struct map *map, struct str key)
 {
-    return map->count ? find(map, key, hash_key(key))->value : NULL;
+    return map->count ? find(map, key, map_hash(key))->value : NULL;
 }
 
 bool map_put(struct map *map, struct str key, void *value, struct err *err)
 {
     if (!map_reserve(map, map->count + 1, err))
         return false;
-    uint64_t hash = hash_key(key);
+    uint64_t hash = map_hash(key);
     struct map_entry *slot = find(map, key, hash);
     map->count += !slot->value;
     *slot = (struct map_entry){ key, value, hash };
@@ -83,7 +83,7 @@ bool map_put(struct map *map, struct str key, void *value, struct err *err)
 
 void *map_remove(struct map *map, struct str key)
 {
-    struct map_entry *slot = map->count ? find(map, key, hash_key(key)) : NULL;
+    struct map_entry *slot = map->count ? find(map, key, map_hash(key)) : NULL;
     if (!slot || !slot->value)
         return NULL;
     void *value = TAKE(slot->value);

@@ -20,6 +20,9 @@ struct map {
 /* A key for an object by its address. It borrows the variable that holds the pointer. */
 #define ADDRESS_KEY(pointer) ((struct str){ (const char *)&(pointer), sizeof(void *) })
 
+/* Its key is chosen anew in each process. */
+uint64_t map_hash(struct str);
+
 /* Makes room for that many entries in all, which saves growing step by step. */
 MUST_CHECK bool map_reserve(struct map *, size_t count, struct err *);
 void *map_get(const struct map *, struct str key);

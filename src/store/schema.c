@@ -69,6 +69,16 @@ static const char *const migrations[] = {
     "CREATE TABLE tree_hashes ("
     "  level INTEGER NOT NULL, idx BIGINT NOT NULL, hash BLOB NOT NULL, PRIMARY KEY (level, idx))"
     "  WITHOUT ROWID;",
+
+    /* See audit/arrivals.h. It starts empty, and catches up in short transactions. */
+    "CREATE TABLE arrivals ("
+    "  package TEXT NOT NULL, sandbox TEXT NOT NULL, file BIGINT NOT NULL, idx BIGINT NOT NULL,"
+    "  PRIMARY KEY (package, sandbox, file)) WITHOUT ROWID;"
+    "CREATE TABLE mentions ("
+    "  kind INTEGER NOT NULL, target TEXT NOT NULL, debut BIGINT NOT NULL, position BIGINT NOT NULL,"
+    "  detail TEXT NOT NULL, package TEXT NOT NULL, file BIGINT NOT NULL,"
+    "  PRIMARY KEY (kind, target, debut, position)) WITHOUT ROWID;"
+    "CREATE TABLE arrivals_extent (id INTEGER NOT NULL PRIMARY KEY CHECK (id = 1), size BIGINT NOT NULL);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

@@ -1,0 +1,160 @@
+#include "audit/recall.h"
+
+#include "audit/arrivals.h"
+#include "base/clock.h"
+#include "base/scan.h"
+#include "model/purl.h"
+
+#include <inttypes.h>
+
+#define RECEPTION_MEMORY_MAX (256 * MIB)
+
+static bool catch_up(struct store *store, const struct catch_up_observer *observer, struct err *err)
+{
+    for (int64_t left; arrivals_catch_up(store, &left, err);) {
+        if (!left)
+            return true;
+        if (!observer->proceed(observer->context, left, err))
+            break;
+    }
+    return false;
+}
+
+/* A gate of an earlier release may go on appending without indexing. */
+bool recall_begin(struct recall *recall, struct store *store, struct arena *arena,
+                  const struct catch_up_observer *observer, struct err *err)
+{
+    int64_t indexed;
+    do {
+        recall_end_p(recall);
+        if (!catch_up(store, observer, err) || !(recall->loan = store_borrow(store, err)).db ||
+            !db_begin_snapshot(recall->loan.db, err) ||
+            !arrival_rows_extent(recall->loan.db, &indexed, &recall->log_size, err))
+            return false;
+    } while (indexed != recall->log_size);
+    recall->ancestry = (struct ancestry){ recall->loan.db, arena, .kin.arena = arena };
+    return true;
+}
+
+void recall_end_p(struct recall *recall)
+{
+    store_return_p(&recall->loan);
+}
+
+bool recall_next_name(struct recall *recall, struct arena *arena, struct indexed_release *release,
+                      struct err *err)
+{
+    struct str after = STR_NONE;
+    /* Versions are percent-encoded, so none reaches this character. */
+    if ((release->key.len && !arena_printf(arena, &after, err, STR_FMT "@\x7f", STR_ARG(release->stem))) ||
+        !arrival_rows_next_package(recall->loan.db, arena, after, &release->key, err))
+        return false;
+    return !release->key.len || release_of_key(arena, release->key, release, err);
+}
+
+bool recall_releases(struct recall *recall, struct arena *arena, const struct dialect *dialect,
+                     struct str name, indexed_release_list *out, struct err *err)
+{
+    struct buf text = buf_start(arena, PURL_TEXT_MAX);
+    struct str key;
+    buf_add_purl(&text, dialect->id, name, STR_NONE);
+    buf_addc(&text, '?'); /* the character before "@" */
+    if (!buf_finish(&text, &key, err))
+        return false;
+    for (struct str stem = str_head(key, key.len - 1);
+         arrival_rows_next_package(recall->loan.db, arena, key, &key, err);) {
+        struct indexed_release release;
+        if (!str_eq(str_before(key, '@'), stem))
+            return true;
+        if (!release_of_key(arena, key, &release, err) || !LIST_PUSH(arena, out, release, err))
+            break;
+    }
+    return false;
+}
+
+static bool read_entry(struct db *db, struct arena *arena, const struct arrival_row *arrival,
+                       struct reception *out, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = log_rows_select(db, STR_NONE, arrival->index - 1, 1);
+    struct log_row row;
+    struct str entry, time, package;
+    const struct scan_field fields[] = {
+        { "time", &time }, { "package", &package }, { "file", &out->file }, { "sha256", &out->sha256 }
+    };
+    bool found = log_rows_next(&rows, &row);
+    if (!rows_ok(&rows, err) || (found && !(arena_copy(arena, row.entry, &entry, err) &&
+                                            scan_texts(arena, entry, fields, COUNT(fields), err))))
+        return false;
+    return (found && row.index == arrival->index && str_eq(row.sandbox, arrival->sandbox) &&
+            str_eq(package, arrival->package) && time_parse(time, &out->time_ms)) ||
+           err_set(err, ERR_MISMATCH, "entry %" PRId64 " is not as it was indexed; run `sandgate log verify`",
+                   arrival->index);
+}
+
+static bool trace(struct ancestry *ancestry, struct arena *arena, const struct arrival_row *arrival,
+                  struct reception *reception, struct err *err)
+{
+    if (reception->bundled_at.len)
+        return ancestry_path(ancestry, arena, arrival->sandbox, arrival->package, &reception->path, err);
+    if (!ancestry_parents(ancestry, arena, arrival->sandbox, arrival->package, &reception->parents, err))
+        return false;
+    if (!reception->parents.count)
+        return true;
+    if (!ancestry_path(ancestry, arena, arrival->sandbox, arrival->package, &reception->path, err))
+        return false;
+    reception->path.count--;
+    return true;
+}
+
+static bool visit_arrival(struct recall *recall, const struct arrival_row *arrival, struct str bundled_at,
+                          const struct reception_visitor *visitor, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(RECEPTION_MEMORY_MAX, err);
+    struct reception reception = { .index = arrival->index, .bundled_at = bundled_at };
+    if (!arena || !read_entry(recall->loan.db, arena, arrival, &reception, err))
+        return false;
+    if (!sandbox_rows_by_id(recall->loan.db, arena, arrival->sandbox, &reception.sandbox, err))
+        return err->kind == ERR_NOT_FOUND && err_as(err, ERR_MISMATCH);
+    if (!visitor->wants(visitor->context, &reception))
+        return true;
+    return (!bundled_at.len || LIST_PUSH(arena, &reception.parents, arrival->package, err)) &&
+           (visitor->skips_parents || trace(&recall->ancestry, arena, arrival, &reception, err)) &&
+           visitor->visit(visitor->context, &reception, err);
+}
+
+/* With a copy, only those of the file that bundles it. */
+static bool visit_arrivals(struct recall *recall, struct str package, const struct mention_row *copy,
+                           const struct reception_visitor *visitor, struct err *err)
+{
+    struct str bundled_at = !copy ? STR_NONE : copy->detail.len ? copy->detail : STR(".");
+    AUTO(rows_close) struct rows rows = arrival_rows_select(recall->loan.db, package);
+    for (struct arrival_row arrival; arrival_rows_next(&rows, &arrival);)
+        if ((!copy || copy->file == arrival.file) &&
+            !visit_arrival(recall, &arrival, bundled_at, visitor, err))
+            return false;
+    return rows_ok(&rows, err);
+}
+
+/* Tracing reads mentions too, so these are taken out first. */
+static bool read_copies(struct db *db, struct arena *arena, struct str key, mention_list *out,
+                        struct err *err)
+{
+    AUTO(rows_close) struct rows rows = mention_rows_select(db, MENTION_BUNDLED, key);
+    for (struct mention_row copy; mention_rows_next(&rows, &copy);)
+        if (!arena_copy(arena, copy.package, &copy.package, err) ||
+            !arena_copy(arena, copy.detail, &copy.detail, err) || !LIST_PUSH(arena, out, copy, err))
+            return false;
+    return rows_ok(&rows, err);
+}
+
+bool recall_visit(struct recall *recall, const struct indexed_release *release,
+                  const struct reception_visitor *visitor, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(MENTIONS_MEMORY_MAX, err);
+    mention_list copies = { 0 };
+    bool ok = arena && read_copies(recall->loan.db, arena, release->key, &copies, err) &&
+              visit_arrivals(recall, release->key, NULL, visitor, err);
+    for (size_t i = 0; ok && i < copies.count; i++)
+        ok = visit_arrivals(recall, copies.items[i].package, &copies.items[i], visitor, err);
+    return ok;
+}

@@ -1,0 +1,59 @@
+/* Who received what, read from the index of first deliveries. A copy that was bundled inside a delivered file
+ * counts as received. */
+#pragma once
+
+#include "audit/ancestry.h"
+#include "audit/release_key.h"
+#include "store/sandbox_rows.h"
+#include "store/store.h"
+
+/* `AUTO(recall_end) struct recall recall = { 0 };` It holds one snapshot of the log. */
+struct recall {
+    struct loan loan;
+    int64_t log_size;
+    struct ancestry ancestry;
+};
+
+/* Hears how many entries are still to be indexed; false ends the work. */
+struct catch_up_observer {
+    MUST_CHECK bool (*proceed)(void *context, int64_t left, struct err *);
+    void *context;
+};
+
+/* Brings the index up to date first, so that no answer is partial. */
+MUST_CHECK bool recall_begin(struct recall *, struct store *, struct arena *,
+                             const struct catch_up_observer *, struct err *);
+void recall_end_p(struct recall *);
+
+/* Walks the names that anybody received: start from `{ 0 }`. Each step gives one release of the next name,
+ * and an empty key after the last. */
+MUST_CHECK bool recall_next_name(struct recall *, struct arena *, struct indexed_release *, struct err *);
+
+typedef LIST(struct indexed_release) indexed_release_list;
+
+/* Adds the releases of a normalised name that anybody received. */
+MUST_CHECK bool recall_releases(struct recall *, struct arena *, const struct dialect *, struct str name,
+                                indexed_release_list *out, struct err *);
+
+/* The first time that one sandbox got one file. It is valid during the visit. */
+struct reception {
+    struct sandbox sandbox;
+    int64_t index, time_ms;
+    struct str file, sha256; /* for a bundled copy, the bundler's */
+    struct str bundled_at;   /* the copy's path in that file; empty if it was delivered itself */
+    str_list parents;        /* purls */
+    str_list path;           /* from a root down to one of the parents; empty without any */
+};
+
+struct reception_visitor {
+    /* Asked before the parents are looked for. */
+    bool (*wants)(void *context, const struct reception *);
+    MUST_CHECK bool (*visit)(void *context, const struct reception *, struct err *);
+    void *context;
+    bool skips_parents; /* all but a copy's bundler */
+};
+
+/* Those of the release itself by sandbox, then those of its copies. Memory does not grow with their number.
+ */
+MUST_CHECK bool recall_visit(struct recall *, const struct indexed_release *,
+                             const struct reception_visitor *, struct err *);
