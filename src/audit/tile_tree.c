@@ -35,6 +35,11 @@ static bool load(struct tile_tree *tree, struct tile tile, struct loaded_tile *o
     return true;
 }
 
+static bool blame(struct tile tile, struct err *err)
+{
+    return err_set(err, ERR_MISMATCH, "%s does not have the hashes that were signed", tile_path(tile).text);
+}
+
 /* A full tile is true if its top is in the tile above it, and so on up to a tile at the edge. */
 static struct loaded_tile *true_tile(struct tile_tree *tree, int level, uint64_t index, struct err *err)
 {
@@ -48,7 +53,7 @@ static struct loaded_tile *true_tile(struct tile_tree *tree, int level, uint64_t
     if (!above || !load(tree, tile, loaded, err))
         return NULL;
     if (!sha256_eq(row_of(loaded, TILE_HEIGHT), &above->nodes[index % TILE_WIDTH])) {
-        err_set(err, ERR_MISMATCH, "%s does not have the hashes that were signed", tile_path(tile).text);
+        blame(tile, err);
         return NULL;
     }
     loaded->tile = tile;
@@ -87,14 +92,28 @@ static bool range_hash(struct tile_tree *tree, uint64_t start, uint64_t end, str
     return true;
 }
 
-static bool blame_edges(const struct tile_tree *tree, struct err *err)
+static bool has_top(struct tile_tree *tree, struct tile tile, const struct sha256 *top)
 {
-    struct buf paths = BUF_ON_STACK(sizeof err->text);
-    for (int level = 0; level < TILE_LEVELS; level++)
-        if (tree->edges[level].tile.width)
-            buf_addf(&paths, "%s%s", paths.len ? " or " : "", tile_path(tree->edges[level].tile).text);
-    return err_set(err, ERR_MISMATCH, "%s does not have the hashes that were signed",
-                   paths.len ? paths.ptr : "the empty tree");
+    struct loaded_tile *loaded = &tree->recent[tile.level];
+    struct err unused;
+    return load(tree, tile, loaded, &unused) && sha256_eq(row_of(loaded, TILE_HEIGHT), top);
+}
+
+/* Of the partial tiles that fail together, the one at odds with the full tiles under it, or else the lowest. */
+static bool blame_edge(struct tile_tree *tree, struct err *err)
+{
+    if (!tree->head.size)
+        return err_set(err, ERR_MISMATCH, "the checkpoint's root is not that of an empty log");
+    int lowest = __builtin_ctzll(tree->head.size) / TILE_HEIGHT;
+    for (int level = TILE_LEVELS - 1; level > lowest; level--) {
+        const struct loaded_tile *edge = &tree->edges[level];
+        for (size_t i = 0; i < edge->tile.width; i++) {
+            struct tile below = { level - 1, edge->tile.index * TILE_WIDTH + i, TILE_WIDTH };
+            if (!has_top(tree, below, &edge->nodes[i]))
+                return blame(edge->tile, err);
+        }
+    }
+    return blame(tree->edges[lowest].tile, err);
 }
 
 /* The partial tiles hold all the peaks, so together they give the root. */
@@ -108,7 +127,7 @@ static bool load_edges(struct tile_tree *tree, struct err *err)
     }
     struct sha256 root;
     return range_hash(tree, 0, tree->head.size, &root, err) &&
-           (sha256_eq(&root, &tree->head.root) || blame_edges(tree, err));
+           (sha256_eq(&root, &tree->head.root) || blame_edge(tree, err));
 }
 
 struct tile_tree *tile_tree_open(struct arena *arena, struct tile_source source,
@@ -125,6 +144,11 @@ struct tile_tree *tile_tree_open(struct arena *arena, struct tile_source source,
 const struct checkpoint *tile_tree_head(const struct tile_tree *tree)
 {
     return &tree->head;
+}
+
+struct tile_source tile_tree_source(const struct tile_tree *tree)
+{
+    return tree->source;
 }
 
 static bool check_size(uint64_t size, uint64_t limit, struct err *err)
@@ -157,6 +181,17 @@ bool tile_tree_leaf(struct tile_tree *tree, uint64_t index, struct sha256 *out, 
 bool tile_tree_root(struct tile_tree *tree, uint64_t size, struct sha256 *out, struct err *err)
 {
     return check_size(size, tree->head.size, err) && range_hash(tree, 0, size, out, err);
+}
+
+bool tile_tree_continues(struct tile_tree *tree, const struct checkpoint *earlier, const char *name, struct err *err)
+{
+    struct sha256 root;
+    if (earlier->size > tree->head.size)
+        return err_set(err, ERR_MISMATCH, "the log ends after %" PRIu64 " entries, but %s signs %" PRIu64,
+                       tree->head.size, name, earlier->size);
+    return range_hash(tree, 0, earlier->size, &root, err) &&
+           (sha256_eq(&root, &earlier->root) ||
+            err_set(err, ERR_MISMATCH, "the first %" PRIu64 " entries are not those that %s signs", earlier->size, name));
 }
 
 /* Adds the siblings on the way up from the node of 2^height entries that holds the entry `index`. */

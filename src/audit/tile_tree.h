@@ -14,6 +14,7 @@ struct tile_tree;
 MUST_CHECK struct tile_tree *tile_tree_open(struct arena *, struct tile_source, const struct checkpoint *,
                                             struct err *);
 const struct checkpoint *tile_tree_head(const struct tile_tree *);
+struct tile_source tile_tree_source(const struct tile_tree *);
 
 /* Below, a size or an index that lies beyond the tree is ERR_NOT_FOUND. */
 
@@ -22,6 +23,9 @@ MUST_CHECK bool tile_tree_tile(struct tile_tree *, int level, uint64_t index, st
 MUST_CHECK bool tile_tree_leaf(struct tile_tree *, uint64_t index, struct sha256 *out, struct err *);
 /* The root that the tree had at `size` entries. */
 MUST_CHECK bool tile_tree_root(struct tile_tree *, uint64_t size, struct sha256 *out, struct err *);
+
+/* ERR_MISMATCH unless the tree grew from that checkpoint, which the message calls `name`. */
+MUST_CHECK bool tile_tree_continues(struct tile_tree *, const struct checkpoint *, const char *name, struct err *);
 
 struct proof {
     struct sha256 hashes[64];

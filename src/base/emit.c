@@ -77,6 +77,14 @@ void emit_cstr(struct buf *buf, const char *name, const char *value)
     emit_str(buf, name, str_from(value));
 }
 
+void emit_str_or_null(struct buf *json, const char *name, struct str value)
+{
+    if (value.len)
+        emit_str(json, name, value);
+    else
+        emit_null(json, name);
+}
+
 void emit_optional(struct buf *buf, const char *name, struct str value)
 {
     if (value.len)

@@ -17,6 +17,7 @@ void emit_str(struct buf *, const char *name, struct str value);
 void emit_cstr(struct buf *, const char *name, const char *value);
 /* Leaves the member out when the value is empty. */
 void emit_optional(struct buf *, const char *name, struct str value);
+void emit_str_or_null(struct buf *, const char *name, struct str value);
 /* An array, which is left out if it is empty. */
 void emit_texts(struct buf *, const char *name, const str_list *);
 void emit_base64(struct buf *, const char *name, struct str bytes);

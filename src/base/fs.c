@@ -95,6 +95,19 @@ const char *path_parent(struct arena *arena, const char *path, struct err *err)
     return arena_cstr(arena, parent_of(path), err);
 }
 
+struct fs_path fs_path(const char *dir, const char *name)
+{
+    struct fs_path path;
+    (void)snprintf(path.text, sizeof path.text, "%s%s%s", dir, str_ends(str_from(dir), "/") ? "" : "/", name);
+    return path;
+}
+
+bool fs_check_path_room(const char *dir, struct err *err)
+{
+    size_t limit = sizeof(struct fs_path) - FS_NAME_ROOM - 1;
+    return (*dir && strlen(dir) <= limit) || err_set(err, ERR_INVALID, "a folder's path is 1 to %zu bytes long", limit);
+}
+
 bool fs_exists(const char *path)
 {
     return access(path, F_OK) == 0;

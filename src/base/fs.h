@@ -21,6 +21,15 @@ MUST_CHECK const char *path_join(struct arena *, const char *dir, const char *na
 MUST_CHECK const char *path_absolute(struct arena *, const char *path, struct err *);
 MUST_CHECK const char *path_parent(struct arena *, const char *path, struct err *);
 
+/* "DIR/NAME" by value, for loops over many files. It is whole if `dir` passed fs_check_path_room and the name is
+ * shorter than FS_NAME_ROOM. */
+#define FS_NAME_ROOM 128
+struct fs_path {
+    char text[4096];
+};
+struct fs_path fs_path(const char *dir, const char *name);
+MUST_CHECK bool fs_check_path_room(const char *dir, struct err *);
+
 bool fs_exists(const char *path);
 MUST_CHECK bool fs_read(struct arena *, const char *path, size_t limit, struct str *out, struct err *);
 /* Makes the folder and any missing parents. */

@@ -78,18 +78,69 @@ const struct command log_commands[] = {
     },
     {
         .name = "log verify",
+        .operands = "[DIR]",
         .summary = "check that no entry was changed, removed or moved",
-        .details = "Whoever can write the data folder can also put an earlier state back. Only a checkpoint "
-                   "that was kept\n"
-                   "elsewhere shows that.",
-        .examples = "sandgate log verify\nsandgate log verify --key gate.vkey --checkpoint monday.checkpoint",
-        .options = { OPTIONS({ .name = "checkpoint",
+        .details =
+            "Whoever can write the data folder can also put an earlier state back. Only a checkpoint "
+            "that was kept\n"
+            "elsewhere shows that. With DIR it checks an exported log, which needs --key and no data folder.",
+        .examples =
+            "sandgate log verify\nsandgate log verify --key gate.vkey --checkpoint monday.checkpoint\n"
+            "sandgate log verify exported/ --key gate.vkey",
+        .options = { OPTIONS({ .name = "from", .value = "DIR", .help = "the same as DIR" },
+                             { .name = "checkpoint",
                                .value = "FILE",
                                .help = "a saved checkpoint that the log must continue; may be repeated" },
                              { .name = "key",
                                .value = "VKEY",
                                .help = "a key to trust, or a file with one (default: the log's own)" }) },
         .run = log_verify_run,
+    },
+    {
+        .name = "log export",
+        .operands = "DIR",
+        .summary = "write the log into a folder as C2SP tiles, or bring one up to date",
+        .examples = "sandgate log export /srv/audit/log\nsandgate log export exported/ --records",
+        .options = { OPTIONS(
+            { .name = "records", .help = "also the facts, policies and sealed SBOMs that entries name" }) },
+        .run = log_export_run,
+    },
+    {
+        .name = "log sandboxes",
+        .operands = "[DIR]",
+        .summary = "list the sandboxes that were open in a period, from the log alone",
+        .details = "It reads and verifies the whole log: the one exported to DIR, or else the data folder's.",
+        .examples =
+            "sandgate log sandboxes exported/ --key gate.vkey --since 2026-01-01 --until 2026-03-31 --csv\n"
+            "sandgate log sandboxes --since 90d --label team=web --sample 25 --seed q1",
+        .options = { OPTIONS(
+            { .name = "since",
+              .value = "TIME",
+              .help = "the period's start: a time, a date, or a duration ago" },
+            { .name = "until", .value = "TIME", .help = "its end; a date includes that day" },
+            { .name = "label",
+              .value = "KEY=VALUE",
+              .help = "only those that ever had this label; may be repeated" },
+            { .name = "key", .value = "VKEY", .help = "a key to trust, or a file with one" },
+            { .name = "sample", .value = "N", .help = "draw this many of them" },
+            { .name = "seed",
+              .value = "TEXT",
+              .help = "the same seed draws the same sample (default: random)" },
+            { .name = "csv", .help = "print the result as CSV" }) },
+        .run = log_sandboxes_run,
+    },
+    {
+        .name = "log proof",
+        .operands = "[INDEX]",
+        .summary = "prove that an entry is in the log, or that the log continues an earlier one",
+        .details = "A SIZE is a number of entries, or the file of a saved checkpoint.",
+        .examples = "sandgate log proof 1041 > 1041.tlog-proof\nsandgate log proof --from monday.checkpoint",
+        .options = { OPTIONS(
+            { .name = "from", .value = "SIZE", .help = "prove consistency with the log as it was then" },
+            { .name = "size",
+              .value = "SIZE",
+              .help = "prove it for the log as it was then (default: now)" }) },
+        .run = log_proof_run,
     },
     { 0 },
 };

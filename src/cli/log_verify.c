@@ -1,3 +1,4 @@
+#include "audit/exported.h"
 #include "base/emit.h"
 #include "cli/folder.h"
 #include "cli/key_input.h"
@@ -20,13 +21,26 @@ static bool read_trusted(struct invocation *invocation, struct verification *tru
            err_wrap(err, "without --key, the log's own key is needed");
 }
 
+static bool verify_exported(struct invocation *invocation, struct verification *trusted,
+                            struct checkpoint *head, struct err *err)
+{
+    const char *from = invocation_option(invocation, "from");
+    if (from && invocation->operand)
+        return err_set(err, ERR_INVALID, "give either DIR or --from");
+    return given_keys_read(invocation, trusted, err) && given_checkpoints_read(invocation, trusted, err) &&
+           exported_verify(from ? from : invocation->operand, trusted, head, err);
+}
+
 bool log_verify_run(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
     struct verification trusted = { 0 };
     struct checkpoint head;
-    bool ok = folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
-              read_trusted(invocation, &trusted, err) && log_verify(folder.store, &trusted, &head, err);
+    bool ok = invocation->operand || invocation_option(invocation, "from")
+                  ? verify_exported(invocation, &trusted, &head, err)
+                  : folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
+                        read_trusted(invocation, &trusted, err) &&
+                        log_verify(folder.store, &trusted, &head, err);
     if (!ok && err->kind != ERR_MISMATCH)
         return false;
 

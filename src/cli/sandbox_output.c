@@ -23,14 +23,6 @@ static struct str profile_of(const struct sandbox *sandbox, struct str gate_prof
     return sandbox->profile.len ? sandbox->profile : gate_profile;
 }
 
-static void emit_str_or_null(struct buf *json, const char *name, struct str value)
-{
-    if (value.len)
-        emit_str(json, name, value);
-    else
-        emit_null(json, name);
-}
-
 void sandbox_emit(struct buf *json, const struct sandbox_report *report)
 {
     const struct sandbox *sandbox = report->sandbox;

@@ -1,0 +1,39 @@
+#include "audit/named_records.h"
+
+struct named_records {
+    record_visitor *visit;
+    void *context;
+    struct sha256 seen[1 << 16]; /* by their first two bytes */
+};
+
+struct named_records *named_records_new(struct arena *arena, record_visitor *visit, void *context, struct err *err)
+{
+    struct named_records *named = ARENA_NEW(arena, struct named_records, 1, err);
+    if (!named)
+        return NULL;
+    named->visit = visit;
+    named->context = context;
+    named->seen[0].bytes[0] = 1; /* or the digest of all zeros would count as seen */
+    return named;
+}
+
+static bool visit_value(struct named_records *named, struct str value, struct err *err)
+{
+    struct sha256 digest;
+    if (!value.len)
+        return true;
+    if (!str_eat(&value, "\"") || !str_eat_suffix(&value, "\"") || !sha256_from_hex(value, &digest))
+        return err_set(err, ERR_MISMATCH, "it names a record by something other than a SHA-256");
+    struct sha256 *seen = &named->seen[digest.bytes[0] << 8 | digest.bytes[1]];
+    if (sha256_eq(seen, &digest))
+        return true;
+    *seen = digest;
+    return named->visit(named->context, &digest, err);
+}
+
+bool named_records_visit(void *named, const struct walked_entry *entry, struct err *err)
+{
+    bool hashes_a_record = str_is(entry->kind, "sbom") || str_is(entry->kind, "names");
+    return visit_value(named, entry->record, err) && visit_value(named, entry->inspection, err) &&
+           visit_value(named, entry->policy, err) && (!hashes_a_record || visit_value(named, entry->sha256, err));
+}

@@ -1,0 +1,8 @@
+/* RFC 4180 rows for spreadsheets. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Text stays text: a cell that could be taken for a formula gets an apostrophe in front, and control
+ * characters become visible escapes. */
+void buf_add_csv_row(struct buf *, const struct str cells[], size_t count);
