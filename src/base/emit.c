@@ -20,9 +20,8 @@ static bool needs_no_escape(char c)
     return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
 }
 
-static void add_string(struct buf *buf, struct str text)
+void buf_add_json_escaped(struct buf *buf, struct str text)
 {
-    buf_addc(buf, '"');
     for (;;) {
         buf_add(buf, str_eat_while(&text, needs_no_escape));
         if (!text.len)
@@ -37,6 +36,12 @@ static void add_string(struct buf *buf, struct str text)
         else
             buf_add_utf8(buf, c);
     }
+}
+
+static void add_string(struct buf *buf, struct str text)
+{
+    buf_addc(buf, '"');
+    buf_add_json_escaped(buf, text);
     buf_addc(buf, '"');
 }
 

@@ -28,5 +28,7 @@ void emit_time(struct buf *, const char *name, int64_t ms);
 /* Text that is JSON already: a value or, without a name, a run of members. Empty text adds nothing. */
 void emit_json(struct buf *, const char *name, struct str json);
 
+/* What emit_str puts between the quotes. */
+void buf_add_json_escaped(struct buf *, struct str text);
 /* Adds a compact document with an indent of two spaces a level and a final newline. */
 void buf_add_indented_json(struct buf *, struct str compact);

@@ -125,3 +125,30 @@ bool merkle_verify_consistency(uint64_t old_size, const struct sha256 *old_root,
     return climb_to_root(&climb, proof) && sha256_eq(&climb.prefix_hash, old_root) &&
            sha256_eq(&climb.hash, new_root);
 }
+
+bool merkle_earlier_root(uint64_t index, const struct sha256 *leaf, uint64_t size, struct merkle_proof proof,
+                         uint64_t old_size, struct sha256 *out)
+{
+    if (old_size == 0 || old_size >= size)
+        return false;
+    /* The leaf must lie under the old tree's smallest peak, or under that peak's right sibling. */
+    int height = __builtin_ctzll(old_size);
+    if (index >> height >> 1 != old_size >> height >> 1)
+        return false;
+
+    struct sha256 node = *leaf;
+    const struct sha256 *sibling = proof.hashes;
+    uint64_t last = size - 1;
+    for (int level = 0; last; level++, index >>= 1, last >>= 1) {
+        if (index == last && index % 2 == 0)
+            continue; /* no sibling; never so at `height`, where the new tree has gone on */
+        if (level == height)
+            *out = index % 2 ? *sibling : node;
+        else if (level < height)
+            node = index % 2 ? merkle_node(sibling, &node) : merkle_node(&node, sibling);
+        else if (index % 2)
+            *out = merkle_node(sibling, out);
+        sibling++;
+    }
+    return true;
+}

@@ -34,3 +34,7 @@ MUST_CHECK bool merkle_verify_inclusion(uint64_t index, const struct sha256 *lea
 /* Whether the new tree starts with the old one, which is not empty. */
 MUST_CHECK bool merkle_verify_consistency(uint64_t old_size, const struct sha256 *old_root, uint64_t new_size,
                                           const struct sha256 *new_root, struct merkle_proof);
+/* The root that the tree had at `old_size` entries, read off an inclusion proof that has been verified. False
+ * if the proof does not pass close enough to that size; that of the entry just before or after it does. */
+MUST_CHECK bool merkle_earlier_root(uint64_t index, const struct sha256 *leaf, uint64_t size,
+                                    struct merkle_proof, uint64_t old_size, struct sha256 *out);
