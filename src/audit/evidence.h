@@ -38,9 +38,12 @@ MUST_CHECK bool evidence_add_record(struct evidence *, struct str digest, struct
 
 /* A copy in the arena. */
 MUST_CHECK bool proof_keep(struct arena *, struct merkle_proof, struct merkle_proof *out, struct err *);
+/* From a JSON array of hashes in base64. */
+MUST_CHECK bool proof_read(struct arena *, struct str array, struct merkle_proof *out, struct err *);
 
 /* Calls `visit` with the digest of each record that an entry names, as often as it is named. */
-typedef bool named_record_visitor(void *context, const struct proven_entry *, struct str digest, struct err *);
+typedef bool named_record_visitor(void *context, const struct proven_entry *, struct str digest,
+                                  struct err *);
 MUST_CHECK bool evidence_visit_named(const struct evidence *, named_record_visitor *visit, void *context,
                                      struct err *);
 

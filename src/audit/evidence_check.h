@@ -14,8 +14,9 @@ struct findings {
     int64_t refusals;
 };
 
-/* The ring starts with the keys that the reader trusts, and gains those that they handed over to. Entries
- * that do not end with a `close` pass only if `partial`. */
+/* The ring starts with the keys that the reader trusts, and gains those that they handed over to and,
+ * once all is well, those that handed over to them. Entries that do not end with a `close` pass only if
+ * `partial`. */
 MUST_CHECK bool evidence_verify(const struct evidence *, struct keyring *, bool partial, struct findings *out,
                                 struct err *);
 /* All of that but the signatures. */

@@ -1,4 +1,5 @@
-/* Two readers must never see two documents in one file, so a member that is unknown or repeated is a fault. */
+/* Two readers must never see two documents in one file, so a member that is unknown or repeated is a fault.
+ */
 #include "audit/evidence.h"
 
 #include "base/encoding.h"
@@ -7,7 +8,7 @@
 
 #include <inttypes.h>
 
-#define PROOF_HASHES_MAX 63
+#define PROOF_HASHES_MAX 64
 #define HASH_BASE64_SIZE 44
 
 static bool read_members(struct str object, const struct scan_field fields[], size_t count, struct err *err)
@@ -30,13 +31,14 @@ static bool read_members(struct str object, const struct scan_field fields[], si
     return true;
 }
 
-static bool read_text(struct arena *arena, const char *name, struct str value, struct str *out, struct err *err)
+static bool read_text(struct arena *arena, const char *name, struct str value, struct str *out,
+                      struct err *err)
 {
     return scan_text(arena, value, out, err) &&
            (out->len || str_is(value, "\"\"") || err_set(err, ERR_MISMATCH, "%s is not a text", name));
 }
 
-static bool read_proof(struct arena *arena, struct str array, struct merkle_proof *out, struct err *err)
+bool proof_read(struct arena *arena, struct str array, struct merkle_proof *out, struct err *err)
 {
     if (!scan_is_array(array))
         return err_set(err, ERR_MISMATCH, "its proof is not a list");
@@ -77,7 +79,7 @@ static bool read_entries(struct evidence *evidence, const char *name, struct str
             !(scan_int(index, &entry.index) || err_set(err, ERR_MISMATCH, "its index is not a whole number")))
             return err_wrap(err, "%s[%zu]", name, list->count);
         if (!read_leaf(evidence->arena, text, &entry.text, err) ||
-            !read_proof(evidence->arena, proof, &entry.proof, err))
+            !proof_read(evidence->arena, proof, &entry.proof, err))
             return err_wrap(err, "entry %" PRId64, entry.index);
         if (!evidence_add_entry(evidence, list, entry, err))
             return false;
@@ -94,7 +96,8 @@ static bool read_records(struct evidence *evidence, struct str object, struct er
         struct sha256 parsed;
         struct str digest, text;
         if (!sha256_from_hex(member.name, &parsed))
-            return err_set(err, ERR_MISMATCH, "\"" STR_FMT "\" in \"records\" is not a SHA-256", STR_ARG(member.name));
+            return err_set(err, ERR_MISMATCH, "\"" STR_FMT "\" in \"records\" is not a SHA-256",
+                           STR_ARG(member.name));
         if (map_get(&evidence->records_by_digest, member.name))
             return err_set(err, ERR_MISMATCH, "record " STR_FMT " is repeated", STR_ARG(member.name));
         if (!read_text(evidence->arena, "it", member.value, &text, err))
@@ -125,9 +128,12 @@ static bool check_format(struct arena *arena, struct str root, struct err *err)
     if (!scan_text(arena, scan_get(root, "format"), &format, err))
         return false;
     if (!str_is(format, EVIDENCE_FORMAT))
-        return err_set(err, ERR_MISMATCH, "its format is not " EVIDENCE_FORMAT "; `sandgate sbom ID --evidence FILE` writes that");
+        return err_set(err, ERR_MISMATCH,
+                       "its format is not " EVIDENCE_FORMAT
+                       "; `sandgate sbom ID --evidence FILE` writes that");
     return (scan_int(scan_get(root, "version"), &version) && version == EVIDENCE_VERSION) ||
-           err_set(err, ERR_MISMATCH, "its version is not %d, the one that this Sandgate reads", EVIDENCE_VERSION);
+           err_set(err, ERR_MISMATCH, "its version is not %d, the one that this Sandgate reads",
+                   EVIDENCE_VERSION);
 }
 
 static bool read_root(struct evidence *evidence, struct str root, struct err *err)
@@ -136,9 +142,9 @@ static bool read_root(struct evidence *evidence, struct str root, struct err *er
         struct str format, version, sandbox, checkpoint, entries, gate_entries, records, sbom;
     } has = { 0 };
     const struct scan_field fields[] = {
-        { "format", &has.format },   { "version", &has.version }, { "sandbox", &has.sandbox },
+        { "format", &has.format },         { "version", &has.version }, { "sandbox", &has.sandbox },
         { "checkpoint", &has.checkpoint }, { "entries", &has.entries }, { "gate_entries", &has.gate_entries },
-        { "records", &has.records }, { "sbom", &has.sbom },
+        { "records", &has.records },       { "sbom", &has.sbom },
     };
     struct arena *arena = evidence->arena;
     return check_format(arena, root, err) && read_members(root, fields, COUNT(fields), err) &&

@@ -1,6 +1,7 @@
 #include "audit/seal.h"
 #include "base/fs.h"
 #include "cli/command.h"
+#include "cli/evidence_output.h"
 #include "cli/folder.h"
 #include "cli/terminal.h"
 
@@ -15,6 +16,12 @@ static bool print_sbom(struct invocation *invocation, struct err *err)
         return false;
     folder_close_expired(&folder, invocation->arena);
 
+    if (invocation_option(invocation, "evidence")) {
+        if (!evidence_save(invocation, folder.store, err))
+            return false;
+        if (!format && !path)
+            return true;
+    }
     struct sbom sbom;
     if (!sandbox_sbom(folder.store, invocation->arena, str_from(invocation->operand), &sbom, err))
         return false;
@@ -40,7 +47,10 @@ const struct command sbom_commands[] = {
                              { .name = "output",
                                .letter = 'o',
                                .value = "FILE",
-                               .help = "write it here, not to standard output" }) },
+                               .help = "write it here, not to standard output" },
+                             { .name = "evidence",
+                               .value = "FILE",
+                               .help = "write the SBOM with its proofs here, for `verify`" }) },
         .run = print_sbom,
     },
     { 0 },

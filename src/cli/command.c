@@ -27,7 +27,7 @@ const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
         run_commands,     check_commands,  serve_commands,  init_commands,       sandbox_commands,
-        sbom_commands,    log_commands,    cache_commands,  allowlist_commands,  deny_commands,
+        sbom_commands, verify_commands,    log_commands,    cache_commands,  allowlist_commands,  deny_commands,
         who_commands,     freeze_commands, policy_commands, advisories_commands, names_commands,
         phantom_commands, trust_commands,
     };

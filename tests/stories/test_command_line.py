@@ -23,7 +23,7 @@ GROUPS = {
     "trust": ["show", "import"],
     "attest": ["verify"],
 }
-TOP_LEVEL = ["serve", "run", "sbom", "init", "deny", "freeze", *GROUPS]
+TOP_LEVEL = ["serve", "run", "sbom", "verify", "init", "deny", "freeze", *GROUPS]
 COMMANDS = TOP_LEVEL + [f"{group} {verb}" for group, verbs in GROUPS.items() for verb in verbs]
 ESCAPE = "\x1b["
 

@@ -1,0 +1,173 @@
+/* `verify`: reads only the files that its arguments name. */
+#include "base/emit.h"
+#include "base/fs.h"
+#include "base/scan.h"
+#include "base/text.h"
+#include "cli/evidence_output.h"
+#include "cli/key_input.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define PROOF_FILE_MAX (2 * NOTE_MAX)
+
+struct hearing {
+    struct arena *arena;
+    struct verification given;
+    LIST(struct merkle_proof) consistency_proofs;
+    struct keyring ring;
+    struct evidence evidence;
+    struct findings findings;
+};
+
+static bool read_consistency_proof(struct hearing *hearing, const char *path, struct err *err)
+{
+    struct str text, root;
+    struct merkle_proof proof;
+    if (!fs_read(hearing->arena, path, PROOF_FILE_MAX, &text, err) ||
+        !text_from_file(hearing->arena, text, &text, err))
+        return false;
+    if (!scan_document(text, &root, err) ||
+        !proof_read(hearing->arena, scan_get(root, "hashes"), &proof, err))
+        return err_set(err, ERR_INVALID, "%s is not what `sandgate log proof --json` prints", path);
+    return LIST_PUSH(hearing->arena, &hearing->consistency_proofs, proof, err);
+}
+
+static bool read_options(struct hearing *hearing, struct invocation *invocation, struct err *err)
+{
+    struct verification *given = &hearing->given;
+    if (!given_keys_read(invocation, given, err) || !given_checkpoints_read(invocation, given, err))
+        return false;
+    if (!given->key_count)
+        return err_set(err, ERR_INVALID,
+                       "--key is missing: the log's public key, from `sandgate log key` and not from whoever "
+                       "sent the file");
+    const char *path;
+    for (size_t at = 0; (path = invocation_next(invocation, "proof", &at));)
+        if (!read_consistency_proof(hearing, path, err))
+            return err_wrap(err, "--proof");
+    return given->saved_count || !hearing->consistency_proofs.count ||
+           err_set(err, ERR_INVALID, "--proof needs the --checkpoint that it is about");
+}
+
+/* Both roots are signed, so a proof needs no trust of its own. */
+static bool check_linked(const struct hearing *hearing, const struct checkpoint *saved, struct err *err)
+{
+    const struct checkpoint *head = &hearing->findings.head;
+    if (evidence_check_continues(&hearing->evidence, head, saved, err))
+        return true;
+    if (err->kind != ERR_NOT_FOUND)
+        return false;
+    const struct checkpoint *older = saved->size < head->size ? saved : head,
+                            *newer = older == head ? saved : head;
+    for (size_t i = 0; i < hearing->consistency_proofs.count; i++)
+        if (merkle_verify_consistency(older->size, &older->root, newer->size, &newer->root,
+                                      hearing->consistency_proofs.items[i]))
+            return true;
+    return err_set(
+        err, ERR_MISMATCH,
+        "%s; %s `sandgate log proof --from %" PRIu64 " --size %" PRIu64 " --json` prints at the gate%s",
+        err->text,
+        hearing->consistency_proofs.count ? "nor does a --proof: if one is what" : "pass as --proof what",
+        older->size, newer->size, hearing->consistency_proofs.count ? ", the log has forked" : "");
+}
+
+static bool check_saved(const struct hearing *hearing, struct err *err)
+{
+    for (size_t i = 0; i < hearing->given.saved_count; i++) {
+        const struct saved_checkpoint *saved = &hearing->given.saved[i];
+        struct checkpoint checkpoint;
+        if (!keyring_open(&hearing->ring, saved->note, &checkpoint, err) ||
+            !check_linked(hearing, &checkpoint, err))
+            return err_wrap(err, "%s", saved->name);
+    }
+    return true;
+}
+
+static bool judge(struct hearing *hearing, const char *path, bool partial, struct err *err)
+{
+    struct str bytes;
+    bool ok = (strcmp(path, "-") == 0 ? fd_read(hearing->arena, STDIN_FILENO, EVIDENCE_MAX, &bytes, err)
+                                      : fs_read(hearing->arena, path, EVIDENCE_MAX, &bytes, err)) &&
+              evidence_read(hearing->arena, bytes, &hearing->evidence, err) &&
+              keyring_trust(&hearing->ring, hearing->given.keys, hearing->given.key_count, err) &&
+              evidence_verify(&hearing->evidence, &hearing->ring, partial, &hearing->findings, err) &&
+              check_saved(hearing, err);
+    return ok || (err->kind == ERR_TOO_BIG && err_as(err, ERR_MISMATCH));
+}
+
+/* `failure` is null if it verified. */
+static void report(struct buf *out, int fd, bool as_json, const struct hearing *hearing,
+                   const struct err *failure)
+{
+    if (as_json) {
+        emit_object(out, NULL);
+        emit_bool(out, "ok", !failure);
+        if (failure)
+            emit_cstr(out, "error", failure->text);
+        else
+            emit_findings(out, &hearing->evidence, &hearing->findings);
+        emit_object_end(out);
+        buf_addc(out, '\n');
+    } else if (!failure) {
+        buf_add_findings(out, fd, &hearing->evidence, &hearing->findings);
+        if (hearing->given.saved_count)
+            buf_adds(out, "The evidence and each saved checkpoint are of one history.\n");
+    }
+}
+
+static bool verify(struct invocation *invocation, struct err *err)
+{
+    struct hearing hearing = { .arena = invocation->arena, .ring.arena = invocation->arena };
+    const char *output = invocation_option(invocation, "output");
+    if (!read_options(&hearing, invocation, err))
+        return false;
+    bool ok = judge(&hearing, invocation->operand, invocation_option(invocation, "partial"), err);
+    if (!ok && err->kind != ERR_MISMATCH)
+        return false;
+
+    if (str_is(str_from(output), "-") && ok) {
+        struct buf said = BUF_ON_STACK(4 * KIB);
+        report(&said, STDERR_FILENO, invocation->json, &hearing, NULL);
+        buf_add(&invocation->out, hearing.evidence.sbom);
+        return fd_write(STDERR_FILENO, buf_text(&said), err);
+    }
+    if (output && ok && !fs_write_output(output, hearing.evidence.sbom, err))
+        return false;
+    report(&invocation->out, STDOUT_FILENO, invocation->json, &hearing, ok ? NULL : err);
+    return ok || err_wrap(err, "%s does not verify", invocation->operand);
+}
+
+const struct command verify_commands[] = {
+    {
+        .name = "verify",
+        .operands = "EVIDENCE",
+        .summary = "check a sandbox's evidence with the log's public key",
+        .details =
+            "EVIDENCE is from `sandgate sbom ID --evidence FILE`; \"-\" is standard input. It checks the "
+            "signature,\n"
+            "every proof and record, that no entry is missing, and that the SBOM lists exactly the "
+            "deliveries.\n"
+            "It needs no data folder, no settings and no network, and exits with 1 if anything is damaged.",
+        .examples = "sandgate verify job-42.evidence.json --key gate.vkey -o job-42.cdx.json\n"
+                    "sandgate verify job-42.evidence.json --key gate.vkey --checkpoint monday.checkpoint",
+        .options = { OPTIONS({ .name = "key",
+                               .value = "VKEY",
+                               .help = "a public key to trust, or a file with one (repeatable)" },
+                             { .name = "partial",
+                               .help = "accept a sandbox that is still open, whose entries may not be all" },
+                             { .name = "checkpoint",
+                               .value = "FILE",
+                               .help = "a saved checkpoint that must be of the same history (repeatable)" },
+                             { .name = "proof",
+                               .value = "FILE",
+                               .help = "a consistency proof for such a checkpoint (repeatable)" },
+                             { .name = "output",
+                               .letter = 'o',
+                               .value = "FILE",
+                               .help = "write the SBOM here if it verifies" }) },
+        .ignores_settings = true,
+        .run = verify,
+    },
+    { 0 },
+};
