@@ -69,12 +69,12 @@ def root_by_proof(item, size):
 def history(registry, gate, sigstore):
     """The sandbox "story" lives among orders and a neighbour, and is closed. Gives the neighbour."""
     registry.npm("tiny-pad")
-    registry.npm("fresh", {"1.0.0": days_ago(1)})
+    registry.npm("fresh", {"0.9.0": days_ago(400), "1.0.0": days_ago(1)})
     registry.npm("wormy")
     registry.npm("of-the-neighbour")
     registry.pypi("acme-ui")
-    registry.npm("hooked", **running("npm"))
-    registry.pypi("hooked", **running("pypi"))
+    registry.npm("acme-setup", **running("npm"))
+    registry.pypi("acme-setup", **running("pypi"))
     gate.use_profile(install_scripts="strip")
     gate.deny("npm:long-lifted", "npm:wormy", "npm:lifted-meanwhile")
     gate.cli("deny", "--lift", "npm:long-lifted")
@@ -86,7 +86,7 @@ def history(registry, gate, sigstore):
     for ecosystem, name in [("npm", "tiny-pad"), ("npm", "fresh"), ("pypi", "acme-ui"), ("npm", "tiny-pad")]:
         assert gate.download(ecosystem, name).status == 200
         assert neighbour.download("npm", "of-the-neighbour").status == 200
-    assert [picked(gate, ecosystem, "hooked").status for ecosystem in ("npm", "pypi")] == [200, 200]
+    assert [picked(gate, ecosystem, "acme-setup").status for ecosystem in ("npm", "pypi")] == [200, 200]
     assert gate.download("npm", "wormy").status == 403
     gate.cli("deny", "--lift", "npm:lifted-meanwhile")
     gate.sandbox.close()
@@ -105,7 +105,9 @@ def test_evidence_holds_what_applied_and_verifies_with_the_key_alone(gate, machi
     assert b"neighbour" not in saved
     assert texts(evidence["entries"]) == gate.sandbox.entries()
     assert sum("original_sha256" in entry for entry in texts(evidence["entries"])) == 2
-    applied = [(entry["kind"], entry.get("line", entry.get("profile"))) for entry in texts(evidence["gate_entries"])]
+    applied = [
+        (entry["kind"], entry.get("line", entry.get("profile"))) for entry in texts(evidence["gate_entries"])
+    ]
     assert [(kind, subject and subject.split(" reason=")[0]) for kind, subject in applied] == [
         ("trust", None),
         ("deny", "deny npm wormy"),
@@ -118,13 +120,19 @@ def test_evidence_holds_what_applied_and_verifies_with_the_key_alone(gate, machi
 
     size, root = gate.log.head()
     assert {root_by_proof(item, size) for item in evidence["entries"] + evidence["gate_entries"]} == {root}
-    assert all(hashlib.sha256(text.encode()).hexdigest() == name for name, text in evidence["records"].items())
+    assert all(
+        hashlib.sha256(text.encode()).hexdigest() == name for name, text in evidence["records"].items()
+    )
 
     out = auditor.machine.root / "sbom.json"
-    assert auditor.verify(saved, key, "-o", out).stdout.startswith("ok: sandbox story received exactly 5 files")
+    assert auditor.verify(saved, key, "-o", out).stdout.startswith(
+        "ok: sandbox story received exactly 5 files"
+    )
     assert out.read_bytes() == sbom.read_bytes() == auditor.verify(saved, key, "-o", "-").stdout.encode()
     proved = json.loads(auditor.verify(saved, auditor.machine.write("gate.vkey", key), "--json").stdout)
-    assert proved.items() >= {"ok": True, "partial": False, "components": 5, "refusals": 1, "size": size}.items()
+    assert (
+        proved.items() >= {"ok": True, "partial": False, "components": 5, "refusals": 1, "size": size}.items()
+    )
     assert proved["not_proved"] == []
 
     resaved = json.dumps(evidence, indent="\t", sort_keys=True, ensure_ascii=False)
@@ -200,8 +208,14 @@ def damages(sound, neighbours):
         (lambda e: replaced(e["records"], record, "tiny", "tidy"), f"{record}, which entry {pad} names, was"),
         (lambda e: e["records"].update({extra: "more"}), f"record {extra} is named by no entry"),
         (without("gate_entries", "policy"), f"the gate's entry for policy {policy}"),
-        (lambda e: e.update(gate_entries=[i for i in e["gate_entries"] if i["index"] != lifted]), f"order of entry {lifted}"),
-        (lambda e: replaced(of_kind(e["gate_entries"], "grant"), "entry", "fresh", "stale"), "is not in the signed"),
+        (
+            lambda e: e.update(gate_entries=[i for i in e["gate_entries"] if i["index"] != lifted]),
+            f"order of entry {lifted}",
+        ),
+        (
+            lambda e: replaced(of_kind(e["gate_entries"], "grant"), "entry", "fresh", "stale"),
+            "is not in the signed",
+        ),
         (with_entry("gate_entries", stranger), "listed as the gate's, but is a sandbox's"),
         (with_entry("gate_entries", late), f"entry {late['index']}: it came after the sandbox was closed"),
         (lambda e: replaced(e, "checkpoint", "\n", "\n1"), "the checkpoint: the signature by"),

@@ -16,3 +16,9 @@ def test_a_sealed_sbom_verifies_and_comes_back_byte_for_byte(gate):
     key = (RELEASED / "verifier-key.txt").read_text().strip()
     assert "8 entries are as they were signed" in gate.cli("log", "verify", "--key", key).stdout
     assert gate.cli("sbom", "story").stdout == (RELEASED / "sbom.json").read_text()
+
+    evidence = gate.machine.root / "evidence.json"
+    gate.cli("sbom", "story", "--evidence", evidence)
+    assert (
+        gate.cli("verify", evidence, "--key", key, "-o", "-").stdout == (RELEASED / "sbom.json").read_text()
+    )

@@ -17,6 +17,7 @@
 struct desk {
     struct store *store;
     struct audit *audit;
+    struct verifier key;
 };
 
 static int64_t read_fixed_clock(void *context)
@@ -31,6 +32,7 @@ static struct desk desk_open(const char *name)
     struct desk desk;
     assert_ok(desk.store = store_open(test_path(name), STORE_CREATE, &test_err));
     assert_ok(desk.audit = audit_open(desk.store, test_path("key"), &clock, &test_err));
+    desk.key = audit_key(desk.audit);
     return desk;
 }
 
@@ -123,7 +125,7 @@ static bool verifies(struct desk *desk, struct str file, bool partial, struct fi
     AUTO(arena_free) struct arena *arena = arena_new(SIZE_MAX, &test_err);
     struct keyring ring = { .arena = arena };
     struct evidence evidence;
-    return keyring_trust(&ring, signer_verifier(audit_signer(desk->audit)), 1, &test_err) &&
+    return keyring_trust(&ring, &desk->key, 1, &test_err) &&
            evidence_read(arena, file, &evidence, &test_err) &&
            evidence_verify(&evidence, &ring, partial, findings, &test_err);
 }

@@ -104,6 +104,24 @@ TEST(inclusion_proofs_hold_only_as_made)
     }
 }
 
+TEST(an_inclusion_proof_gives_the_earlier_roots_that_it_passes)
+{
+    make_leaves();
+    struct sha256 roots[LEAVES + 1], hashes[PROOF_MAX], root;
+    for (size_t size = 1; size <= LEAVES; size++) {
+        roots[size] = model_root(leaves, size);
+        for (size_t index = 0; index < size; index++) {
+            struct merkle_proof proof = { hashes, model_inclusion(index, leaves, size, hashes) };
+            for (size_t old = 1; old < size; old++) {
+                if (merkle_earlier_root(index, &leaves[index], size, proof, old, &root))
+                    assert_true(sha256_eq(&root, &roots[old]));
+                else
+                    assert_true(old != index && old != index + 1);
+            }
+        }
+    }
+}
+
 TEST(consistency_proofs_hold_only_as_made)
 {
     make_leaves();
@@ -215,6 +233,7 @@ int main(void)
         UNIT_TEST(a_tree_stored_after_every_append_has_the_defined_root),
         UNIT_TEST(peaks_must_fit_the_size),
         UNIT_TEST(inclusion_proofs_hold_only_as_made),
+        UNIT_TEST(an_inclusion_proof_gives_the_earlier_roots_that_it_passes),
         UNIT_TEST(consistency_proofs_hold_only_as_made),
         UNIT_TEST(root_vectors),
         UNIT_TEST(inclusion_vectors),
