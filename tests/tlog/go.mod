@@ -1,5 +1,5 @@
 module sandgate/tests/tlog
 
-go 1.19
+go 1.18
 
 require golang.org/x/mod v0.17.0
