@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "store/meta.h"
+#include "store/records.h"
 
 #define TOKEN_PREFIX "sgt_" /* lets secret scanners know one */
 #define TOKEN_BYTES 24
@@ -119,6 +120,10 @@ static bool log_state(struct log_txn *txn, struct arena *arena, struct sandbox *
 {
     struct buf fields = buf_start(txn->arena, ENTRY_MAX);
     emit_optional(&fields, "profile", sandbox->profile);
+    if (sandbox->as_of_ms)
+        emit_time(&fields, "as_of", sandbox->as_of_ms);
+    emit_optional(&fields, "replay", sandbox->replay);
+    emit_optional(&fields, "record", sandbox->replay); /* as every entry calls a record that it names */
     emit_optional(&fields, "owner", sandbox->owner);
     emit_json(&fields, "labels", sandbox->labels);
     emit_time(&fields, "expires_at", sandbox->expires_ms);
@@ -133,19 +138,27 @@ static bool log_state(struct log_txn *txn, struct arena *arena, struct sandbox *
     return true;
 }
 
+static bool keep_replay(struct log_txn *txn, struct str text, struct sandbox *sandbox, struct err *err)
+{
+    struct sha256 digest;
+    return !text.len || (records_put(txn->loan.db, text, &digest, err) &&
+                         arena_copy(txn->arena, str_from(sha256_hex(&digest).text), &sandbox->replay, err));
+}
+
 static bool open_new(struct log_txn *txn, struct arena *arena, const struct sandbox_spec *spec,
                      struct sandbox *out, struct str *token, struct err *err)
 {
     struct sandbox fresh = {
         .id = spec->id,
         .profile = spec->profile,
+        .as_of_ms = spec->as_of_ms,
         .created_ms = txn->now_ms,
         .expires_ms = txn->now_ms + SANDBOX_DEFAULT_TTL_MS,
     };
     struct sandbox_change details = spec->details;
     details.new_token = true;
     if (!apply(arena, &details, txn->now_ms, &fresh, token, err) ||
-        !sandbox_rows_insert(txn->loan.db, &fresh, err) ||
+        !keep_replay(txn, spec->replay, &fresh, err) || !sandbox_rows_insert(txn->loan.db, &fresh, err) ||
         (spec->ends_anonymous && !meta_set(txn->loan.db, META_SANDBOXES_IN_USE, STR("true"), err)))
         return false;
     struct sandbox *stored = log_sandbox(txn, fresh.id, err);

@@ -23,6 +23,8 @@ struct sandbox_change {
 struct sandbox_spec {
     struct str id; /* empty: make one up */
     struct str profile;
+    int64_t as_of_ms;    /* 0 for none */
+    struct str replay;   /* the text of its record, or empty; see policy/horizon.h */
     bool ends_anonymous; /* from now on, `anonymous: auto` means false */
     struct sandbox_change details;
 };

@@ -31,6 +31,9 @@ void sandbox_emit(struct buf *json, const struct sandbox_report *report)
     emit_optional(json, "token", report->token);
     emit_cstr(json, "state", sandbox_state(sandbox));
     emit_str(json, "profile", profile_of(sandbox, report->gate_profile));
+    if (sandbox->as_of_ms)
+        emit_time(json, "as_of", sandbox->as_of_ms);
+    emit_optional(json, "replay", sandbox->replay);
     emit_str_or_null(json, "owner", sandbox->owner);
     emit_json(json, "labels", sandbox->labels);
     emit_time(json, "created_at", sandbox->created_ms);
@@ -62,6 +65,9 @@ void sandbox_add_details(struct buf *out, const struct sandbox_report *report)
     add_field(out, "token", report->token);
     add_field(out, "state", str_from(sandbox_state(sandbox)));
     add_field(out, "profile", profile_of(sandbox, report->gate_profile));
+    if (sandbox->as_of_ms)
+        add_field(out, "as of", str_from(time_text_seconds(sandbox->as_of_ms).text));
+    add_field(out, "replay", sandbox->replay);
     add_field(out, "owner", sandbox->owner);
     add_field(out, "labels", str_is(sandbox->labels, "{}") ? STR_NONE : sandbox->labels);
     add_field(out, "created", str_from(time_text_seconds(sandbox->created_ms).text));

@@ -119,9 +119,9 @@ struct checkup *gate_check(struct gate *gate, const struct caller *caller, const
                            struct progress progress, struct err *err)
 {
     PERMIT(&gate->checks);
-    struct str profile = caller ? caller->mandate->policy.profile->name : STR_NONE;
+    struct charter charter = caller ? caller->mandate->charter : (struct charter){ 0 };
     for (int tries = 1;; tries++) {
-        AUTO(mandate_release) struct mandate *mandate = regime_mandate(gate->regime, profile, err);
+        AUTO(mandate_release) struct mandate *mandate = regime_mandate_for(gate->regime, charter, err);
         struct checkup *checkup = mandate ? check_under(gate, mandate, project, progress, err) : NULL;
         if (checkup && caller)
             note_misses(gate, caller, &checkup->survey);

@@ -103,6 +103,14 @@ static bool log_delivery(struct passage *passage, const struct pin *original, co
            gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err);
 }
 
+static bool is_as_replayed(const struct passage *passage, const struct pin *pin, struct err *err)
+{
+    const struct replayed *replayed = facts_replayed(&passage->finding.facts);
+    return !replayed || !replayed->has_hash || sha256_eq(&replayed->sha256, &pin->sha256) ||
+           err_set(err, ERR_MISMATCH, "its sha256 is %s, but the replayed SBOM has %s",
+                   sha256_hex(&pin->sha256).text, sha256_hex(&replayed->sha256).text);
+}
+
 static bool deliver(struct passage *passage, struct err *err)
 {
     struct gate *gate = passage->gate;
@@ -116,6 +124,8 @@ static bool deliver(struct passage *passage, struct err *err)
         return passage_refuse_if_mismatch(passage, err);
     if (download == &copy && !strip_open(gate, package, file, &original, ask->deadline_ms, &copy, err))
         return false;
+    if (!is_as_replayed(passage, &download->pin, err))
+        return passage_refuse_if_mismatch(passage, err);
     if (!regime_is_current(gate->regime, ask->caller->mandate))
         return err_set(err, ERR_OUTDATED, "the policy keeps changing");
     if (!ask->size_only && !log_delivery(passage, &original.pin, &download->pin, err))

@@ -99,7 +99,11 @@ bool judge_package(struct arena *arena, const struct steering *steering, const s
         .steering = steering,
         .profile = profile,
         .verdicts = ARENA_NEW(arena, struct verdict, listing->files.count, err),
-        .view = { .listing = listing, .refusals = reasons, .absent = absent, .alterations = alterations },
+        .view = { .listing = listing,
+                  .refusals = reasons,
+                  .absent = absent,
+                  .alterations = alterations,
+                  .is_replay = steering->package->standing.is_in_replay },
         .term = steering->term,
     };
     if (!reasons || !absent || !alterations || !out->verdicts)

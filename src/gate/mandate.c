@@ -4,6 +4,9 @@
 #include "npm/npm.h"
 #include "policy/orders.h"
 #include "pypi/pypi.h"
+#include "store/records.h"
+
+#include <inttypes.h>
 
 #define MANDATE_MEMORY_MAX ((size_t)GIB)
 
@@ -54,13 +57,49 @@ static bool protect_roots(struct mandate *mandate, size_t ecosystem, int64_t now
     return mandate->allowed_names[ecosystem];
 }
 
-static bool fill(struct mandate *mandate, struct store *store, struct str name, int64_t now_ms,
-                 struct err *err)
+struct str charter_key(const struct charter *charter, struct buf *room)
+{
+    if (!charter->as_of_ms && !charter->replay.len)
+        return charter->profile;
+    buf_addf(room, STR_FMT " %" PRId64 " " STR_FMT, STR_ARG(charter->profile), charter->as_of_ms,
+             STR_ARG(charter->replay));
+    return buf_text(room);
+}
+
+static bool keep_charter(struct mandate *mandate, const struct charter *charter, struct err *err)
+{
+    struct buf room = BUF_ON_STACK(CHARTER_KEY_MAX);
+    mandate->charter.as_of_ms = charter->as_of_ms;
+    return arena_copy(mandate->arena, charter->profile, &mandate->charter.profile, err) &&
+           arena_copy(mandate->arena, charter->replay, &mandate->charter.replay, err) &&
+           arena_copy(mandate->arena, charter_key(charter, &room), &mandate->key, err);
+}
+
+static bool read_horizon(struct mandate *mandate, struct store *store, struct err *err)
+{
+    const struct charter *charter = &mandate->charter;
+    struct str text = STR_NONE;
+    if (charter->replay.len) {
+        AUTO(store_return) struct loan loan = store_borrow(store, err);
+        if (!loan.db || !records_get(loan.db, mandate->arena, charter->replay, &text, err))
+            return false;
+        mandate->profile.admit = ADMIT_ANY;
+        mandate->profile.audited |= RULES_LIFTED_BY_REPLAY;
+    }
+    return horizon_read(mandate->arena, charter->as_of_ms, text, &mandate->policy.horizon, err);
+}
+
+static bool fill(struct mandate *mandate, struct store *store, int64_t now_ms, struct err *err)
 {
     struct policy *policy = &mandate->policy;
-    if (!(policy->profile = profiles_find(&mandate->rulebook->profiles, name, err)))
+    struct str name = mandate->charter.profile;
+    const struct profile *profile = profiles_find(&mandate->rulebook->profiles, name, err);
+    if (!profile)
         return false;
-    if (!(policy->orders = orders_load(mandate->arena, store, name, err)) ||
+    mandate->profile = *profile;
+    policy->profile = &mandate->profile;
+    if (!read_horizon(mandate, store, err) ||
+        !(policy->orders = orders_load(mandate->arena, store, name, err)) ||
         !(mandate->trust = trust_load(store_dir(store), err)) || !(mandate->memo = memo_new(err)))
         return err_as(err, ERR_SYSTEM);
     policy->popular = mandate->rulebook->popular;
@@ -73,7 +112,7 @@ static bool fill(struct mandate *mandate, struct store *store, struct str name, 
     return true;
 }
 
-struct mandate *mandate_new(struct rulebook *rulebook, struct store *store, struct str profile,
+struct mandate *mandate_new(struct rulebook *rulebook, struct store *store, const struct charter *charter,
                             int64_t serial, int64_t now_ms, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(MANDATE_MEMORY_MAX, err);
@@ -88,7 +127,7 @@ struct mandate *mandate_new(struct rulebook *rulebook, struct store *store, stru
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
         for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
             pthread_mutex_init(&mandate->closures[i][kind].mutex, NULL);
-    return fill(mandate, store, profile, now_ms, err) ? TAKE(mandate) : NULL;
+    return keep_charter(mandate, charter, err) && fill(mandate, store, now_ms, err) ? TAKE(mandate) : NULL;
 }
 
 struct mandate *mandate_hold(struct mandate *mandate)

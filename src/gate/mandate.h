@@ -1,5 +1,6 @@
-/* One profile under one generation of the policy, with all that has been worked out under it. A change to the
- * files or the orders makes new mandates, so nothing here is ever invalidated. Shared between threads. */
+/* One profile, within any horizon, under one generation of the policy, with all that has been worked out
+ * under it. A change to the files or the orders makes new mandates, so nothing here is ever invalidated.
+ * Shared between threads. */
 #pragma once
 
 #include "gate/memo.h"
@@ -27,11 +28,21 @@ struct closure_slot {
     atomic_size_t read;      /* packages, by the walk for the next one */
 };
 
+/* What a sandbox was opened with that bears on verdicts. */
+struct charter {
+    struct str profile; /* empty for the default one */
+    int64_t as_of_ms;   /* 0 for none */
+    struct str replay;  /* the digest of its record, or empty */
+};
+
 struct mandate {
     refcount owners;
     struct arena *arena;
-    int64_t serial; /* no other mandate of this gate has it */
+    int64_t serial;         /* no other mandate of this gate has it */
+    struct charter charter; /* with its profile named */
+    struct str key;         /* the same for all mandates of that charter */
     struct rulebook *rulebook;
+    struct profile profile;
     struct policy policy;
     /* What trees are judged by. Where `dependency` is only audited, every rule counts here, so that the log
      * can say what enforcing would do. */
@@ -44,9 +55,13 @@ struct mandate {
     struct closure_slot closures[ECOSYSTEM_COUNT][CLOSURE_KIND_COUNT];
 };
 
+#define CHARTER_KEY_MAX 256
+/* For a charter with its profile named. It is that name, unless the charter has a horizon. */
+struct str charter_key(const struct charter *, struct buf *room);
+
 /* ERR_NOT_FOUND if the rulebook has no such profile. */
-MUST_CHECK struct mandate *mandate_new(struct rulebook *, struct store *, struct str profile, int64_t serial,
-                                       int64_t now_ms, struct err *);
+MUST_CHECK struct mandate *mandate_new(struct rulebook *, struct store *, const struct charter *,
+                                       int64_t serial, int64_t now_ms, struct err *);
 struct mandate *mandate_hold(struct mandate *);
 void mandate_release(struct mandate *);
 DEFINE_AUTO(struct mandate *, mandate_release);

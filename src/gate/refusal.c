@@ -52,6 +52,8 @@ bool refusal_of_release(struct arena *arena, struct str subject, const struct fa
         out->action = verdict_action(&facts->flaw->verdict);
     if (facts->expectation)
         out->action = facts->expectation == EXPECTS_AS_LISTED ? "wait" : "request-review";
+    if (rules_leading(verdict->refused) == RULE_NOT_ALLOWLISTED && facts_are_beyond_horizon(facts))
+        out->action = "use-other";
     bool has_path = verdict->refused & RULE_BIT(RULE_DEPENDENCY);
     return buf_finish(&sentence, &out->error, err) && buf_finish(&waiver, &out->waiver, err) &&
            release_purl(arena, facts->package, facts->version, &out->package, err) &&

@@ -6,12 +6,14 @@
 
 #include <stdlib.h>
 
+#define HORIZONS_KEPT 256
+
 struct regime {
     struct gate *gate;
 
     pthread_mutex_t mutex;
     struct rulebook *rulebook; /* replaced under both mutexes */
-    struct map mandates;       /* by profile; owns a reference to each */
+    struct map mandates;       /* by key; owns a reference to each */
     int64_t next_serial;
     _Atomic int64_t first_serial; /* of the mandates that are current */
 
@@ -180,21 +182,39 @@ bool regime_is_behind(const struct regime *regime)
     return regime->is_behind;
 }
 
-struct mandate *regime_mandate(struct regime *regime, struct str profile, struct err *err)
+/* Its sandboxes get a new one when they call again. */
+static void forget_a_horizon(struct regime *regime)
+{
+    struct mandate *mandate, *oldest = NULL;
+    for (size_t at = 0; (mandate = map_next(&regime->mandates, &at));)
+        if (!str_eq(mandate->key, mandate->charter.profile) && (!oldest || mandate->serial < oldest->serial))
+            oldest = mandate;
+    if (oldest)
+        mandate_release(map_remove(&regime->mandates, oldest->key));
+}
+
+struct mandate *regime_mandate_for(struct regime *regime, struct charter charter, struct err *err)
 {
     struct gate *gate = regime->gate;
-    profile = profile.len ? profile : gate->config.rulebook_source.default_profile;
+    struct buf room = BUF_ON_STACK(CHARTER_KEY_MAX);
+    charter.profile = charter.profile.len ? charter.profile : gate->config.rulebook_source.default_profile;
     heed_commands(regime);
     LOCK(&regime->mutex);
-    struct mandate *known = map_get(&regime->mandates, profile);
+    struct mandate *known = map_get(&regime->mandates, charter_key(&charter, &room));
     if (known)
         return mandate_hold(known);
+    if (regime->mandates.count >= regime->rulebook->profiles.count + HORIZONS_KEPT)
+        forget_a_horizon(regime);
     AUTO(mandate_release)
     struct mandate *mandate =
-        mandate_new(regime->rulebook, gate->store, profile, regime->next_serial++, gate_now(gate), err);
-    return mandate && map_put(&regime->mandates, mandate->policy.profile->name, mandate, err)
-               ? mandate_hold(TAKE(mandate))
-               : NULL;
+        mandate_new(regime->rulebook, gate->store, &charter, regime->next_serial++, gate_now(gate), err);
+    return mandate && map_put(&regime->mandates, mandate->key, mandate, err) ? mandate_hold(TAKE(mandate))
+                                                                             : NULL;
+}
+
+struct mandate *regime_mandate(struct regime *regime, struct str profile, struct err *err)
+{
+    return regime_mandate_for(regime, (struct charter){ .profile = profile }, err);
 }
 
 bool regime_is_current(struct regime *regime, const struct mandate *mandate)

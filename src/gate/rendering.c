@@ -82,7 +82,7 @@ static struct rendering *render(const struct commission *commission, const struc
         .ranges_revision = commission->ranges_revision,
     };
     PERMIT(&commission->gate->heavy_work);
-    if (!arena_copy(rendering->arena, mandate->policy.profile->name, &rendering->profile, err) ||
+    if (!arena_copy(rendering->arena, mandate->key, &rendering->mandate_key, err) ||
         !arena_copy(rendering->arena, ask->base, &rendering->ask.base, err) ||
         !arena_copy(rendering->arena, ask->selector, &rendering->ask.selector, err) ||
         !fill(commission, rendering, previous, err))
@@ -94,8 +94,7 @@ static bool answers(const struct rendering *rendering, const struct ask *ask)
 {
     const struct ask *own = &rendering->ask;
     return own->form == ask->form && own->gzip == ask->gzip && own->lists_refused == ask->lists_refused &&
-           str_eq(rendering->profile, ask->caller->mandate->policy.profile->name) &&
-           str_eq(own->base, ask->base);
+           str_eq(rendering->mandate_key, ask->caller->mandate->key) && str_eq(own->base, ask->base);
 }
 
 static bool is_current(const struct rendering *rendering, const struct commission *commission)

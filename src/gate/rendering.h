@@ -9,7 +9,7 @@ struct rendering {
     refcount owners;
     struct arena *arena;
     struct ask ask; /* of which only what shapes a listing counts */
-    struct str profile;
+    struct str mandate_key;
     int64_t mandate_serial, ranges_revision;
     struct term term;
     struct sha256 fingerprint;

@@ -16,7 +16,7 @@ struct occupant {
     struct arena *arena;
     struct str key; /* its token's hash */
     struct str id;
-    struct str profile;       /* empty for the default one */
+    struct charter charter;
     _Atomic int64_t requests; /* in progress */
 
     /* Under the roster's mutex. */
@@ -92,9 +92,11 @@ static struct occupant *enrol(struct gate *gate, struct str key, const struct sa
         return NULL;
     *occupant = (struct occupant){ .holds_mutex = PTHREAD_MUTEX_INITIALIZER,
                                    .holds.arena = arena,
-                                   .paths.arena = arena };
+                                   .paths.arena = arena,
+                                   .charter.as_of_ms = sandbox->as_of_ms };
     if (!arena_copy(arena, key, &occupant->key, err) || !arena_copy(arena, sandbox->id, &occupant->id, err) ||
-        !arena_copy(arena, sandbox->profile, &occupant->profile, err) ||
+        !arena_copy(arena, sandbox->profile, &occupant->charter.profile, err) ||
+        !arena_copy(arena, sandbox->replay, &occupant->charter.replay, err) ||
         !map_put(&gate->roster->by_key, occupant->key, occupant, err))
         return NULL;
     occupant->arena = TAKE(arena);
@@ -200,8 +202,8 @@ bool gate_admit(struct gate *gate, const struct credential *credential, struct c
 
 bool caller_renew(struct gate *gate, struct caller *caller, struct err *err)
 {
-    struct str profile = caller->occupant->profile;
-    struct mandate *mandate = regime_mandate(gate->regime, profile, err);
+    struct str profile = caller->occupant->charter.profile;
+    struct mandate *mandate = regime_mandate_for(gate->regime, caller->occupant->charter, err);
     if (!mandate)
         return err->kind == ERR_NOT_FOUND &&
                err_set(err, ERR_UNAVAILABLE, "this gate does not have the sandbox's profile, " STR_FMT,

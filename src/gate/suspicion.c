@@ -43,7 +43,7 @@ static bool may_be_had(const struct mandate *mandate, struct arena *arena, const
     if (!standing_find(arena, &mandate->policy, dialect, name, clock_now(&system_clock), &standing, &unknown))
         return false;
     standing.in_closure = true; /* it is not worth a wait to find out */
-    return !standing_denial(&standing, STR_NONE) &&
+    return !standing_denial(&standing, STR_NONE) && (standing.replayed || !standing.is_in_replay) &&
            standing_admits(&standing, mandate->policy.profile, STR_NONE);
 }
 

@@ -27,8 +27,10 @@ struct view {
     const struct str *refusals; /* for each file, why it is refused, or empty. Null: nothing is refused */
     const bool *absent; /* for each file, whether it is no business of this profile's at all. May be null */
     const struct alteration *alterations; /* for each file. May be null */
-    struct str base;                      /* the gate's URL, without a final slash */
-    struct str selector;                  /* a version or tag, for a form that shows one release */
+    bool is_replay;  /* what is allowed was installed before, and is to be taken even if it has been yanked
+                        since */
+    struct str base; /* the gate's URL, without a final slash */
+    struct str selector; /* a version or tag, for a form that shows one release */
 };
 
 static inline struct str view_refusal(const struct view *view, const struct listed_file *file)

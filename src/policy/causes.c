@@ -63,6 +63,19 @@ static void add_exclusion(struct buf *text, const struct facts *facts, const str
              profile->admit == ADMIT_CLOSURE ? ", and no allowed package depends on it" : "");
 }
 
+static void add_horizon(struct buf *text, const struct facts *facts)
+{
+    const struct standing *standing = &facts->package->standing;
+    if (standing->is_in_replay && !facts_replayed(facts)) {
+        buf_adds(text, "it is not in the SBOM that this sandbox replays");
+        return;
+    }
+    buf_adds(text, "it was ");
+    add_date(text, facts->file->date);
+    buf_addf(text, ", and this sandbox sees the registry as of %s",
+             time_text_seconds(standing->as_of_ms).text);
+}
+
 static void add_url_dependency(struct buf *text, const struct facts *facts)
 {
     const struct need *need = facts->url_dependency;
@@ -131,7 +144,10 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         add_denial(text, facts);
         break;
     case RULE_NOT_ALLOWLISTED:
-        add_exclusion(text, facts, profile);
+        if (facts_are_beyond_horizon(facts))
+            add_horizon(text, facts);
+        else
+            add_exclusion(text, facts, profile);
         break;
     case RULE_NOT_FOUND:
         buf_adds(text, facts->version.len || !facts->package->listing->files.count
@@ -163,7 +179,11 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         buf_addf(text, ", is denied by the profile " STR_FMT, STR_ARG(profile->name));
         break;
     case RULE_INTEGRITY:
-        buf_adds(text, "its hash is not the one that the upstream lists, or has changed since the gate first "
+        buf_adds(text,
+                 facts_replayed(facts)
+                     ? "its hash is not the one in the SBOM that this sandbox replays, or not the one that "
+                       "the upstream lists"
+                     : "its hash is not the one that the upstream lists, or has changed since the gate first "
                        "fetched it");
         break;
     case RULE_PACKAGE_AGE:

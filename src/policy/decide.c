@@ -59,6 +59,22 @@ rule_set facts_waived(const struct facts *facts)
                            facts->inspection ? &facts->inspection->code : NULL);
 }
 
+const struct replayed *facts_replayed(const struct facts *facts)
+{
+    const struct package_facts *package = facts->package;
+    return facts->file && package->standing.replayed
+               ? replayed_find(package->standing.replayed, package->ecosystem->dialect, facts->file)
+               : NULL;
+}
+
+bool facts_are_beyond_horizon(const struct facts *facts)
+{
+    const struct standing *standing = &facts->package->standing;
+    if (standing->is_in_replay && !(facts->file ? facts_replayed(facts) != NULL : standing->replayed != NULL))
+        return true;
+    return standing->as_of_ms && facts->file && facts->file->date.ms > standing->as_of_ms;
+}
+
 static bool is_usable(const struct facts *facts, const struct profile *profile, struct date date)
 {
     enum unknown_age setting =
@@ -334,9 +350,12 @@ static rule_set audited_rules(const struct profile *profile)
 
 static bool may_carry_code(const struct facts *facts, const struct profile *profile)
 {
-    return profile->install_scripts == INSTALL_SCRIPTS_FLAG ||
-           (profile->install_scripts == INSTALL_SCRIPTS_STRIP && facts_can_be_stripped(facts) &&
-            !facts->expectation);
+    if (facts->expectation)
+        return false;
+    bool strips = profile->install_scripts == INSTALL_SCRIPTS_STRIP && facts_can_be_stripped(facts);
+    if (facts_replayed(facts))
+        strips = facts_alteration(facts, profile).drops_code;
+    return strips || profile->install_scripts == INSTALL_SCRIPTS_FLAG;
 }
 
 static enum response response_to(const struct facts *facts, const struct profile *profile, enum rule rule)
@@ -380,6 +399,10 @@ struct verdict policy_decide(const struct facts *facts, const struct profile *pr
             verdict.eligible_ms =
                 applying & RULES_OF_YEARS ? TIME_NEVER : MAX(verdict.eligible_ms, clear_from);
         }
+    }
+    if (facts_are_beyond_horizon(facts)) {
+        verdict.refused |= RULE_BIT(RULE_NOT_ALLOWLISTED);
+        verdict.eligible_ms = TIME_NEVER;
     }
     return verdict;
 }

@@ -88,6 +88,10 @@ bool policy_lifts(const struct facts *, const struct profile *, enum rule);
 
 rule_set facts_waived(const struct facts *);
 
+/* Null unless it is a file of the sandbox's replay. */
+const struct replayed *facts_replayed(const struct facts *);
+bool facts_are_beyond_horizon(const struct facts *);
+
 /* Whether it has been inspected, and any code in it held to the script rules in force. */
 bool facts_are_scanned(const struct facts *);
 const struct release *facts_release(const struct facts *); /* or null */
@@ -107,7 +111,8 @@ bool facts_may_be_obscure(const struct package_facts *, const struct profile *, 
 struct date facts_date(const struct facts *);
 struct date facts_first_release(const struct facts *, const struct profile *);
 
-/* A version outside an `allow` range is no business of the profile's: it is not even held back. */
+/* A version outside an `allow` range, or beyond the horizon, is no business of the profile's: it is not even
+ * held back. */
 static inline bool verdict_is_absent(const struct verdict *verdict)
 {
     return verdict->refused & RULE_BIT(RULE_NOT_ALLOWLISTED);

@@ -39,6 +39,13 @@ static const char *const advice_on_copies[] = {
     [EXPECTS_OTHER_HASH] = "delete its entry from the lockfile, if it has one, and retry the install",
 };
 
+static const char *advice_on(const struct facts *facts, enum rule leading)
+{
+    if (leading == RULE_NOT_ALLOWLISTED && facts_are_beyond_horizon(facts))
+        return "use what the sandbox is offered, or make another sandbox";
+    return facts->expectation ? advice_on_copies[facts->expectation] : advice[leading];
+}
+
 bool explain_is_about_name(const struct facts *facts, const struct profile *profile,
                            const struct verdict *verdict)
 {
@@ -47,7 +54,8 @@ bool explain_is_about_name(const struct facts *facts, const struct profile *prof
     case RULE_DENY_LIST:
         return standing_denial(&package->standing, STR_NONE);
     case RULE_NOT_ALLOWLISTED:
-        return !standing_admits(&package->standing, profile, STR_NONE);
+        return !standing_admits(&package->standing, profile, STR_NONE) ||
+               (package->standing.is_in_replay && !package->standing.replayed);
     case RULE_NOT_FOUND:
         return !package->listing->files.count;
     case RULE_MALWARE:
@@ -117,7 +125,7 @@ void explain_refusal(struct buf *text, const struct facts *facts, const struct p
         buf_adds(text, ", and its tree is not clean either: ");
         explain_cause(text, facts, profile, RULE_DEPENDENCY);
     }
-    buf_addf(text, "; %s", facts->expectation ? advice_on_copies[facts->expectation] : advice[leading]);
+    buf_addf(text, "; %s", advice_on(facts, leading));
     if (facts->meant.len) {
         buf_addf(text, " (you probably meant " STR_FMT ")", STR_ARG(facts->meant));
     } else if (suggestion.len && facts->file) {

@@ -24,12 +24,20 @@ bool facts_can_be_stripped(const struct facts *facts)
     return !(facts_routes(facts) & ROUTE_BIT(ROUTE_BUILD)) && !is_unreadable(facts);
 }
 
+static bool is_to_be_stripped(const struct facts *facts, const struct profile *profile)
+{
+    return profile->install_scripts == INSTALL_SCRIPTS_STRIP && facts_routes(facts) &&
+           !policy_lifts(facts, profile, RULE_INSTALL_SCRIPT);
+}
+
+/* A replay gets the bytes that were delivered then, or nothing. */
 struct alteration facts_alteration(const struct facts *facts, const struct profile *profile)
 {
-    if (profile->install_scripts != INSTALL_SCRIPTS_STRIP || !facts_routes(facts) ||
-        !facts_can_be_stripped(facts) || policy_lifts(facts, profile, RULE_INSTALL_SCRIPT))
-        return (struct alteration){ 0 };
+    const struct replayed *replayed = facts_replayed(facts);
     bool changes_bytes = !facts->inspection || facts->inspection->routes;
+    bool strips = replayed && changes_bytes ? replayed->is_stripped : is_to_be_stripped(facts, profile);
+    if (!strips || !facts_can_be_stripped(facts))
+        return (struct alteration){ 0 };
     return (struct alteration){
         .drops_code = true,
         .changes_bytes = changes_bytes,

@@ -51,7 +51,11 @@ static bool is_allowed_by_name(const struct standing *standing)
 bool standing_find(struct arena *arena, const struct policy *policy, const struct dialect *dialect,
                    struct str name, int64_t now_ms, struct standing *out, struct err *err)
 {
-    struct standing standing = { 0 };
+    struct standing standing = {
+        .as_of_ms = policy->horizon.as_of_ms,
+        .is_in_replay = policy->horizon.replays,
+        .replayed = horizon_files(&policy->horizon, dialect, name),
+    };
     int64_t scope_until_ms = 0;
     const struct allowlist *list;
     for (size_t at = 0; (list = list_at(policy, at)); at++) {
@@ -103,7 +107,8 @@ static rule_set waived_by(const struct entry *waiver, const struct sha256 *code)
 
 rule_set standing_waives(const struct standing *standing, struct str version, const struct sha256 *code)
 {
-    rule_set rules = 0;
+    rule_set rules =
+        standing->is_in_replay ? RULE_BIT(RULE_DEPENDENCY) : 0; /* its files are the whole tree */
     for (size_t i = 0; i < standing->entries.count; i++)
         if (standing->entries.items[i]->verb == VERB_WAIVE &&
             covers_some(standing->entries.items[i], version))

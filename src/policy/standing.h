@@ -1,6 +1,7 @@
 /* What a policy has to say about one name, before anything is known about the package. */
 #pragma once
 
+#include "policy/horizon.h"
 #include "policy/popular.h"
 #include "policy/profile.h"
 
@@ -9,6 +10,7 @@ struct policy {
     const struct profile *profile;
     const struct allowlist *orders;
     const struct popular *popular;
+    struct horizon horizon;
 };
 
 /* Adds the entries with this verb that name exactly one package of the dialect, expired ones too. */
@@ -27,6 +29,11 @@ struct standing {
     bool is_known;       /* it is popular, or allowed by its exact name */
     bool in_known_scope; /* so is another in its npm scope */
     int64_t changes_ms;  /* when the first of all this expires */
+
+    /* From the horizon. */
+    int64_t as_of_ms;
+    bool is_in_replay;             /* the sandbox is, whether or not this name is */
+    const replayed_list *replayed; /* or null */
 
     /* These take a walk to know; see closure.h. */
     bool in_closure;

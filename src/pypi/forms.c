@@ -41,6 +41,8 @@ static struct yank yank_of(const struct view *view, const struct listed_file *fi
 {
     if (fallback && !view_allows(view, file))
         return (struct yank){ true, view_refusal(view, file) };
+    if (view->is_replay)
+        return (struct yank){ 0 };
     return (struct yank){ pypi_file_of(file)->yanked, pypi_file_of(file)->yank_reason };
 }
 

@@ -1,8 +1,8 @@
 #include "store/sandbox_rows.h"
 
-#define SELECT_SANDBOXES                                                                                  \
-    "SELECT id, token_sha256, profile, owner, labels, created, expires, closed, sbom, entries, refusals " \
-    "FROM sandboxes "
+#define SELECT_SANDBOXES                                                                                   \
+    "SELECT id, token_sha256, profile, owner, labels, created, expires, closed, sbom, entries, refusals, " \
+    "as_of, replay FROM sandboxes "
 
 static bool read_row(struct rows *rows, struct arena *arena, struct sandbox *out, struct err *err)
 {
@@ -12,13 +12,15 @@ static bool read_row(struct rows *rows, struct arena *arena, struct sandbox *out
         .closed_ms = rows_int(rows, 7),
         .entries = rows_int(rows, 9),
         .refusals = rows_int(rows, 10),
+        .as_of_ms = rows_int(rows, 11),
     };
     return arena_copy(arena, rows_bytes(rows, 0), &out->id, err) &&
            arena_copy(arena, rows_bytes(rows, 1), &out->token_sha256, err) &&
            arena_copy(arena, rows_bytes(rows, 2), &out->profile, err) &&
            arena_copy(arena, rows_bytes(rows, 3), &out->owner, err) &&
            arena_copy(arena, rows_bytes(rows, 4), &out->labels, err) &&
-           arena_copy(arena, rows_bytes(rows, 8), &out->sbom, err);
+           arena_copy(arena, rows_bytes(rows, 8), &out->sbom, err) &&
+           arena_copy(arena, rows_bytes(rows, 12), &out->replay, err);
 }
 
 static bool read_all(struct rows *rows, struct arena *arena, sandbox_list *out, struct err *err)
@@ -70,13 +72,15 @@ static bool write_row(struct db *db, const char *sql, const struct sandbox *sand
                   DB_ARGS(TEXT_ARG(sandbox->id), TEXT_ARG(sandbox->token_sha256), TEXT_ARG(sandbox->profile),
                           TEXT_ARG(sandbox->owner), TEXT_ARG(sandbox->labels), INT_ARG(sandbox->created_ms),
                           INT_ARG(sandbox->expires_ms), INT_ARG(sandbox->closed_ms), TEXT_ARG(sandbox->sbom),
-                          INT_ARG(sandbox->entries), INT_ARG(sandbox->refusals)),
+                          INT_ARG(sandbox->entries), INT_ARG(sandbox->refusals), INT_ARG(sandbox->as_of_ms),
+                          TEXT_ARG(sandbox->replay)),
                   err);
 }
 
 bool sandbox_rows_insert(struct db *db, const struct sandbox *sandbox, struct err *err)
 {
-    return write_row(db, "INSERT INTO sandboxes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+    return write_row(db,
+                     "INSERT INTO sandboxes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
                      sandbox, err);
 }
 
@@ -85,7 +89,8 @@ bool sandbox_rows_update(struct db *db, const struct sandbox *sandbox, struct er
     return write_row(
         db,
         "UPDATE sandboxes SET token_sha256 = ?2, profile = ?3, owner = ?4, labels = ?5, created = ?6,"
-        " expires = ?7, closed = ?8, sbom = ?9, entries = ?10, refusals = ?11 WHERE id = ?1",
+        " expires = ?7, closed = ?8, sbom = ?9, entries = ?10, refusals = ?11, as_of = ?12, replay = ?13 "
+        "WHERE id = ?1",
         sandbox, err);
 }
 

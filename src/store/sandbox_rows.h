@@ -9,6 +9,8 @@ struct sandbox {
     struct str id;
     struct str token_sha256;
     struct str profile; /* empty: whichever the serving gate has as its default */
+    int64_t as_of_ms;   /* 0 for none */
+    struct str replay;  /* the record of the only files that it is offered, or empty */
     struct str owner;
     struct str labels; /* a JSON object of strings */
     int64_t created_ms, expires_ms;

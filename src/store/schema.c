@@ -79,6 +79,9 @@ static const char *const migrations[] = {
     "  detail TEXT NOT NULL, package TEXT NOT NULL, file BIGINT NOT NULL,"
     "  PRIMARY KEY (kind, target, debut, position)) WITHOUT ROWID;"
     "CREATE TABLE arrivals_extent (id INTEGER NOT NULL PRIMARY KEY CHECK (id = 1), size BIGINT NOT NULL);",
+
+    "ALTER TABLE sandboxes ADD COLUMN as_of BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE sandboxes ADD COLUMN replay TEXT NOT NULL DEFAULT '';",
 };
 
 bool schema_migrate(struct db *db, struct err *err)
