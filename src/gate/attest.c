@@ -92,7 +92,11 @@ bool attest_file(struct gate *gate, struct mandate *mandate, struct package *pac
     const struct examination *before = examination_of(package, file);
     AUTO(arena_free) struct arena *arena = arena_new(VERIFICATION_MEMORY_MAX, err);
     struct verification work = {
-        gate, mandate, arena, package, { .name = package->subject.name, .file = file }
+        .gate = gate,
+        .mandate = mandate,
+        .arena = arena,
+        .package = package,
+        .evidence = { .name = package->subject.name, .file = file },
     };
     return arena &&
            (!file->attestations.len || evidence_attestations(gate, arena, package, file, deadline_ms,

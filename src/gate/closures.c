@@ -336,6 +336,7 @@ bool bearings_appraise(struct bearings *bearings, const struct package *package,
     package_describe(package, facts);
     facts->script_rules = script_rules_digest(bearings->mandate->rulebook->script_rules);
     facts->trust = trust_digest(bearings->mandate->trust);
+    facts->appraised_ms = now_ms;
     if (!package->listing.files.count)
         return true;
 

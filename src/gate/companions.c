@@ -1,4 +1,5 @@
 /* The way of a request for what is served beside a file: its metadata, or its attestations. */
+#include "base/scan.h"
 #include "gate/evidence.h"
 #include "gate/passage.h"
 #include "gate/sidecar.h"
@@ -62,6 +63,16 @@ bool gate_sidecar(struct gate *gate, struct arena *arena, const struct ask *ask,
     return answer->body;
 }
 
+/* The link may lead anywhere, and the sandbox is to read nothing else through it. */
+static bool is_about_attestations(struct str document)
+{
+    struct str root;
+    struct err malformed;
+    return scan_document(document, &root, &malformed) &&
+           (scan_is_array(scan_get(root, "attestations")) ||
+            scan_is_array(scan_get(root, "attestation_bundles")));
+}
+
 /* A client may ask about every package, so that one has none is not worth a log entry. */
 bool gate_attestations(struct gate *gate, struct arena *arena, const struct ask *ask, struct answer *answer,
                        struct err *err)
@@ -79,6 +90,8 @@ bool gate_attestations(struct gate *gate, struct arena *arena, const struct ask 
         return false;
     if (!text.len)
         return true;
+    if (!is_about_attestations(text))
+        return err_set(err, ERR_UPSTREAM, "what the upstream has for its attestations is something else");
     answer->body = body_new(&gate->bodies, "application/json", text, ask->gzip, err);
     return answer->body;
 }

@@ -80,6 +80,8 @@ static bool get(struct arena *arena, struct evidence_job wanted, int64_t deadlin
         return await_fetch(arena, wanted, deadline_ms, out, err);
     int64_t age_ms = gate_now(gate) - cached.checked_ms;
     bool is_due = age_ms < 0 || age_ms >= gate->config.revalidate_after_ms;
+    if (is_due && !cached.body.len && !gate->config.fetcher.offline) /* an outage must not read as "none" */
+        return await_fetch(arena, wanted, deadline_ms, out, err);
     if (!is_due ||
         !await_fetch(arena, wanted, MIN(deadline_ms, monotonic_ms() + STALE_PATIENCE_MS), out, &no_matter))
         *out = cached.body;

@@ -196,11 +196,10 @@ bool examinations_read(struct gate *gate, struct package *package, struct err *e
     return ok;
 }
 
-static bool announce(struct gate *gate, struct package *package, bool is_news)
+static void announce(struct gate *gate, struct package *package, bool is_news)
 {
     gate->epoch += is_news;
     catalog_reweigh(gate->catalog, package);
-    return true;
 }
 
 bool examinations_add_inspection(struct gate *gate, struct package *package, const struct listed_file *file,
@@ -209,15 +208,19 @@ bool examinations_add_inspection(struct gate *gate, struct package *package, con
     if (!take_inspection(gate, package, file, text, err))
         return false;
     const struct examination *examination = examination_of(package, file);
-    return announce(gate, package,
-                    file->routes || examination->routes || examination->inspection->defect.len ||
-                        examination_bears_on_tree(examination));
+    announce(gate, package,
+             file->routes || examination->routes || examination->inspection->defect.len ||
+                 examination_bears_on_tree(examination));
+    return true;
 }
 
 bool examinations_add_copy(struct gate *gate, struct package *package, const struct listed_file *file,
                            const struct copy *copy, struct err *err)
 {
-    return take_copy(package, file, copy, err) && announce(gate, package, true);
+    if (!take_copy(package, file, copy, err))
+        return false;
+    announce(gate, package, true);
+    return true;
 }
 
 /* Most are as their listing says. Whether one of those is refused after all is for its download to announce.
@@ -232,5 +235,6 @@ bool examinations_add_provenance(struct gate *gate, struct package *package, con
     const struct provenance *then = before ? before->provenance : NULL,
                             *now = examination_of(package, file)->provenance;
     enum proof expected = then ? then->attestation : file->attestations.len ? PROOF_VERIFIED : PROOF_NONE;
-    return announce(gate, package, now->attestation != expected);
+    announce(gate, package, now->attestation != expected);
+    return true;
 }

@@ -33,8 +33,8 @@ struct provenance {
     enum proof attestation; /* verified only if a certificate's holder attests to these very bytes */
     enum proof signature;   /* the registry's own */
     struct str reason;      /* why one of them is invalid, or which root is unknown */
-    /* Set if the attestation is verified; and if it is only the log that is unknown, while the signature and
-     * the subject are right and a known authority issued the certificate. */
+    /* Set if the attestation is verified; and if a log or a timestamp authority is unknown, but all else is
+     * right and a known authority issued the certificate. */
     bool has_builder;
     struct builder builder;
 };

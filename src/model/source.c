@@ -71,3 +71,16 @@ bool source_normalize(struct arena *arena, struct str text, struct str *out, str
         host.len && str_contains(path, "/") && !source.failure && str_is_word(buf_text(&source), "./-_~");
     return !names_one || arena_copy(arena, buf_text(&source), out, err);
 }
+
+struct str issuer_forge(struct str issuer)
+{
+    if (str_is(issuer, GITHUB_ISSUER) || str_starts(issuer, GITHUB_ISSUER "/"))
+        return STR("github.com");
+    return str_is(issuer, GITLAB_ISSUER) ? STR("gitlab.com") : STR_NONE;
+}
+
+bool issuer_speaks_for(struct str issuer, struct str source)
+{
+    struct str host = str_before(source, '/');
+    return str_eq(issuer_forge(issuer), host) || !(str_is(host, "github.com") || str_is(host, "gitlab.com"));
+}

@@ -5,6 +5,7 @@
 #include "policy/pedigree.h"
 
 #include "base/units.h"
+#include "model/source.h"
 
 #include <inttypes.h>
 
@@ -70,7 +71,7 @@ static void add_install_script(struct buf *text, const struct facts *facts, cons
 
 static void add_wait(struct buf *text, const struct profile *profile)
 {
-    buf_addf(text, ", as after a hijack, so it must be %s old", duration_text(profile->suspect_age_ms).text);
+    buf_addf(text, ", so it must be %s old", duration_text(profile->suspect_age_ms).text);
 }
 
 static void add_gain(struct buf *text, const struct facts *facts, const struct profile *profile)
@@ -98,7 +99,10 @@ static void add_unpinned(struct buf *text, const struct facts *facts)
     const struct entry *pin = facts_source_pin(facts);
     buf_adds(text, "it comes from ");
     add_source(text, facts);
-    if (facts->provenance && pin->workflow.len) {
+    if (facts->provenance && !issuer_speaks_for(facts->provenance->builder.issuer, facts_source(facts))) {
+        buf_adds(text, " only by the word of ");
+        buf_add_quote(text, facts->provenance->builder.issuer);
+    } else if (facts->provenance && pin->workflow.len) {
         buf_adds(text, " by ");
         buf_add_quote(text, facts->provenance->builder.workflow);
     }
@@ -131,8 +135,7 @@ static void add_provenance(struct buf *text, const struct facts *facts, const st
 {
     switch (facts_provenance_fault(facts, profile)) {
     case PROVENANCE_INVALID:
-        buf_addf(text, "its %s is invalid: ",
-                 facts->provenance->signature == PROOF_INVALID ? "registry signature" : "attestation");
+        buf_adds(text, "its provenance is invalid: ");
         buf_add_sentence(text, facts->provenance->reason);
         return;
     case PROVENANCE_NOT_AS_CLAIMED:

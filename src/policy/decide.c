@@ -5,6 +5,7 @@
 #include "policy/pedigree.h"
 
 #define ALWAYS_CLEAR INT64_MIN
+#define INVALID_HIDDEN_MS DAY_MS
 #define OBSCURE_FOR_MS (365 * DAY_MS)
 #define LOOKALIKE_FOR_MS (730 * DAY_MS)
 
@@ -17,11 +18,19 @@ struct check {
     int64_t (*clear_from)(const struct facts *, const struct profile *);
 };
 
+/* What is hidden is never downloaded, so it would stay hidden. An invalid one gets its next chance later. */
+static bool has_current_provenance(const struct package_facts *package, const struct examination *examination)
+{
+    if (!examination || !examination->provenance || !sha256_eq(&examination->trust, package->trust))
+        return false;
+    int64_t grace_ms = provenance_is_invalid(examination->provenance) ? INVALID_HIDDEN_MS : 0;
+    return package->appraised_ms - grace_ms < examination->provenance_until_ms;
+}
+
 struct facts facts_as_examined(const struct package_facts *package, const struct listed_file *file,
                                const struct examination *examination)
 {
-    bool is_verified =
-        examination && examination->provenance && sha256_eq(&examination->trust, package->trust);
+
     return (struct facts){
         .package = package,
         .file = file,
@@ -29,7 +38,7 @@ struct facts facts_as_examined(const struct package_facts *package, const struct
         .url_dependency = file ? file->url_dependency : NULL,
         .examination = examination,
         .inspection = examination ? examination->inspection : NULL,
-        .provenance = is_verified ? examination->provenance : NULL,
+        .provenance = has_current_provenance(package, examination) ? examination->provenance : NULL,
     };
 }
 

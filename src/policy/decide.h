@@ -29,6 +29,7 @@ struct package_facts {
     const examination_slot *examinations;
     /* The digests of what is in force. Findings and provenance from under others do not count. */
     const struct sha256 *script_rules, *trust;
+    int64_t appraised_ms; /* nor does provenance that was due to be asked about again by then */
 };
 
 /* Why a client could not take a stripped copy. */

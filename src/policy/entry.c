@@ -156,6 +156,7 @@ static bool read_value(struct arena *arena, struct entry *entry, enum key key, s
     case KEY_SOURCE:
         return expect_verb(entry, VERB_ALLOW, err) && read_source(arena, entry, value, err);
     case KEY_WORKFLOW:
+        str_eat(&value, "./");
         entry->workflow = value;
         return expect_verb(entry, VERB_ALLOW, err);
     case KEY_SINCE:

@@ -67,6 +67,24 @@ static int by_version(const struct listed_file *a, const struct listed_file *b, 
     return ((const struct ecosystem *)ecosystem)->compare(a, b);
 }
 
+/* Clients prefer the default pick to higher versions. So one that undercuts its own line, or all there is, is
+ * no backport: it takes the place of the highest, and follows that. */
+static void follow_what_it_displaces(const struct grouping *grouping, const struct listed_file *pick)
+{
+    struct release *release = map_get(&grouping->by_version, pick->version);
+    for (size_t i = grouping->firsts.count; i-- > 0;) {
+        const struct listed_file *file = grouping->firsts.items[i];
+        const struct release *higher = map_get(&grouping->by_version, file->version);
+        if (higher == release)
+            return;
+        if (!higher->is_prerelease && higher->ms < release->ms &&
+            (!release->before || str_eq(file_line(file), file_line(pick)))) {
+            follow(release, higher);
+            return;
+        }
+    }
+}
+
 /* What clients take by default counts as stable, whatever it is called. */
 static void link_releases(const struct ecosystem *ecosystem, const struct listing *listing,
                           struct grouping *grouping)
@@ -83,6 +101,8 @@ static void link_releases(const struct ecosystem *ecosystem, const struct listin
         release->is_prerelease = file->is_prerelease && !(pick && str_eq(pick->version, file->version));
         highest = release->is_prerelease ? highest : release;
     }
+    if (pick)
+        follow_what_it_displaces(grouping, pick);
 }
 
 bool releases_of(struct arena *arena, const struct ecosystem *ecosystem, const struct listing *listing,

@@ -1,5 +1,11 @@
 #include "policy/pedigree.h"
 
+#include "base/clock.h"
+#include "model/source.h"
+
+#define REFERENCES_MAX 4 /* that are tried, where an upstream has lost some attestations */
+#define SAME_UPLOAD_MS DAY_MS
+
 static bool is_pin(const struct entry *entry, const struct facts *facts)
 {
     return entry->source.len && entry_covers(entry, facts->version);
@@ -37,7 +43,8 @@ static bool fits_pin(const struct facts *facts, const struct entry *pin)
         return !facts->file->source.len || str_eq(facts->file->source, pin->source);
     struct str workflow =
         str_contains(pin->workflow, "/") ? builder->workflow : str_after_last(builder->workflow, '/');
-    return str_eq(builder->source, pin->source) && (!pin->workflow.len || str_eq(workflow, pin->workflow));
+    return str_eq(builder->source, pin->source) && issuer_speaks_for(builder->issuer, builder->source) &&
+           (!pin->workflow.len || str_eq(workflow, pin->workflow));
 }
 
 static bool fits_a_pin(const struct facts *facts)
@@ -72,7 +79,7 @@ enum provenance_fault facts_provenance_fault(const struct facts *facts, const st
 
 /* A log that the trust root has yet to learn of takes nothing away here, or its start would hold back every
  * package. The certificate still has to come from a known authority. */
-static bool has_builder_or_may(const struct facts *facts)
+static bool counts_as_attested(const struct facts *facts)
 {
     return facts->provenance ? facts->provenance->has_builder : facts->file->attestations.len;
 }
@@ -83,39 +90,77 @@ static bool has_moved(const struct facts *facts, const struct facts *reference)
     const struct builder *now = builder_of(facts), *then = builder_of(reference);
     if (!now || !then)
         return are_different(facts_source(facts), facts_source(reference));
+    if (!str_eq(now->issuer, then->issuer))
+        return true;
     if (now->source_id.len && then->source_id.len)
-        return !str_eq(now->source_id, then->source_id) || !str_eq(now->issuer, then->issuer);
+        return !str_eq(now->source_id, then->source_id);
     return now->source.len || then->source.len ? !str_eq(now->source, then->source)
                                                : !str_eq(now->identity, then->identity);
 }
 
 /* An attested release counts in its own line for good, and in the next until that has stood without. */
-static const struct release *find_reference(const struct release *release, const struct profile *profile)
+static bool line_was_attested(const struct release *release, const struct release *baseline)
 {
-    const struct release *last = release->is_prerelease ? NULL : release->last_attested;
-    if (!last)
-        return NULL;
+    const struct release *last = release->last_attested;
+    return last && !release->is_prerelease &&
+           (last->ms >= baseline->ms ||
+            str_eq(file_line(last->files.items[0]), file_line(release->files.items[0])));
+}
+
+/* The attested release that is least likely to be a hijacker's: the baseline, else the last before that, else
+ * the first after it. */
+static const struct release *established_release(const struct release *release, const struct profile *profile)
+{
     const struct release *baseline = release_baseline(release, profile->suspect_age_ms);
-    if (last->depth < baseline->depth &&
-        !str_eq(file_line(last->files.items[0]), file_line(release->files.items[0])))
+    if (!baseline || !line_was_attested(release, baseline))
         return NULL;
     if (baseline->is_attested)
         return baseline;
     return baseline->last_attested ? baseline->last_attested : release->first_attested;
 }
 
+/* A file may be added to a release at any time. */
+static const struct listed_file *earlier_sibling(const struct release *release,
+                                                 const struct listed_file *file)
+{
+    if (!release->is_attested || release->ms >= file->date.ms - SAME_UPLOAD_MS)
+        return NULL;
+    for (size_t i = 0; i < release->files.count; i++) {
+        const struct listed_file *sibling = release->files.items[i];
+        if (sibling->attestations.len && sibling->date.ms < file->date.ms - SAME_UPLOAD_MS)
+            return sibling;
+    }
+    return NULL;
+}
+
+static bool has_lost_attestation(const struct facts *facts)
+{
+    return facts->provenance && facts->provenance->attestation == PROOF_NONE;
+}
+
+/* Has no file if there is nothing to compare with. */
+static struct facts find_reference(const struct facts *facts, const struct profile *profile)
+{
+    const struct release *release = facts_release(facts),
+                         *earlier = release ? established_release(release, profile) : NULL;
+    for (int tries = 0; earlier && tries < REFERENCES_MAX; tries++, earlier = earlier->last_attested) {
+        struct facts reference = facts_of(facts->package, release_counterpart(earlier, facts->file));
+        if (reference.file->attestations.len && !has_lost_attestation(&reference))
+            return reference;
+    }
+    return facts_of(facts->package, release ? earlier_sibling(release, facts->file) : NULL);
+}
+
 struct downgrade facts_downgrade(const struct facts *facts, const struct profile *profile)
 {
-    const struct release *release =
-        profile->provenance >= PROVENANCE_NO_DOWNGRADE ? facts_release(facts) : NULL;
-    const struct release *attested = release ? find_reference(release, profile) : NULL;
-    if (!attested)
+    if (profile->provenance < PROVENANCE_NO_DOWNGRADE)
         return (struct downgrade){ 0 };
-    struct facts reference = facts_of(facts->package, release_counterpart(attested, facts->file));
+    struct facts reference = find_reference(facts, profile);
     struct downgrade downgrade = { .reference = reference.file };
-    if (!has_builder_or_may(&reference))
+    bool is_spoiled = reference.provenance && reference.provenance->attestation == PROOF_INVALID;
+    if (!reference.file || !(counts_as_attested(&reference) || is_spoiled))
         return downgrade;
-    if (has_builder_or_may(facts))
+    if (counts_as_attested(facts))
         downgrade.kind = has_moved(facts, &reference) ? DOWNGRADE_MOVED : DOWNGRADE_NONE;
     else if (reference.provenance ||
              !facts->file->attestations.len) /* a mirror may list all and serve none */

@@ -49,7 +49,8 @@ static bool find_issuers(struct inquest *inquest, X509 *leaf, material_list *iss
 
 static bool check_leaf(const struct inquest *inquest, X509 *leaf, struct window valid, struct err *err)
 {
-    if (X509_get_extension_flags(leaf) & EXFLAG_CA || !certificate_is_for(leaf, XKU_CODE_SIGN))
+    uint32_t flags = X509_get_extension_flags(leaf);
+    if (flags & EXFLAG_CA || (flags & EXFLAG_XKUSAGE && !certificate_is_for(leaf, XKU_CODE_SIGN)))
         return err_set(err, ERR_MISMATCH, "the certificate is not for signing code");
     for (size_t i = 0; i < inquest->time_count; i++)
         if (!window_has(valid, inquest->times_ms[i]))
@@ -68,7 +69,7 @@ bool fulcio_verify(struct inquest *inquest, X509 *leaf, struct window valid, str
                              name_text(X509_get_issuer_name(leaf)).text);
         return true;
     }
-    /* Under an unknown log there may be no time but that of the issue. */
+    /* Under an unknown log or timestamp authority there may be no time but that of the issue. */
     const struct material *issuer =
         inquest->time_count ? material_valid_at(&issuers, inquest->times_ms, inquest->time_count, err)
                             : material_valid_at(&issuers, &valid.start_ms, 1, err);

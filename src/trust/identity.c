@@ -85,17 +85,21 @@ static struct str either(struct str preferred, struct str other)
     return preferred.len ? preferred : other;
 }
 
-/* Older certificates have only "owner/name", on the forge that the issuer speaks for. */
-static bool read_repository(struct arena *arena, const struct str claims[], struct str issuer,
+/* Older certificates have only "owner/name", on the forge that the issuer speaks for, or only their workflow.
+ */
+static bool read_repository(struct arena *arena, const struct str claims[], const struct builder *builder,
                             struct str *url, struct err *err)
 {
-    const char *forge = str_is(issuer, GITHUB_ISSUER) || str_starts(issuer, GITHUB_ISSUER "/")
-                            ? "https://github.com"
-                        : str_is(issuer, GITLAB_ISSUER) ? GITLAB_ISSUER
-                                                        : NULL;
+    struct str forge = issuer_forge(builder->issuer), source;
     *url = claims[CLAIM_REPOSITORY];
-    return url->len || !forge || !claims[CLAIM_OLD_REPOSITORY].len ||
-           arena_printf(arena, url, err, "%s/" STR_FMT, forge, STR_ARG(claims[CLAIM_OLD_REPOSITORY]));
+    if (url->len || !forge.len)
+        return true;
+    if (claims[CLAIM_OLD_REPOSITORY].len)
+        return arena_printf(arena, url, err, "https://" STR_FMT "/" STR_FMT, STR_ARG(forge),
+                            STR_ARG(claims[CLAIM_OLD_REPOSITORY]));
+    return source_normalize(arena, builder->identity, &source, err) &&
+           (!str_eq(str_before(source, '/'), forge) ||
+            arena_printf(arena, url, err, "https://" STR_FMT, STR_ARG(source)));
 }
 
 /* Both a path and a ref may hold an "@", so the ref that the certificate states is tried first. */
@@ -133,7 +137,7 @@ bool identity_read(struct arena *arena, const X509 *certificate, struct identity
     builder->ref = either(claims[CLAIM_REF], claims[CLAIM_OLD_REF]);
     builder->commit = either(claims[CLAIM_COMMIT], claims[CLAIM_OLD_COMMIT]);
     builder->source_id = claims[CLAIM_REPOSITORY_ID];
-    if (!read_repository(arena, claims, builder->issuer, &out->repository_url, err))
+    if (!read_repository(arena, claims, builder, &out->repository_url, err))
         return false;
     builder->workflow = workflow_path(either(claims[CLAIM_BUILD_CONFIG], builder->identity), out);
     return source_normalize(arena, out->repository_url, &builder->source, err);

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "model/provenance.h"
+#include "model/source.h"
 #include "trust/certificate.h"
-
-#define GITHUB_ISSUER "https://token.actions.githubusercontent.com"
-#define GITLAB_ISSUER "https://gitlab.com"
 
 struct identity {
     struct builder builder;

@@ -10,8 +10,8 @@
 struct inquest {
     struct arena *arena;
     const struct trust *trust;
-    int64_t
-        times_ms[BUNDLE_TIMESTAMPS_MAX + BUNDLE_ENTRIES_MAX]; /* at which the signature is proven to exist */
+    /* At which the signature existed: proven, unless a log is unknown. */
+    int64_t times_ms[BUNDLE_TIMESTAMPS_MAX + BUNDLE_ENTRIES_MAX];
     size_t time_count;
     unsigned unknown_kinds; /* a bit for each anchor_kind */
     char unknown[300];      /* the reason for the first */

@@ -39,7 +39,10 @@ static bool check_one(const material_list *keys, struct str message, struct str 
     }
     struct id_text id = anchor_id_text(ANCHOR_NPM_SIGNATURES, keys->items[0]->anchor->id);
     return is_right
-               ? err_set(err, ERR_MISMATCH, "the key %s had expired when the release was published", id.text)
+               ? err_set(
+                     err, ERR_MISMATCH,
+                     "the key %s had expired at the release's listed date, unless a mirror has changed that",
+                     id.text)
                : err_set(err, ERR_MISMATCH, "it is not what the key %s gives for this release", id.text);
 }
 
@@ -53,6 +56,8 @@ bool npm_signatures_verify(struct inquest *inquest, const struct artifact *artif
                       STR_ARG(artifact->version), STR_ARG(integrity)))
         return false;
     str_list items = fields_items(&fields, str_is(list, "null") ? STR_NONE : list, "", NPM_SIGNATURES_MAX);
+    if (items.count && !integrity.len)
+        return err_set(err, ERR_MISMATCH, "the listing lacks the dist.integrity that it covers");
     if (items.count && (str_has_control(integrity) || contradicts(integrity, artifact)))
         return err_set(err, ERR_MISMATCH,
                        "it is about other bytes: dist.integrity is not this file's digest");

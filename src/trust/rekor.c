@@ -22,11 +22,16 @@ static bool check_promise(struct arena *arena, const struct material *log, const
             err_set(err, ERR_MISMATCH, "the log's signed entry timestamp is wrong"));
 }
 
-/* A log signs under its origin, which in Rekor v1 goes on with " - " and the number of the shard. */
+/* A log signs under its address or its origin, which in Rekor v1 goes on with " - " and the shard's number.
+ */
 static bool is_line_of(const struct trust_anchor *log, struct str origin, const struct note_signature *line)
 {
-    struct str id = log->checkpoint_id.len ? log->checkpoint_id : log->id;
-    return memcmp(line->id, id.ptr, NOTE_ID_SIZE) == 0 && str_eq(line->name, str_before(origin, ' '));
+    struct str id = log->checkpoint_id.len ? log->checkpoint_id : log->id, scheme, address = log->url;
+    if (str_cut(address, ':', &scheme, &address))
+        str_eat(&address, "//");
+    bool has_its_name = str_eq(line->name, str_before(origin, ' ')) ||
+                        str_eq(line->name, str_before(address, '/')) || str_eq(line->name, address);
+    return has_its_name && memcmp(line->id, id.ptr, NOTE_ID_SIZE) == 0;
 }
 
 static bool line_signs(const struct material *log, const struct note_signature *line, struct str text)
@@ -78,10 +83,11 @@ bool rekor_verify(struct inquest *inquest, const struct tlog_entry *entry, struc
     material_list logs;
     if (!inquest_find(inquest, ANCHOR_LOG, entry->log_id, &logs, err))
         return false;
+    int64_t promised_ms = entry->integrated_seconds * SECOND_MS;
+    if (!logs.count && entry->promise.len) /* unproven, but it must still fit the certificate */
+        inquest_add_time(inquest, promised_ms);
     if (!logs.count)
         return !entry->has_proof || check_proof(NULL, entry, err);
-
-    int64_t promised_ms = entry->integrated_seconds * SECOND_MS;
     const struct material *log = entry->promise.len
                                      ? material_valid_at(&logs, &promised_ms, 1, err)
                                      : material_valid_at(&logs, inquest->times_ms, inquest->time_count, err);

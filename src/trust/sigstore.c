@@ -9,8 +9,7 @@ struct signing {
     struct inquest *inquest;
     const struct bundle *bundle;
     const struct artifact *artifact;
-    struct str
-        envelope; /* DSSE's encoding of the statement for signing; empty if the file itself is signed */
+    struct str envelope; /* the statement as DSSE signs it; empty if the file itself is signed */
 };
 
 static bool encode_envelope(struct arena *arena, struct str statement, struct str *out, struct err *err)

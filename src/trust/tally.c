@@ -1,18 +1,17 @@
 #include "trust/tally.h"
 
+/* The most telling outcome stays: one that is verified, then one whose builder is known. */
 static bool count_unknown(struct tally *tally, const struct inquest *inquest, const struct builder *builder,
                           struct err *err)
 {
     struct provenance *found = &tally->found;
-    if (found->attestation == PROOF_VERIFIED || found->has_builder)
+    bool has_told_more = found->attestation == PROOF_VERIFIED || found->has_builder;
+    if (has_told_more || (found->attestation == PROOF_UNKNOWN_ROOT && !builder))
         return true;
-    if (builder && inquest->unknown_kinds == 1U << ANCHOR_LOG) {
-        found->has_builder = true;
-        found->builder = *builder;
-    } else if (found->attestation == PROOF_UNKNOWN_ROOT && !builder) {
-        return true;
-    }
     found->attestation = PROOF_UNKNOWN_ROOT;
+    found->has_builder = builder && !(inquest->unknown_kinds & 1U << ANCHOR_CERTIFICATE_AUTHORITY);
+    if (found->has_builder)
+        found->builder = *builder;
     return arena_copy(tally->fields.arena, str_from(inquest->unknown), &found->reason, err);
 }
 
