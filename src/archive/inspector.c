@@ -214,5 +214,5 @@ bool inspector_finish(struct inspector *inspector, struct str *answer, struct er
     }
     struct buf json = buf_start(inspector->arena, INSPECTION_TEXT_MAX);
     inspection_emit(&json, &inspector->report);
-    return buf_finish(&json, answer, err);
+    return buf_finish(&json, answer, err) || err_wrap(err, "the report of its hooks and bundled packages");
 }

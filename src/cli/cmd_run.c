@@ -3,6 +3,7 @@
 #include "cli/bypass.h"
 #include "cli/client_env.h"
 #include "cli/guest.h"
+#include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
 #include "cli/station.h"
 #include "cli/summary.h"
@@ -103,6 +104,7 @@ static bool read_spec(struct invocation *invocation, struct sandbox_spec *spec, 
     *spec = (struct sandbox_spec){ .profile = str_from(invocation->settings.profile),
                                    .details.ttl_ms = RUN_TTL_MS };
     return buf_finish(&name, &spec->id, err) && sandbox_options_read(invocation, &spec->details, err) &&
+           horizon_options_read(invocation, spec, err) &&
            (!sbom_path || strcmp(sbom_path, "-") == 0 || check_writable(invocation->arena, sbom_path, err));
 }
 
@@ -158,7 +160,7 @@ const struct command run_commands[] = {
                            .value = "HOST:PORT",
                            .help = "the gate's address (default: a free loopback port)",
                            .is_setting = true }),
-                     sandbox_options, station_options },
+                     sandbox_options, horizon_options, station_options },
         .failure_code = EXIT_OWN_FAILURE,
         .run = run,
     },

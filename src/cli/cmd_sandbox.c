@@ -2,6 +2,7 @@
 #include "base/emit.h"
 #include "base/fs.h"
 #include "cli/folder.h"
+#include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
 #include "cli/sandbox_output.h"
 #include "policy/profile.h"
@@ -130,6 +131,7 @@ static bool create(struct invocation *invocation, struct err *err)
     struct sandbox sandbox;
     struct str token;
     return sandbox_options_read(invocation, &spec.details, err) &&
+           horizon_options_read(invocation, &spec, err) &&
            folder_open(&folder, &invocation->settings, STORE_CREATE, err) &&
            (!spec.profile.ptr || check_profile(invocation, &folder, spec.profile, err)) &&
            plan_env(invocation, &folder, &setup, err) && folder_open_log(&folder, err) &&
@@ -235,6 +237,7 @@ const struct command sandbox_commands[] = {
                    "Ids are never reused.",
         .examples = "sandgate sandbox create job-42 --owner ci --label repo=acme/shop\n"
                     "eval \"$(sandgate sandbox create --env)\"\n"
+                    "sandgate sandbox create job-42-again --replay sbom.json\n"
                     "sandgate sandbox create --env=docker --env-dir ./gate --env-mount /gate > gate.env",
         .options = { OPTIONS({ .name = "profile",
                                .value = "NAME",
@@ -243,7 +246,7 @@ const struct command sandbox_commands[] = {
                                .value = "DIR",
                                .help = "where to look for that profile",
                                .is_setting = true }),
-                     sandbox_options, env_options },
+                     sandbox_options, horizon_options, env_options },
         .run = create,
     },
     {

@@ -1,7 +1,7 @@
 /* The way of a request for a file. */
 #include "base/fs.h"
 #include "gate/examiner.h"
-#include "gate/passage.h"
+#include "gate/expectation.h"
 #include "gate/receipt.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
@@ -29,7 +29,8 @@ static bool examine(struct passage *passage, struct err *err)
             !passage_judge_again(passage, err))
             return false;
     }
-    gate->epoch += asked && passage_is_refused(passage); /* so that the next listing steers around it */
+    if (asked && passage_is_refused(passage))
+        gate->epoch++; /* so that the next listing steers around it */
     return true;
 }
 
@@ -39,59 +40,6 @@ static bool refuse_or_fail(struct passage *passage, struct err *err)
     bool is_fault = err->kind == ERR_UPSTREAM || err->kind == ERR_UNAVAILABLE;
     return is_fault && passage_is_refused(passage) ? passage_refuse(passage, err)
                                                    : passage_refuse_if_mismatch(passage, err);
-}
-
-static struct alteration alteration_of(const struct passage *passage)
-{
-    return facts_alteration(&passage->finding.facts, passage->profile);
-}
-
-/* A client that had no listing goes by a lockfile, which may pin the copy that another gate made. */
-static bool may_expect_original(const struct passage *passage)
-{
-    return passage->profile->install_scripts == INSTALL_SCRIPTS_STRIP &&
-           !alteration_of(passage).changes_bytes && passage->loaded.package &&
-           occupant_had_listing(passage->ask->caller->occupant, &passage->loaded.package->subject);
-}
-
-/* A long fetch outlasts its request, so the sandbox remembers what its client was expecting when that began.
- */
-static struct sha256 expectation_key(const struct passage *passage)
-{
-    return download_key(passage->loaded.package, passage->finding.facts.file, "expected as listed");
-}
-
-static void remember_expectation(const struct passage *passage)
-{
-    struct sha256 key = expectation_key(passage);
-    occupant_meets_hold(passage->ask->caller->occupant, &key);
-}
-
-static bool recall_expectation(const struct passage *passage)
-{
-    struct sha256 key = expectation_key(passage);
-    return occupant_forget_hold(passage->ask->caller->occupant, &key);
-}
-
-static bool is_hash_of(const struct digest *digest, const struct copy *copy)
-{
-    struct digest sha256 = digest_from_sha256(&copy->sha256);
-    return digest_eq(digest, &copy->sha512) || digest_eq(digest, &sha256) || digest_eq(digest, &copy->sha1);
-}
-
-/* Other bytes than a client expects cost it a minute of retries, and end in an error that explains nothing.
- */
-static void check_expectation(struct passage *passage, bool was_listed_whole)
-{
-    const struct copy *copy = alteration_of(passage).copy;
-    const struct digest *expected = &passage->ask->expected;
-    if (!copy)
-        return;
-    was_listed_whole = recall_expectation(passage) || was_listed_whole;
-    if (expected->kind ? is_hash_of(expected, copy) : !was_listed_whole)
-        return;
-    passage->finding.facts.expectation = was_listed_whole ? EXPECTS_AS_LISTED : EXPECTS_OTHER_HASH;
-    passage_decide(passage);
 }
 
 static bool log_delivery(struct passage *passage, const struct pin *original, const struct pin *delivered,
@@ -119,7 +67,8 @@ static bool deliver(struct passage *passage, struct err *err)
     const struct listed_file *file = passage->finding.facts.file;
     AUTO(download_close) struct download original = DOWNLOAD_NONE;
     AUTO(download_close) struct download copy = DOWNLOAD_NONE;
-    struct download *download = alteration_of(passage).changes_bytes ? &copy : &original;
+    struct download *download =
+        facts_alteration(&passage->finding.facts, passage->profile).changes_bytes ? &copy : &original;
     if (!download_open(gate, package, file, ask->deadline_ms, &original, err))
         return passage_refuse_if_mismatch(passage, err);
     if (download == &copy && !strip_open(gate, package, file, &original, ask->deadline_ms, &copy, err))
@@ -141,14 +90,10 @@ static bool try_file(struct gate *gate, struct arena *arena, const struct ask *a
     AUTO(passage_end) struct passage passage = passage_start(gate, arena, ask, answer);
     if (!passage_find_file(&passage, err))
         return false;
-    bool was_listed_whole = may_expect_original(&passage);
-    if (!examine(&passage, err)) {
-        if (was_listed_whole)
-            remember_expectation(&passage);
+    if (!examine(&passage, err))
         return refuse_or_fail(&passage, err);
-    }
     if (!passage_is_refused(&passage))
-        check_expectation(&passage, was_listed_whole);
+        expectation_check(&passage);
     return passage_is_refused(&passage) ? passage_refuse(&passage, err) : deliver(&passage, err);
 }
 

@@ -1,6 +1,6 @@
 /* The documents in which an upstream vouches for its files: attestations, and its signing keys. Each comes
  * from the cache, or from one fetch however many wait. A cached one that is due still serves while the
- * upstream is down. */
+ * upstream is down; that there is none does not. */
 #pragma once
 
 #include "gate/package.h"

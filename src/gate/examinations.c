@@ -97,7 +97,7 @@ static bool add_passengers(struct gate *gate, struct package *package, const str
 }
 
 static bool take_inspection(struct gate *gate, struct package *package, const struct listed_file *file,
-                            struct str text, struct err *err)
+                            struct str text, int64_t epoch, struct err *err)
 {
     LOCK(&package->examinations_mutex);
     struct examination *draft = draft_for(package, file, err);
@@ -107,6 +107,7 @@ static bool take_inspection(struct gate *gate, struct package *package, const st
         return false;
     draft->inspection = inspection;
     draft->record = sha256_of(text);
+    draft->inspected_epoch = epoch;
     draft->routes = inspection->routes;
     for (size_t i = 0; i < inspection->hooks.count; i++)
         draft->routes |= ROUTE_BIT(inspection->hooks.items[i].route);
@@ -156,7 +157,7 @@ static bool read_inspection(struct gate *gate, struct package *package, const st
     struct sha256 claim;
     return !file ||
            (examinations_claim(package, file, &claim, err) &&
-            (!sha256_eq(&claim, &row->claim) || take_inspection(gate, package, file, row->text, err)));
+            (!sha256_eq(&claim, &row->claim) || take_inspection(gate, package, file, row->text, 0, err)));
 }
 
 static bool read_copy(struct package *package, const struct copy_row *row, struct err *err)
@@ -198,18 +199,20 @@ bool examinations_read(struct gate *gate, struct package *package, struct err *e
 
 static void announce(struct gate *gate, struct package *package, bool is_news)
 {
-    gate->epoch += is_news;
+    if (is_news)
+        gate->epoch++; /* all listings and trees are judged again */
     catalog_reweigh(gate->catalog, package);
 }
 
 bool examinations_add_inspection(struct gate *gate, struct package *package, const struct listed_file *file,
                                  struct str text, struct err *err)
 {
-    if (!take_inspection(gate, package, file, text, err))
+    if (!take_inspection(gate, package, file, text, gate->epoch + 1, err))
         return false;
     const struct examination *examination = examination_of(package, file);
     announce(gate, package,
              file->routes || examination->routes || examination->inspection->defect.len ||
+                 examination->inspection->bundled_stray.address.len ||
                  examination_bears_on_tree(examination));
     return true;
 }

@@ -34,6 +34,7 @@ bool examiner_answer(struct gate *gate, struct mandate *mandate, struct package 
         return true;
     if (question.file == judged)
         return false;
-    err_wrap(err, "compare it with " STR_FMT, STR_ARG(question.file->name));
+    err_wrap(err, "it is under suspect_age, and must be compared with " STR_FMT,
+             STR_ARG(question.file->name));
     return err->kind == ERR_MISMATCH && err_as(err, ERR_UPSTREAM);
 }

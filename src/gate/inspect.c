@@ -43,7 +43,7 @@ static bool look_inside(struct inspect_job *job, struct str *text, struct err *e
     }
     inspection.findings = job->findings;
     inspection.rules = *script_rules_digest(job->rulebook->script_rules);
-    struct buf json = buf_start(job->arena, INSPECTION_TEXT_MAX);
+    struct buf json = buf_start(job->arena, 4 * INSPECTION_TEXT_MAX);
     inspection_emit(&json, &inspection);
     return buf_finish(&json, text, err) || upstream_blame(job->package->subject.upstream, err);
 }

@@ -1,5 +1,5 @@
 /* The way of a request for a listing. */
-#include "gate/passage.h"
+#include "gate/expectation.h"
 #include "gate/rendering.h"
 #include "gate/roster.h"
 
@@ -26,8 +26,8 @@ static bool send_rendering(struct passage *passage, const struct rendering *rend
 {
     struct answer *answer = passage->answer;
     note_hold(passage, &rendering->hold);
-    if (passage->profile->install_scripts == INSTALL_SCRIPTS_STRIP)
-        occupant_note_listing(passage->ask->caller->occupant, &passage->loaded.package->subject);
+    expectation_note_listing(passage, rendering->judged_epoch);
+
     answer->body = body_hold(rendering->body);
     answer->stale = passage->loaded.freshness == STALE;
     return !rendering->hold.notice.len ||

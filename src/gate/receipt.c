@@ -5,26 +5,29 @@
 #include "policy/explain.h"
 #include "policy/pedigree.h"
 
-/* An entry shows the start of what its record has in full. JSON may take six bytes for one. */
-#define HOOKS_ROOM ((size_t)800)
+/* An entry shows the start of what its record has in full. */
+#define HOOKS_ROOM ((size_t)500) /* within which another is begun */
 #define HOOK_PATH_SHOWN 60
 #define HOOK_TEXT_SHOWN 120
 #define BUILDER_TEXT_SHOWN 100
+
+static void emit_start(struct buf *json, const char *name, struct str text, size_t limit)
+{
+    struct buf printable = BUF_ON_STACK(8 * HOOK_TEXT_SHOWN);
+    buf_add_printable(&printable, utf8_head(text, limit));
+    emit_optional(json, name, utf8_head(buf_text(&printable), limit));
+}
 
 static void emit_hooks(struct buf *json, const struct inspection *inspection)
 {
     size_t end = json->len + HOOKS_ROOM;
     emit_array(json, "install_code");
-    for (size_t i = 0; i < inspection->hooks.count; i++) {
+    for (size_t i = 0; i < inspection->hooks.count && json->len < end; i++) {
         const struct hook *hook = &inspection->hooks.items[i];
-        struct buf members = BUF_ON_STACK(HOOKS_ROOM / 2);
-        emit_optional(&members, "path", utf8_head(hook->path, HOOK_PATH_SHOWN));
-        emit_optional(&members, "text", utf8_head(hook->text, HOOK_TEXT_SHOWN));
-        if (json->len + members.len > end)
-            break;
         emit_object(json, NULL);
         emit_cstr(json, "route", route_word(hook->route));
-        emit_json(json, NULL, members.failure ? STR_NONE : buf_text(&members));
+        emit_start(json, "path", hook->path, HOOK_PATH_SHOWN);
+        emit_start(json, "text", hook->text, HOOK_TEXT_SHOWN);
         emit_object_end(json);
     }
     emit_array_end(json);

@@ -43,6 +43,7 @@ static bool fill(const struct commission *commission, struct rendering *renderin
     const struct package *package = commission->package;
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
     struct judgement judgement;
+    rendering->judged_epoch = commission->gate->epoch;
     if (!scratch || !judge_package(scratch, commission->steering,
                                    commission->ask->caller->mandate->policy.profile, &judgement, err))
         return false;

@@ -11,6 +11,7 @@ struct rendering {
     struct ask ask; /* of which only what shapes a listing counts */
     struct str mandate_key;
     int64_t mandate_serial, ranges_revision;
+    int64_t judged_epoch; /* which a walk that examines files moves past that of its term */
     struct term term;
     struct sha256 fingerprint;
 

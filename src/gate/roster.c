@@ -24,7 +24,7 @@ struct occupant {
     LIST_ENTRY(occupant) link;
 
     pthread_mutex_t holds_mutex;
-    struct map holds, paths;
+    struct map holds, paths, listings;
 };
 
 struct roster {
@@ -93,6 +93,7 @@ static struct occupant *enrol(struct gate *gate, struct str key, const struct sa
     *occupant = (struct occupant){ .holds_mutex = PTHREAD_MUTEX_INITIALIZER,
                                    .holds.arena = arena,
                                    .paths.arena = arena,
+                                   .listings.arena = arena,
                                    .charter.as_of_ms = sandbox->as_of_ms };
     if (!arena_copy(arena, key, &occupant->key, err) || !arena_copy(arena, sandbox->id, &occupant->id, err) ||
         !arena_copy(arena, sandbox->profile, &occupant->charter.profile, err) ||
@@ -229,28 +230,35 @@ bool occupant_meets_hold(struct occupant *occupant, const struct sha256 *hold)
            map_put(&occupant->holds, key, occupant, &full);
 }
 
-bool occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
+void occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)
 {
     LOCK(&occupant->holds_mutex);
-    return map_remove(&occupant->holds, sha256_bytes(hold));
+    map_remove(&occupant->holds, sha256_bytes(hold));
 }
 
-static struct sha256 listing_key(const struct subject *subject)
-{
-    return subject_key(subject, STR("was listed"));
-}
+struct listed {
+    struct sha256 package;
+    int64_t epoch;
+};
 
-void occupant_note_listing(struct occupant *occupant, const struct subject *subject)
+bool occupant_note_listing(struct occupant *occupant, const struct sha256 *package, int64_t epoch)
 {
-    struct sha256 key = listing_key(subject);
-    occupant_meets_hold(occupant, &key);
-}
-
-bool occupant_had_listing(struct occupant *occupant, const struct subject *subject)
-{
-    struct sha256 key = listing_key(subject);
     LOCK(&occupant->holds_mutex);
-    return map_get(&occupant->holds, sha256_bytes(&key));
+    struct listed *listed = map_get(&occupant->listings, sha256_bytes(package));
+    struct err full;
+    if (!listed && !(listed = ARENA_NEW(occupant->arena, struct listed, 1, &full)))
+        return false;
+    *listed = (struct listed){ *package, epoch };
+    return map_put(&occupant->listings, sha256_bytes(&listed->package), listed, &full);
+}
+
+bool occupant_listing_epoch(struct occupant *occupant, const struct sha256 *package, int64_t *epoch)
+{
+    LOCK(&occupant->holds_mutex);
+    const struct listed *listed = map_get(&occupant->listings, sha256_bytes(package));
+    if (listed)
+        *epoch = listed->epoch;
+    return listed;
 }
 
 bool occupant_note_lead(struct occupant *occupant, const struct lead *lead)

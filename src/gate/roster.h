@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gate/judgement.h"
-#include "gate/package.h"
+
 #include "gate/parts.h"
 
 MUST_CHECK struct roster *roster_new(struct err *);
@@ -15,13 +15,11 @@ MUST_CHECK bool caller_renew(struct gate *, struct caller *, struct err *);
 
 /* True the first time that a sandbox meets this hold, which should then be logged. */
 bool occupant_meets_hold(struct occupant *, const struct sha256 *hold);
-/* True if it had met it. */
-bool occupant_forget_hold(struct occupant *, const struct sha256 *hold);
+void occupant_forget_hold(struct occupant *, const struct sha256 *hold);
 
-/* A client that has not asked for a package's listing goes by a lockfile. These are kept while there is room.
- */
-void occupant_note_listing(struct occupant *, const struct subject *);
-bool occupant_had_listing(struct occupant *, const struct subject *);
+/* The gate's epoch as of the last listing of a package that a sandbox got. It is kept while there is room. */
+bool occupant_note_listing(struct occupant *, const struct sha256 *package, int64_t epoch);
+bool occupant_listing_epoch(struct occupant *, const struct sha256 *package, int64_t *epoch);
 
 /* npm resolves a whole tree before it downloads, so it meets a refused name before the parent whose download
  * would give the path. The first lead to each name is kept, while there is room, for that refusal to repeat.

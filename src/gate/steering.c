@@ -149,9 +149,13 @@ static bool examine_a_pick(struct expedition *expedition, struct chart *chart, c
         struct facts facts = facts_of(&chart->facts, pick->file);
         struct question question = question_about_code(&facts, atlas->profile, &pick->verdict, atlas->now_ms);
         struct err unanswered;
-        if (question.kind)
-            return examiner_answer(expedition->gate, expedition->mandate, chart->source, pick->file, question,
-                                   deadline_ms, &unanswered);
+        if (!question.kind)
+            continue;
+        if (examiner_answer(expedition->gate, expedition->mandate, chart->source, pick->file, question,
+                            deadline_ms, &unanswered))
+            return true;
+        expedition->term.until_ms = expedition->term.from_ms; /* so that the next listing tries again */
+        break;
     }
     return false;
 }
@@ -161,10 +165,13 @@ static struct walk *walk_and_examine(struct expedition *expedition, struct chart
 {
     struct walk *walk = walk_approaches(expedition, chart, all, err);
     int64_t deadline_ms = monotonic_ms() + ALL_ANSWERS_MS;
-    for (int answers = 0; walk; walk = walk_approaches(expedition, chart, all, err))
-        if (!walk_is_outdated(walk) &&
-            (answers++ == ANSWERS_MAX || !examine_a_pick(expedition, chart, all, walk, deadline_ms)))
+    for (int answers = 0; walk; walk = walk_approaches(expedition, chart, all, err)) {
+        if (walk_is_outdated(walk))
+            continue;
+        if (answers == ANSWERS_MAX || !examine_a_pick(expedition, chart, all, walk, deadline_ms))
             break;
+        answers++;
+    }
     return walk;
 }
 

@@ -17,6 +17,7 @@ struct page {
 /* What stripping changes about a file. */
 struct alteration {
     bool drops_code;         /* from its listing */
+    bool may_keep_code;      /* in the file, if its digest turns out to be waived */
     bool changes_bytes;      /* or may; then no hash, signature or attestation of the upstream's holds */
     const struct copy *copy; /* null until it has been made */
 };

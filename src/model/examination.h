@@ -24,6 +24,8 @@ struct examination {
     struct sha256 record; /* the digest of that, as the log keeps it */
     route_set routes;     /* those of the file, and of scripts that only its listing has */
     LIST(struct passenger) passengers;
+    int64_t inspected_epoch; /* the gate's first whose listings are sure to show it; 0 if it came from the
+                                store */
 
     const struct copy *copy;
 

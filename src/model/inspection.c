@@ -105,8 +105,10 @@ void inspection_emit(struct buf *json, const struct inspection *inspection)
     emit_optional(json, "defect", inspection->defect);
     emit_routes(json, "routes", inspection->routes);
     inspection_emit_members(json, inspection);
-    emit_optional(json, "stray_name", inspection->stray_name);
-    emit_optional(json, "stray_address", inspection->stray_address);
+    emit_optional(json, "stray_name", inspection->locked_stray.name);
+    emit_optional(json, "stray_address", inspection->locked_stray.address);
+    emit_optional(json, "bundled_stray_name", inspection->bundled_stray.name);
+    emit_optional(json, "bundled_stray_address", inspection->bundled_stray.address);
     emit_optional(json, "own_name", inspection->own_name);
     emit_optional(json, "own_version", inspection->own_version);
     emit_optional(json, "own_needs", inspection->own_needs);
@@ -212,8 +214,10 @@ bool inspection_read(struct arena *arena, struct str json, struct inspection *ou
         { "defect", &found->defect },
         { "code", &code },
         { "script_rules", &rules },
-        { "stray_name", &found->stray_name },
-        { "stray_address", &found->stray_address },
+        { "stray_name", &found->locked_stray.name },
+        { "stray_address", &found->locked_stray.address },
+        { "bundled_stray_name", &found->bundled_stray.name },
+        { "bundled_stray_address", &found->bundled_stray.address },
         { "own_name", &found->own_name },
         { "own_version", &found->own_version },
         { "own_needs", &found->own_needs },

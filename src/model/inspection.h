@@ -9,7 +9,7 @@
 #define HOOK_TEXT_MAX ((size_t)1024)
 #define BUNDLED_MAX 10000
 #define SCRIPT_FINDINGS_MAX 100
-#define INSPECTION_TEXT_MAX (32 * MIB)
+#define INSPECTION_TEXT_MAX (2 * MIB) /* without the findings */
 
 /* The ways in which installing a package runs code. */
 enum route {
@@ -55,6 +55,11 @@ struct script_finding {
 
 typedef LIST(struct script_finding) script_finding_list;
 
+/* A package that comes from git, a URL or a file. */
+struct stray {
+    struct str name, address; /* the address is empty if there is none */
+};
+
 struct inspection {
     /* Why readers would differ over the archive, or which limit it is over. Nothing else is then set. */
     struct str defect;
@@ -63,8 +68,8 @@ struct inspection {
     LIST(struct hook) hooks; /* the first HOOKS_MAX */
     struct sha256 code; /* of all hooks and the files that they start, whatever the version; zero without */
     LIST(struct bundled) bundled;
-    struct str stray_name,
-        stray_address; /* a package that its shrinkwrap takes from git, a file or the like */
+    struct stray locked_stray;  /* in its shrinkwrap */
+    struct stray bundled_stray; /* that a package in its bundle depends on */
 
     /* Where its own manifest and its listing disagree: "name", "version", "scripts", "dependencies". */
     str_list differences;

@@ -26,6 +26,14 @@ const struct need *needs_find_url(const struct needs *needs)
     return NULL;
 }
 
+const struct need *needs_find_bundled_url(const struct needs *needs)
+{
+    for (size_t i = 0; i < needs->list.count; i++)
+        if (needs->list.items[i].kind == NEED_BUNDLED && needs->list.items[i].source == FROM_URL)
+            return &needs->list.items[i];
+    return NULL;
+}
+
 struct str need_version(const struct need *need)
 {
     struct str version = need->exact ? str_trim(need->range) : STR_NONE;

@@ -45,3 +45,5 @@ struct needs {
 
 /* The first need that a plain install would fetch from elsewhere than the registry, or null. */
 const struct need *needs_find_url(const struct needs *);
+/* The first that is said to be bundled, and that a client which disregards that would fetch from a URL. */
+const struct need *needs_find_bundled_url(const struct needs *);

@@ -77,14 +77,18 @@ static bool check_no_stand_in(struct str manifest, struct err *err)
            err_set(err, ERR_INVALID, "it holds a second manifest, in `_data`");
 }
 
-static bool read_manifest(struct arena *arena, struct unpacker *unpacker, const struct member *member,
-                          struct str *text, struct str *manifest, struct err *err)
+static bool check_manifest_member(const struct member *member, struct err *err)
 {
     if (member->kind != MEMBER_FILE)
         return err_set(err, ERR_INVALID, "it is a link, which only some clients follow");
     if (member->size > (int64_t)MANIFEST_MAX)
         return err_set(err, ERR_TOO_BIG, "it is larger than %zu MiB", MANIFEST_MAX / MIB);
-    return unpack_read(unpacker, arena, MANIFEST_MAX, text, err) && scan_document(*text, manifest, err) &&
+    return true;
+}
+
+static bool parse_manifest(struct str text, struct str *manifest, struct err *err)
+{
+    return scan_document(text, manifest, err) &&
            (scan_is_object(*manifest) || err_set(err, ERR_INVALID, "it is not a JSON object")) &&
            check_no_stand_in(*manifest, err);
 }
@@ -92,8 +96,11 @@ static bool read_manifest(struct arena *arena, struct unpacker *unpacker, const 
 bool contents_read_manifest(struct arena *arena, struct unpacker *unpacker, const struct member *member,
                             struct str *text, struct str *manifest, struct err *err)
 {
-    return read_manifest(arena, unpacker, member, text, manifest, err) ||
-           err_wrap(err, STR_FMT, NAME_ARG(member->path));
+    if (!check_manifest_member(member, err))
+        return err_wrap(err, STR_FMT, NAME_ARG(member->path));
+    if (!unpack_read(unpacker, arena, MANIFEST_MAX, text, err)) /* which names the member itself */
+        return false;
+    return parse_manifest(*text, manifest, err) || err_wrap(err, STR_FMT, NAME_ARG(member->path));
 }
 
 static bool read_labels(const struct pass *pass, struct packed *package)

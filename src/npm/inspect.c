@@ -47,10 +47,8 @@ static bool add_lock(const struct job *job, const struct packed_lock *lock)
         return err_set(job->err, ERR_INVALID, STR_FMT, STR_ARG(lock->defect));
     if (!lock->says.is_route)
         return true;
-    if (!job->report->stray_address.len) {
-        job->report->stray_name = lock->says.stray_name;
-        job->report->stray_address = lock->says.stray_address;
-    }
+    if (!job->report->locked_stray.address.len)
+        job->report->locked_stray = (struct stray){ lock->says.stray_name, lock->says.stray_address };
     if (!inspector_add_file(job->inspector, &(struct hook){ ROUTE_SHRINKWRAP, lock->path, STR_NONE },
                             job->err))
         return false;
@@ -66,11 +64,32 @@ static bool promises_shrinkwrap(const struct job *job, const struct packed *pack
            (!package->folder.len && is_truthy(scan_get(job->brief, "_hasShrinkwrap")));
 }
 
+/* npm fetches what a bundle lacks at the next install. */
+static bool find_bundled_stray(const struct job *job, const struct packed *package)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(8 * MANIFEST_MAX, job->err);
+    struct stray *stray = &job->report->bundled_stray;
+    struct needs needs;
+    if (!scratch || !npm_read_needs(scratch, package->manifest, &needs, job->err))
+        return false;
+    size_t kept = 0; /* workspaces bundle each other by path, and that leads nowhere */
+    for (size_t i = 0; i < needs.list.count; i++)
+        if (needs.list.items[i].source == FROM_URL)
+            needs.list.items[kept++] = needs.list.items[i];
+    needs.list.count = kept;
+    const struct need *need = needs_find_url(&needs);
+    need = need ? need : needs_find_bundled_url(&needs);
+    return !need || stray->address.len ||
+           (arena_copy(job->arena, utf8_head(need->name, LABEL_MAX), &stray->name, job->err) &&
+            arena_copy(job->arena, utf8_head(need->range, LABEL_MAX), &stray->address, job->err));
+}
+
 static bool add_bundled(const struct job *job, const struct packed *package)
 {
     struct bundled bundled = { .path = str_head(package->folder, package->folder.len - 1) };
     return read_label(job, package->manifest, "name", &bundled.name) &&
            read_label(job, package->manifest, "version", &bundled.version) &&
+           find_bundled_stray(job, package) &&
            LIST_PUSH(job->arena, &job->report->bundled, bundled, job->err);
 }
 

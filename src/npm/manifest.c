@@ -128,13 +128,14 @@ void manifest_emit(struct buf *json, const struct view *view, const struct liste
                    bool abbreviated)
 {
     struct str dist = STR_NONE;
-    bool has_install_script = false, drops_code = view_alteration(view, file).drops_code;
+    struct alteration alteration = view_alteration(view, file);
+    bool has_install_script = alteration.may_keep_code; /* npm then looks into the file */
     emit_object(json, NULL);
     emit_str(json, "name", view->listing->name);
     emit_str(json, "version", file->version);
     struct scan_member member;
     for (struct scan scan = scan_object(npm_version_of(file)->manifest); scan_member(&scan, &member);) {
-        if (drops_code && emit_without_code(json, &member, abbreviated))
+        if (alteration.drops_code && emit_without_code(json, &member, abbreviated))
             continue;
         if (str_is(member.name, "scripts"))
             has_install_script |= runs_at_install(member.value);

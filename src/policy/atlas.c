@@ -300,6 +300,8 @@ bool atlas_supply_contents(struct atlas *atlas, struct lack *lack, struct str su
         !check_license(atlas, contents, summary, &fault) || !add_inspected(atlas, contents, &fault))
         return atlas_supply_fault(atlas, lack, &fault, err);
     contents->url_dependency = needs_find_url(&contents->needs);
+    if (!contents->url_dependency && atlas->profile->install_scripts != INSTALL_SCRIPTS_FLAG)
+        contents->url_dependency = needs_find_bundled_url(&contents->needs); /* Yarn would, and run it */
     meet(atlas, lack);
     return true;
 }

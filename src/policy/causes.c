@@ -76,22 +76,24 @@ static void add_horizon(struct buf *text, const struct facts *facts)
              time_text_seconds(standing->as_of_ms).text);
 }
 
-static void add_url_dependency(struct buf *text, const struct facts *facts)
+static void add_url_dependency(struct buf *text, const struct facts *facts, const struct profile *profile)
 {
     const struct need *need = facts->url_dependency;
-    struct need stray = { 0 };
-    if (!need && facts->inspection)
-        stray =
-            (struct need){ .name = facts->inspection->stray_name, .range = facts->inspection->stray_address };
-    need = need ? need : &stray;
+    const struct stray *stray =
+        need ? &(struct stray){ need->name, need->range } : facts_stray(facts, profile);
+    if (!stray) /* by now it is known to be stripped */
+        return;
     if (facts->file) {
-        buf_adds(text, need == &stray ? "its shrinkwrap takes " : "it takes ");
-        buf_add_quote(text, need->name.len ? need->name : STR("a dependency"));
+        buf_adds(text, need                                        ? "it"
+                       : stray == &facts->inspection->locked_stray ? "its shrinkwrap"
+                                                                   : "a package that it bundles");
+        buf_adds(text, " takes ");
+        buf_add_quote(text, stray->name.len ? stray->name : STR("a dependency"));
     } else {
         buf_adds(text, "it comes");
     }
     buf_adds(text, " from ");
-    buf_add_address(text, need->range);
+    buf_add_address(text, stray->address);
     buf_adds(text, ", which goes around the gate");
 }
 
@@ -192,7 +194,7 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
         buf_addf(text, ", and must be %s old", duration_text(profile->min_package_age_ms).text);
         break;
     case RULE_URL_DEPENDENCY:
-        add_url_dependency(text, facts);
+        add_url_dependency(text, facts, profile);
         break;
     case RULE_FREEZE:
         add_freeze(text, facts);
@@ -205,8 +207,12 @@ static void add_own_cause(struct buf *text, const struct facts *facts, const str
     case RULE_UNKNOWN_AGE:
         buf_adds(text, "the upstream gives no date for it");
         break;
+    case RULE_PROVENANCE:
+    case RULE_PROVENANCE_DOWNGRADE:
+        explain_provenance_cause(text, facts, profile, rule);
+        break;
     default:
-        explain_examined_cause(text, facts, profile, rule);
+        explain_code_cause(text, facts, profile, rule);
     }
     if (RULE_BIT(rule) & RULES_OF_YOUTH)
         add_if_any(text, ", though it is the fix for ", facts_exposure(facts).fixes);

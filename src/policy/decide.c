@@ -259,10 +259,17 @@ static int64_t license(const struct facts *facts, const struct profile *profile)
     return for_good_if(facts->denied_license.len);
 }
 
-bool facts_stray(const struct facts *facts, const struct profile *profile)
+/* A bundle mostly holds what it depends on, so that counts only where no install-time code may run. */
+const struct stray *facts_stray(const struct facts *facts, const struct profile *profile)
 {
-    return facts->inspection && facts->inspection->stray_address.len &&
-           !facts_alteration(facts, profile).drops_code;
+    const struct inspection *inspection = facts->inspection;
+    if (!inspection)
+        return NULL;
+    if (inspection->bundled_stray.address.len && profile->install_scripts != INSTALL_SCRIPTS_FLAG)
+        return &inspection->bundled_stray;
+    bool keeps_shrinkwrap =
+        inspection->locked_stray.address.len && !facts_alteration(facts, profile).drops_code;
+    return keeps_shrinkwrap ? &inspection->locked_stray : NULL;
 }
 
 static int64_t url_dependency(const struct facts *facts, const struct profile *profile)
@@ -301,7 +308,12 @@ static int64_t provenance_downgrade(const struct facts *facts, const struct prof
 
 static int64_t new_install_script(const struct facts *facts, const struct profile *profile)
 {
-    return facts_gain(facts, profile).routes ? facts_suspect_until(facts, profile) : ALWAYS_CLEAR;
+    struct gain gain = facts_gain(facts, profile);
+    if (!gain.routes)
+        return ALWAYS_CLEAR;
+    struct facts first = facts_of(facts->package, gain.first);
+    int64_t first_ms = facts_suspect_until(&first, profile), own_ms = facts_suspect_until(facts, profile);
+    return MIN(first_ms, own_ms);
 }
 
 static int64_t freeze(const struct facts *facts, const struct profile *profile)

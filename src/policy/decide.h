@@ -98,9 +98,8 @@ bool facts_are_scanned(const struct facts *);
 const struct release *facts_release(const struct facts *); /* or null */
 /* When a release that has changed for the worse has waited long enough. */
 int64_t facts_suspect_until(const struct facts *, const struct profile *);
-/* Whether installing it, as the profile delivers it, would fetch what its shrinkwrap names around the gate.
- */
-bool facts_stray(const struct facts *, const struct profile *);
+/* What something inside it would have npm fetch around the gate, as the profile delivers it. May be null. */
+const struct stray *facts_stray(const struct facts *, const struct profile *);
 struct exposure facts_exposure(const struct facts *);
 /* When a package that was missed was registered after all; 0 if it is no such phantom. */
 int64_t facts_appeared_ms(const struct package_facts *);

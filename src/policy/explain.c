@@ -170,7 +170,8 @@ size_t explain_flags(const struct facts *facts, const struct profile *profile, c
         out[count++] = "script-unread";
     if (facts->inspection && facts->inspection->differences.count)
         out[count++] = "manifest-mismatch";
-    if (!verdict->refused && facts_alteration(facts, profile).drops_code)
+    struct alteration alteration = facts_alteration(facts, profile);
+    if (!verdict->refused && alteration.drops_code && !alteration.may_keep_code)
         out[count++] = "stripped";
     if (facts->provenance && provenance_has_unknown_root(facts->provenance) &&
         facts_want_provenance(facts, profile))

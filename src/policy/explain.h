@@ -10,8 +10,9 @@ bool explain_is_about_name(const struct facts *, const struct profile *, const s
 
 /* What makes the rule apply, to follow a package's name and a colon. */
 void explain_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
-/* Its part for `archive` and the rules about code and provenance. */
-void explain_examined_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
+/* Its parts for `archive` and the rules about code, and for those about provenance. */
+void explain_code_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
+void explain_provenance_cause(struct buf *, const struct facts *, const struct profile *, enum rule);
 /* The cause of the leading rule and what to do next, likewise. The suggestion is a version, or empty. */
 void explain_refusal(struct buf *, const struct facts *, const struct profile *, const struct verdict *,
                      struct str suggestion);

@@ -21,6 +21,7 @@ bool facts_have_unread_code(const struct facts *);
 struct gain {
     const struct listed_file *baseline; /* null if it has no code, or no line */
     route_set routes;
-    bool is_open; /* an inspection of the baseline could change it */
+    const struct listed_file *first; /* of the releases since, which all have that code; may be its own */
+    bool is_open;                    /* an inspection of the baseline could change it */
 };
 struct gain facts_gain(const struct facts *, const struct profile *);

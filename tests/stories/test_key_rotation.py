@@ -68,7 +68,10 @@ def test_a_retired_key_signs_nothing_more(gate, machine):
     gate.create_sandbox()
     late = machine.write("late.checkpoint", gate.log.checkpoint())
     gate.data = original
-    assert "retired at entry 1" in gate.cli("log", "verify", "--key", first, "--checkpoint", late, expect=1).stderr
+    assert (
+        "retired at entry 1"
+        in gate.cli("log", "verify", "--key", first, "--checkpoint", late, expect=1).stderr
+    )
     shutil.copy(copy / "log.key", original)
     assert "was rotated" in gate.cli("sandbox", "create", expect=2).stderr
 

@@ -71,7 +71,7 @@ static void assert_held(enum rule rule, const struct history_case cases[], size_
             if (!(verdict.refused & RULE_BIT(rule)))
                 continue;
             buf_addf(&held, "%s" STR_FMT, held.len ? " " : "", STR_ARG(facts.version));
-            assert_int_equal(verdict.eligible_ms, facts.file->date.ms + profile.suspect_age_ms);
+            assert_in_range(verdict.eligible_ms, NOW + 1, facts.file->date.ms + profile.suspect_age_ms);
         }
         if (!str_is(buf_text(&held), cases[i].held))
             fail_msg("%s: held \"%s\"", cases[i].history, held.ptr);
@@ -87,6 +87,8 @@ TEST(a_release_that_gains_code_waits)
         { "1.0.0 400 p, 1.0.1 5 pq", "1.0.1" },
         { "1.0.0 400, 1.0.1 10 p, 1.0.2 5 p", "1.0.1 1.0.2" },
         { "1.0.0 400, 1.0.1 40 p, 1.0.2 5 p", "" },
+        { "1.0.0 400, 1.0.1 35 p, 1.0.2 10 p", "" },
+        { "1.0.0 400, 1.0.1 35 p, 1.0.2 20, 1.0.3 10 p", "1.0.3" },
         { "1.0.0 400 p, 1.1.0 200, 1.2.0 5 p", "1.2.0" },
         { "1.0.0 400, 2.0.0 5 p", "2.0.0" },
         { "1.0.0 400 p, 2.0.0 200, 1.0.1 5 p", "" },

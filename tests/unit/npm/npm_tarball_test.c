@@ -206,8 +206,8 @@ TEST(a_stray_address_is_reported)
         MANIFEST(""), PACKED("npm-shrinkwrap.json", PINNED(",'resolved':'https://files.example/x.tgz'"))
     };
     struct inspection found = inspect_files(files, NULL).inspection;
-    assert_str(found.stray_name, "ms");
-    assert_str(found.stray_address, "https://files.example/x.tgz");
+    assert_str(found.locked_stray.name, "ms");
+    assert_str(found.locked_stray.address, "https://files.example/x.tgz");
 }
 
 TEST(a_script_that_only_the_listing_has_is_a_hook_but_no_route)
