@@ -156,10 +156,12 @@ static void add_code(struct buf *line, struct str hooks)
     struct str hook;
     const char *opening = " (";
     for (struct scan scan = scan_array(hooks); scan_item(&scan, &hook); opening = "; ") {
-        struct str text = text_of(line->arena, scan_get(hook, "text"));
-        buf_addf(line, "%s" STR_FMT ": " STR_FMT, opening,
-                 STR_ARG(text_of(line->arena, scan_get(hook, "route"))),
-                 STR_ARG(text.len ? text : text_of(line->arena, scan_get(hook, "path"))));
+        struct str text = text_of(line->arena, scan_get(hook, "text")),
+                   path = text_of(line->arena, scan_get(hook, "path"));
+        buf_addf(line, "%s" STR_FMT, opening, STR_ARG(text_of(line->arena, scan_get(hook, "route"))));
+        if (path.len && !str_is(path, "package.json"))
+            buf_addf(line, " in " STR_FMT, STR_ARG(path));
+        buf_addf(line, "%s" STR_FMT, text.len ? ": " : "", STR_ARG(text));
     }
     buf_adds(line, hooks.len ? ")" : "");
 }
@@ -169,6 +171,8 @@ static void describe_flagged(struct buf *line, struct str item)
     add_package(line, purl_of(line->arena, item, "package"));
     add_words(line, ": ", scan_get(item, "flags"));
     add_words(line, ": would be refused for ", scan_get(item, "would_refuse"));
+    if (!scan_get(item, "flags").len && !scan_get(item, "would_refuse").len)
+        buf_adds(line, ": waived");
     add_code(line, scan_get(item, "install_code"));
 }
 

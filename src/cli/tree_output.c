@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "policy/explain.h"
+#include "policy/install_code.h"
 #include "policy/pedigree.h"
 
 #include <inttypes.h>
@@ -32,7 +33,7 @@ struct output {
     struct buf *text;
     const struct checkup *checkup;
     struct map counted, said;
-    int64_t counts[COUNT(labels)];
+    int64_t counts[COUNT(labels)], examined, attested;
 };
 
 struct place {
@@ -113,14 +114,15 @@ static struct buf *start_detail(struct buf *text, size_t depth, const char *labe
     return text;
 }
 
-static void add_inspection(struct buf *text, const struct inspection *inspection, size_t depth)
+static void add_inspection(struct buf *text, const struct inspection *inspection, const char *verb,
+                           size_t depth)
 {
     for (size_t i = 0; i < MIN(inspection->hooks.count, HOOKS_SHOWN); i++) {
-        buf_add_hook(start_detail(text, depth, "runs"), &inspection->hooks.items[i]);
+        buf_add_hook(start_detail(text, depth, verb), &inspection->hooks.items[i]);
         buf_addc(text, '\n');
     }
     if (inspection->hooks.count > HOOKS_SHOWN)
-        buf_addf(start_detail(text, depth, "runs"), "%zu more\n", inspection->hooks.count - HOOKS_SHOWN);
+        buf_addf(start_detail(text, depth, verb), "%zu more\n", inspection->hooks.count - HOOKS_SHOWN);
     for (size_t i = 0; i < inspection->findings.count; i++) {
         buf_add_script_finding(start_detail(text, depth, "matches"), &inspection->findings.items[i]);
         buf_addc(text, '\n');
@@ -148,7 +150,12 @@ static bool add_line(struct output *output, const struct branch *branch, size_t 
     if (!note(&output->counted, buf_text(&name), &is_new, err))
         return false;
     if (is_new && output->checkup->is_deep && facts_are_scanned(&branch->facts))
-        add_inspection(output->text, branch->facts.inspection, depth);
+        add_inspection(
+            output->text, branch->facts.inspection,
+            facts_alteration(&branch->facts, output->checkup->profile).drops_code ? "loses" : "runs", depth);
+    output->examined += is_new && branch->facts.inspection;
+    output->attested +=
+        is_new && branch->facts.provenance && branch->facts.provenance->attestation == PROOF_VERIFIED;
     output->counts[branch->state] += is_new;
     return true;
 }
@@ -229,6 +236,9 @@ static void add_count(const struct output *output)
     const struct checkup *checkup = output->checkup;
     buf_adds(output->text, output->counted.count || output->said.count ? "\n" : "");
     buf_addf(output->text, "Advisories: " STR_FMT "\n", STR_ARG(checkup->mirror));
+    if (checkup->is_deep && checkup->profile->provenance != PROVENANCE_OFF)
+        buf_addf(output->text, "Provenance: verified for %" PRId64 " of %" PRId64 " files\n",
+                 output->attested, output->examined);
     buf_add_count(output->text, (int64_t)output->counted.count, "package");
     buf_addf(output->text, " under the profile " STR_FMT, STR_ARG(checkup->profile->name));
     const char *separator = ":";

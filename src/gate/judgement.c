@@ -148,8 +148,9 @@ static bool is_held(const struct judgement *judgement, const struct listed_file 
     const rule_set commonplace =
         RULE_BIT(RULE_URL_DEPENDENCY) | RULE_BIT(RULE_INSTALL_SCRIPT) | RULE_BIT(RULE_PROVENANCE);
     const struct verdict *verdict = verdict_on(judgement, file);
+    const struct steer *steer = steer_of(judgement, file);
     return !view_allows(&judgement->view, file) && !verdict_is_absent(verdict) &&
-           (verdict->refused & ~commonplace || steer_of(judgement, file));
+           (verdict->refused & ~commonplace || (steer && steer->is_likely_wanted));
 }
 
 static void emit_verdict(struct buf *json, const struct judgement *judgement, const struct listed_file *file)

@@ -15,7 +15,11 @@ static void emit_start(struct buf *json, const char *name, struct str text, size
 {
     struct buf printable = BUF_ON_STACK(8 * HOOK_TEXT_SHOWN);
     buf_add_printable(&printable, utf8_head(text, limit));
-    emit_optional(json, name, utf8_head(buf_text(&printable), limit));
+    if (text.len > limit || printable.len > limit) {
+        printable.len = utf8_head(buf_text(&printable), limit).len;
+        buf_adds(&printable, "...");
+    }
+    emit_optional(json, name, buf_text(&printable));
 }
 
 static void emit_hooks(struct buf *json, const struct inspection *inspection)

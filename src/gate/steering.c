@@ -23,7 +23,7 @@ static bool should_hide(const struct choice *choice, const struct node *node)
 }
 
 static bool add_steer(struct steering *steering, const struct choice *choice, const struct node *node,
-                      struct err *err)
+                      bool is_a_guess, struct err *err)
 {
     struct steer *steer = map_get(&steering->steers, node->file->version);
     bool hides = should_hide(choice, node);
@@ -34,19 +34,21 @@ static bool add_steer(struct steering *steering, const struct choice *choice, co
             return false;
         steer->is_hidden = true;
     }
+    steer->is_likely_wanted = steer->is_likely_wanted || !is_a_guess;
     if (hides && choice->pick && !steer->fallback.len)
         steer->fallback = choice->pick->file->version;
     steer->is_hidden = steer->fallback.len || (steer->is_hidden && hides);
     return true;
 }
 
-static bool add_steers(struct steering *steering, const struct choice *choice, struct err *err)
+static bool add_steers(struct steering *steering, const struct choice *choice, bool is_a_guess,
+                       struct err *err)
 {
     if (choice->outlook.fault)
         steering->term.until_ms = steering->term.from_ms;
     for (size_t i = 0; i < choice->passed.count; i++)
         if (verdict_is_setback(&choice->passed.items[i]->verdict) &&
-            !add_steer(steering, choice, choice->passed.items[i], err))
+            !add_steer(steering, choice, choice->passed.items[i], is_a_guess, err))
             return false;
     return true;
 }
@@ -69,7 +71,9 @@ static bool is_worth_walking(const struct atlas *atlas, const struct package_fac
     const struct profile *profile = atlas->profile;
     struct facts facts = facts_of(package, newest);
     struct verdict verdict = policy_decide(&facts, profile, atlas->now_ms);
-    if (verdict.refused & ~RULE_BIT(RULE_URL_DEPENDENCY) && verdict_is_setback(&verdict))
+    bool is_sdist = newest->routes & ROUTE_BIT(ROUTE_BUILD); /* as all were, long ago */
+    rule_set commonplace = RULE_BIT(RULE_URL_DEPENDENCY) | (is_sdist ? RULE_BIT(RULE_INSTALL_SCRIPT) : 0);
+    if (verdict.refused & ~commonplace && verdict_is_setback(&verdict))
         return true;
     return !package->ecosystem->summarize && newest->date.source == DATE_PUBLISHED &&
            newest->date.ms >= atlas->now_ms - profile->min_version_age_ms - profile->max_fallback_ms;
@@ -144,7 +148,8 @@ static bool examine_a_pick(struct expedition *expedition, struct chart *chart, c
         return false;
     for (size_t i = 0; i < all->count; i++) {
         const struct node *pick = walk->choices.items[i]->pick;
-        if (!pick || all->items[i].is_a_guess || pick->file->size > EXAMINED_SIZE_MAX)
+        if (!pick || all->items[i].is_a_guess || pick->file->is_for_elsewhere ||
+            pick->file->size > EXAMINED_SIZE_MAX)
             continue;
         struct facts facts = facts_of(&chart->facts, pick->file);
         struct question question = question_about_code(&facts, atlas->profile, &pick->verdict, atlas->now_ms);
@@ -190,7 +195,7 @@ bool steering_find(struct expedition *expedition, struct chart *chart, struct st
         &chart->facts, walk->options.now_ms, { .arena = expedition->arena }, expedition_term(expedition)
     };
     for (size_t i = 0; i < all.count; i++)
-        if (!add_steers(out, walk->choices.items[i], err))
+        if (!add_steers(out, walk->choices.items[i], all.items[i].is_a_guess, err))
             return false;
     return true;
 }

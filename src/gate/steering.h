@@ -8,7 +8,8 @@
 struct steer {
     struct facts facts; /* of the file that speaks for them */
     bool is_hidden;
-    struct str fallback; /* the clean version to which a range has stepped over it, if one has */
+    bool is_likely_wanted; /* by a range that is more than a guess */
+    struct str fallback;   /* the clean version to which a range has stepped over it, if one has */
 };
 
 /* It points into the expedition. */

@@ -151,8 +151,13 @@ static void suggest(struct expedition *expedition, struct chart *chart, struct f
         !nearest.count)
         return;
     const struct choice *root = choose_among(expedition, chart, nearest, &options, &unknown);
-    if (root && root->pick && !root->outlook.fault)
-        finding->suggestion = root->pick->file->version;
+    if (!root || !root->pick || root->outlook.fault)
+        return;
+    struct facts facts = facts_of(&chart->facts, root->pick->file);
+    bool may_be_as_risky = finding->verdict.refused & RULE_BIT(RULE_SCRIPT_RISK) && facts.file->routes &&
+                           !facts_are_scanned(&facts);
+    if (!may_be_as_risky)
+        finding->suggestion = facts.version;
 }
 
 void trial_advise(struct expedition *expedition, struct chart *chart, struct finding *finding)

@@ -41,6 +41,7 @@ struct listed_file {
     const struct need *url_dependency; /* one that its listing shows to lead around the gate */
     route_set routes;                  /* the install-time code that its listing shows */
     bool spares_build;                 /* a wheel that the usual sandbox takes, rather than the sdist */
+    bool is_for_elsewhere; /* its listing says that it is for another system or processor than this one */
     bool is_prerelease;
     bool is_signed;          /* by the registry */
     struct str attestations; /* what its listing says of them, such as a link; empty without any */

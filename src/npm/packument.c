@@ -5,6 +5,7 @@
 #include "model/names.h"
 #include "model/npm_spec.h"
 #include "npm/needs.h"
+#include "npm/platform.h"
 #include "npm/tarball.h"
 #include "npm/vouchers.h"
 
@@ -93,11 +94,16 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
 {
     struct npm_version *version = ARENA_NEW(arena, struct npm_version, 1, err);
     struct listed_file file = { .size = SIZE_UNKNOWN, .detail = version };
-    struct str dist, deprecated, required, optional, peers, repository;
+    struct str dist, deprecated, required, optional, peers, repository, os, cpu;
     const struct scan_field fields[] = {
-        { "repository", &repository },         { "dist", &dist },
-        { "deprecated", &deprecated },         { "dependencies", &required },
-        { "optionalDependencies", &optional }, { "peerDependencies", &peers },
+        { "os", &os },
+        { "cpu", &cpu },
+        { "repository", &repository },
+        { "dist", &dist },
+        { "deprecated", &deprecated },
+        { "dependencies", &required },
+        { "optionalDependencies", &optional },
+        { "peerDependencies", &peers },
     };
     scan_fields(member->value, fields, COUNT(fields));
     if (!version || !arena_copy(arena, member->name, &file.version, err) ||
@@ -110,6 +116,7 @@ static bool read_version(struct arena *arena, const struct scan_member *member, 
     }
     version->manifest = member->value;
     version->deprecated = says_something(deprecated);
+    file.is_for_elsewhere = !platform_is_ours(os, cpu);
     file.is_prerelease = version->semver.prerelease.len;
     file.routes = npm_listed_routes(member->value);
     if (!(has_only_plain_specs(required) && has_only_plain_specs(optional) && has_only_plain_specs(peers)) &&

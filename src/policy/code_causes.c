@@ -10,7 +10,7 @@
 void buf_add_hook(struct buf *text, const struct hook *hook)
 {
     buf_adds(text, route_word(hook->route));
-    if (hook->path.len && (!hook->text.len || hook->route > ROUTE_POSTINSTALL)) {
+    if (hook->path.len && !str_is(hook->path, "package.json")) {
         buf_adds(text, " in ");
         buf_add_quote(text, hook->path);
     }
@@ -26,9 +26,12 @@ void buf_add_script_finding(struct buf *text, const struct script_finding *findi
     buf_add_quote(text, finding->rule);
     buf_addf(text, " (%s) at ", severity_word(finding->severity));
     buf_add_quote(text, finding->path.len ? finding->path : STR("its listing"));
-    buf_addf(text, ":%" PRId64 ", '", finding->line);
-    buf_add_quote(text, finding->excerpt);
-    buf_adds(text, "': ");
+    if (finding->excerpt.len) {
+        buf_addf(text, ":%" PRId64 ", '", finding->line);
+        buf_add_quote(text, finding->excerpt);
+        buf_addc(text, '\'');
+    }
+    buf_adds(text, ": ");
     struct str reason = finding->reason;
     str_eat_suffix(&reason, ".");
     buf_add_quote(text, reason);

@@ -58,3 +58,19 @@ def test_every_sandbox_that_was_listed_the_original_is_told_to_retry(gate, regis
     assert hashlib.sha256(copy).hexdigest() != listed
     assert "retry" in second.download("pypi", "acme-tool").json["error"]
     assert second.download("pypi", "acme-tool").body == copy
+
+
+def test_a_listing_does_not_fetch_another_platforms_binary(gate, registry):
+    package = registry.npm("acme-darwin", os=["darwin"])
+    gate.use_profile(install_scripts="strip")
+    assert gate.offered("npm", "acme-darwin") == {"1.0.0"}
+    assert registry.requests_for(package["1.0.0"].path) == []
+
+
+def test_sdists_that_no_client_wants_are_withheld_without_a_word(gate, registry):
+    project = registry.pypi("tiny-pad", {"2.0.0": days_ago(100)})
+    project.add_sdist("2.0.0", days_ago(100))
+    project.add_sdist("0.8.3", days_ago(900))
+    gate.use_profile(install_scripts="strip")
+    assert gate.offered("pypi", "tiny-pad") == {"2.0.0"}
+    assert gate.log.entries("hold") == []
