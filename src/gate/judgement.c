@@ -233,10 +233,30 @@ static bool find_lead(struct arena *arena, const struct judgement *judgement, st
                      str_list_copy(arena, &flaw->path, &out->path, err));
 }
 
+/* npm compares a lockfile that has no URLs with the listing, and fails without asking for the file. */
+static bool mention_stripping(struct arena *arena, const struct judgement *judgement, struct str *out,
+                              struct err *err)
+{
+    const struct package_facts *package = judgement->steering->package;
+    if (judgement->profile->install_scripts != INSTALL_SCRIPTS_STRIP)
+        return true;
+    struct alteration alteration =
+        view_alteration(&judgement->view, package->ecosystem->pick(&judgement->view));
+    return !alteration.copy ||
+           arena_printf(
+               arena, out, err,
+               "Sandgate strips the install-time code of " STR_FMT
+               " (install-script), so a lockfile that pins "
+               "the original's hash fails; delete its entry there, or ask your security team for a waiver.",
+               STR_ARG(package->name));
+}
+
 bool judgement_describe_hold(struct arena *arena, const struct judgement *judgement, struct hold *out,
                              struct err *err)
 {
     *out = (struct hold){ 0 };
+    if (!mention_stripping(arena, judgement, &out->notice, err))
+        return false;
     if (!judgement->hidden_count && !judgement->steering->steers.count)
         return true;
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);

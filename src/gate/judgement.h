@@ -26,7 +26,7 @@ struct lead {
 struct hold {
     struct str fields; /* of its log entry; empty if nothing is held back */
     struct sha256 id;
-    struct str notice; /* the refusal of the release that a client would have taken, if that is refused */
+    struct str notice; /* that the release which a client would have taken is refused, or stripped */
     struct lead lead;
 };
 

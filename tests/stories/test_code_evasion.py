@@ -74,3 +74,10 @@ def test_sdists_that_no_client_wants_are_withheld_without_a_word(gate, registry)
     gate.use_profile(install_scripts="strip")
     assert gate.offered("pypi", "tiny-pad") == {"2.0.0"}
     assert gate.log.entries("hold") == []
+
+
+def test_npm_hears_why_a_lockfile_without_urls_fails(gate, registry, npm):
+    registry.npm("acme-tool", scripts=HELLO)
+    npm.install("acme-tool", "--omit-lockfile-registry-resolved")
+    gate.use_profile(install_scripts="strip")
+    assert "Sandgate strips the install-time code of acme-tool" in npm.ci(expect=1).output

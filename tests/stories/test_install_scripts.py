@@ -36,7 +36,8 @@ def test_the_summary_of_a_run_says_what_would_run(gate, ecosystem, publish, runs
     command = [*FETCH, file_path(ecosystem, "tiny-pad")]
     (flagged,) = gate.run(*command).summary["flagged"]
     assert flagged["install_code"] == [HOOKS[ecosystem]]
-    assert "{route}: {text}".format(**HOOKS[ecosystem]) in gate.cli("run", "--", *command).stderr
+    said = "{route}: {text}" if ecosystem == "npm" else "{route} in {path}: {text}"
+    assert said.format(**HOOKS[ecosystem]) in gate.cli("run", "--", *command).stderr
 
 
 @pytest.mark.parametrize("mode", ["flag", "strip", "deny"])
