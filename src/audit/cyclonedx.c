@@ -1,242 +1,229 @@
 #include "audit/cyclonedx.h"
 
-#include "audit/license.h"
 #include "base/emit.h"
-#include "base/encoding.h"
-#include "base/scan.h"
-#include "model/inspection.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#define SANDBOX_REFERENCE "sandbox"
 
-#define SBOM_MAX (256 * MIB)
-#define PROPERTY_MAX (16 * KIB)
-
-/* `value` is a JSON string; without one there is no property. */
-static void emit_property(struct buf *json, const char *name, struct str value)
+static void emit_properties(struct buf *json, const struct property properties[], size_t count)
 {
-    if (!value.len)
-        return;
-    emit_object(json, NULL);
-    emit_cstr(json, "name", name);
-    emit_json(json, "value", value);
-    emit_object_end(json);
-}
-
-static void emit_property_for_each(struct buf *json, const char *name, struct str array)
-{
-    struct str value;
-    for (struct scan scan = scan_array(array); scan_item(&scan, &value);)
-        emit_property(json, name, value);
-}
-
-/* A version 8 UUID from the entries' hash, so that the same entries give the same document. */
-static void emit_serial_number(struct buf *json, struct sha256 hash)
-{
-    static const size_t group_sizes[] = { 4, 2, 2, 2, 6 };
-    hash.bytes[6] = (hash.bytes[6] & 0x0f) | 0x80;
-    hash.bytes[8] = (hash.bytes[8] & 0x3f) | 0x80;
-    struct buf urn = BUF_ON_STACK(64);
-    buf_adds(&urn, "urn:uuid");
-    for (size_t group = 0, at = 0; group < COUNT(group_sizes); at += group_sizes[group++]) {
-        buf_addc(&urn, group ? '-' : ':');
-        buf_add_hex(&urn, hash.bytes + at, group_sizes[group]);
-    }
-    emit_str(json, "serialNumber", buf_text(&urn));
-}
-
-static void emit_sandbox(struct buf *json, const struct inventory *inventory)
-{
-    emit_object(json, "component");
-    emit_cstr(json, "type", "platform");
-    emit_cstr(json, "bom-ref", "sandbox");
-    emit_str(json, "name", inventory->sandbox);
     emit_array(json, "properties");
-    emit_property(json, "sandgate:owner", scan_get(inventory->state, "owner"));
-    emit_property(json, "sandgate:profile", scan_get(inventory->state, "profile"));
-    for (size_t i = 0; i < inventory->policies.count; i++)
-        emit_property(json, "sandgate:policy", inventory->policies.items[i]);
-    struct scan_member label;
-    for (struct scan scan = scan_object(scan_get(inventory->state, "labels")); scan_member(&scan, &label);) {
-        struct buf name = BUF_ON_STACK(2 * sizeof scan.name);
-        buf_addf(&name, "sandgate:label:" STR_FMT, STR_ARG(label.name));
-        emit_property(json, name.ptr, label.value);
+    for (size_t i = 0; i < count; i++) {
+        emit_object(json, NULL);
+        emit_json(json, "name", STR("\"sandgate:"));
+        buf_adds(json, properties[i].name);
+        buf_addc(json, '"');
+        emit_str(json, "value", properties[i].value);
+        emit_object_end(json);
     }
     emit_array_end(json);
-    emit_object_end(json);
 }
 
-static void emit_metadata(struct buf *json, const struct inventory *inventory)
+static void emit_metadata(struct buf *json, const struct bom *bom)
 {
     emit_object(json, "metadata");
-    emit_json(json, "timestamp", inventory->last_time);
+    emit_str(json, "timestamp", bom->time);
+    emit_json(json, "lifecycles", STR("[{\"phase\":\"build\"}]"));
     emit_json(json, "tools", STR("{\"components\":[{\"type\":\"application\",\"name\":\"sandgate\"}]}"));
-    emit_sandbox(json, inventory);
-    emit_array(json, "properties");
-    emit_property(json, "sandgate:scope", STR("\"the files that the gate delivered to this sandbox\""));
-    emit_array_end(json);
+    emit_json(json, "authors", STR("[{\"name\":\"" BOM_AUTHOR "\"}]"));
+    emit_object(json, "component");
+    emit_cstr(json, "type", "platform");
+    emit_cstr(json, "bom-ref", SANDBOX_REFERENCE);
+    emit_json(json, "supplier", STR("{\"name\":\"" BOM_AUTHOR "\"}"));
+    emit_str(json, "name", bom->sandbox);
+    emit_str(json, "version", bom->version);
+    emit_properties(json, bom->properties.items, bom->properties.count);
     emit_object_end(json);
+    emit_properties(json, &(struct property){ "scope", STR(BOM_SCOPE) }, 1);
+    emit_object_end(json);
+}
+
+/* The purl serves, but a release can be delivered as several files. Neither it nor a hash needs escapes. */
+static void open_reference(struct buf *json, const char *name, const struct bom *bom,
+                           const struct graph_node *node)
+{
+    size_t position = bom_position(bom, node);
+    emit_json(json, name, STR("\""));
+    buf_add(json, node->purl);
+    if (position && str_eq(node->purl, node[-1].purl))
+        buf_addf(json, "?checksum=sha256:" STR_FMT, STR_ARG(bom->components[position].hashes.sha256));
+}
+
+static void emit_reference(struct buf *json, const char *name, const struct bom *bom,
+                           const struct graph_node *node)
+{
+    open_reference(json, name, bom, node);
+    buf_addc(json, '"');
 }
 
 static void emit_hash(struct buf *json, const char *algorithm, struct str hex)
 {
     emit_object(json, NULL);
     emit_cstr(json, "alg", algorithm);
-    emit_json(json, "content", hex);
+    emit_str(json, "content", hex);
     emit_object_end(json);
 }
 
-/* The purl serves as the reference, but a release can be delivered as several files. */
-static bool emit_reference(struct buf *json, struct arena *arena, const struct delivered *file,
-                           bool purl_is_taken, struct err *err)
+static void emit_identity(struct buf *json, const struct graph_node *node, struct file_hashes hashes)
 {
-    struct str reference, sha256;
-    if (!scan_text(arena, file->package, &reference, err) || !scan_text(arena, file->sha256, &sha256, err) ||
-        (purl_is_taken && !arena_printf(arena, &reference, err, STR_FMT "?checksum=sha256:" STR_FMT,
-                                        STR_ARG(reference), STR_ARG(sha256))))
-        return false;
-    emit_str(json, "bom-ref", reference);
-    return true;
+    emit_str(json, "name", node->name);
+    emit_str(json, "version", node->version);
+    emit_str(json, "purl", node->purl);
+    emit_array(json, "hashes");
+    emit_hash(json, "SHA-256", hashes.sha256);
+    emit_hash(json, "SHA-512", hashes.sha512);
+    emit_array_end(json);
 }
 
-static void emit_described(struct buf *json, const char *name, const struct buf *value)
+static void emit_supplier(struct buf *json, const struct supplier *supplier)
 {
+    emit_object(json, "supplier");
+    emit_str(json, "name", supplier->name);
+    if (supplier->email.len) {
+        emit_array(json, "contact");
+        emit_object(json, NULL);
+        emit_str(json, "email", supplier->email);
+        emit_object_end(json);
+        emit_array_end(json);
+    }
+    emit_object_end(json);
+}
+
+static void emit_link(struct buf *json, const char *type, struct str url, const char *comment)
+{
+    if (!url.len)
+        return;
     emit_object(json, NULL);
-    emit_cstr(json, "name", name);
-    emit_str(json, "value", buf_text(value));
+    emit_cstr(json, "type", type);
+    emit_str(json, "url", url);
+    emit_optional(json, "comment", str_from(comment));
     emit_object_end(json);
 }
 
-static void emit_hook(struct buf *json, const struct hook *hook)
+static void emit_links(struct buf *json, const struct bom_component *component)
 {
-    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
-    buf_addf(&value, "%s in " STR_FMT "%s" STR_FMT, route_word(hook->route),
-             STR_ARG(hook->path.len ? hook->path : STR("the listing")), hook->text.len ? ": " : "",
-             STR_ARG(hook->text));
-    emit_described(json, "sandgate:install-code", &value);
+    if (!component->source.len && !component->homepage.len)
+        return;
+    emit_array(json, "externalReferences");
+    emit_link(json, "vcs", component->source, bom_source_remark(component));
+    emit_link(json, "website", component->homepage, NULL);
+    emit_array_end(json);
 }
 
-static void emit_finding(struct buf *json, const struct script_finding *finding)
+static void emit_pedigree(struct buf *json, const struct bom_component *component)
 {
-    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
-    buf_addf(&value, STR_FMT " (%s) at " STR_FMT ":%" PRId64, STR_ARG(finding->rule),
-             severity_word(finding->severity), STR_ARG(finding->path), finding->line);
-    emit_described(json, "sandgate:script-finding", &value);
-}
-
-static void emit_bundled(struct buf *json, const struct bundled *bundled)
-{
-    struct buf value = BUF_ON_STACK(PROPERTY_MAX);
-    buf_addf(&value, STR_FMT " " STR_FMT " in " STR_FMT, STR_ARG(bundled->name), STR_ARG(bundled->version),
-             STR_ARG(bundled->path));
-    emit_described(json, "sandgate:bundled", &value);
-}
-
-static bool emit_inspection(struct buf *json, struct arena *arena, struct str record, struct err *err)
-{
-    struct inspection inspection = { 0 };
-    if (record.len && !inspection_read(arena, record, &inspection, err))
-        return false;
-    for (size_t i = 0; i < inspection.hooks.count; i++)
-        emit_hook(json, &inspection.hooks.items[i]);
-    for (size_t i = 0; i < inspection.findings.count; i++)
-        emit_finding(json, &inspection.findings.items[i]);
-    for (size_t i = 0; i < inspection.bundled.count; i++)
-        emit_bundled(json, &inspection.bundled.items[i]);
-    return true;
-}
-
-static void emit_from_entry(struct buf *json, struct str entry)
-{
-    static const struct {
-        const char *member, *property;
-    } passed[] = {
-        { "original_sha256", "sandgate:original-sha256" },
-        { "provenance", "sandgate:provenance" },
-        { "signature", "sandgate:signature" },
-        { "source", "sandgate:source" },
-        { "workflow", "sandgate:workflow" },
-        { "commit", "sandgate:commit" },
-    };
-    for (size_t i = 0; i < COUNT(passed); i++)
-        emit_property(json, passed[i].property, scan_get(entry, passed[i].member));
-}
-
-static bool emit_component(struct buf *json, struct arena *arena, const struct delivered *file,
-                           bool purl_is_taken, struct err *err)
-{
-    struct str license;
+    if (!component->original.sha256.len)
+        return;
+    emit_object(json, "pedigree");
+    emit_array(json, "ancestors");
     emit_object(json, NULL);
     emit_cstr(json, "type", "library");
-    if (!emit_reference(json, arena, file, purl_is_taken, err) ||
-        !scan_text(arena, scan_get(file->record, "license"), &license, err))
-        return false;
-    emit_json(json, "name", scan_get(file->record, "name"));
-    emit_json(json, "version", scan_get(file->record, "version"));
-    emit_json(json, "purl", file->package);
-    emit_array(json, "hashes");
-    emit_hash(json, "SHA-256", file->sha256);
-    emit_hash(json, "SHA-512", scan_get(delivered_is_stripped(file) ? file->entry : file->record, "sha512"));
+    emit_identity(json, component->node, component->original);
+    emit_object_end(json);
     emit_array_end(json);
-    emit_cyclonedx_licenses(json, license);
-    emit_array(json, "properties");
-    emit_property(json, "sandgate:file", scan_get(file->record, "file"));
-    emit_property(json, "sandgate:upstream", scan_get(file->record, "upstream"));
-    emit_property(json, "sandgate:published", scan_get(file->record, "published"));
-    emit_property_for_each(json, "sandgate:flag", file->flags);
-    emit_property_for_each(json, "sandgate:would-refuse", file->would_refuse);
-    emit_from_entry(json, file->entry);
-    if (!emit_inspection(json, arena, file->inspection, err))
-        return false;
+    emit_cstr(json, "notes", BOM_STRIPPED);
+    emit_object_end(json);
+}
+
+static void emit_parts(struct buf *json, const struct bom *bom, const struct bom_component *component)
+{
+    if (!component->parts.count)
+        return;
+    emit_array(json, "components");
+    for (size_t i = 0; i < component->parts.count; i++) {
+        const struct bom_part *part = &component->parts.items[i];
+        emit_object(json, NULL);
+        emit_cstr(json, "type", "library");
+        open_reference(json, "bom-ref", bom, component->node);
+        buf_addf(json, "#bundled-%zu\"", i + 1);
+        emit_supplier(json, &component->supplier);
+        emit_str(json, "name", part->name);
+        emit_optional(json, "version", part->version);
+        emit_optional(json, "purl", part->purl);
+        emit_properties(json, part->properties.items, part->properties.count);
+        emit_object_end(json);
+    }
+    emit_array_end(json);
+}
+
+static void emit_component(struct buf *json, const struct bom *bom, const struct bom_component *component)
+{
+    emit_object(json, NULL);
+    emit_cstr(json, "type", "library");
+    emit_reference(json, "bom-ref", bom, component->node);
+    emit_supplier(json, &component->supplier);
+    emit_identity(json, component->node, component->hashes);
+    emit_cyclonedx_license(json, component->license);
+    emit_links(json, component);
+    emit_pedigree(json, component);
+    emit_properties(json, component->properties.items, component->properties.count);
+    emit_parts(json, bom, component);
+    emit_object_end(json);
+}
+
+static void emit_dependencies(struct buf *json, const struct bom *bom)
+{
+    const struct graph_node *nodes = bom->graph.nodes;
+    emit_array(json, "dependencies");
+    emit_object(json, NULL);
+    emit_cstr(json, "ref", SANDBOX_REFERENCE);
+    emit_array(json, "dependsOn");
+    for (size_t i = 0; i < bom->graph.count; i++)
+        if (nodes[i].is_root)
+            emit_reference(json, NULL, bom, &nodes[i]);
     emit_array_end(json);
     emit_object_end(json);
-    return true;
-}
-
-static int by_package(const void *a, const void *b)
-{
-    const struct delivered *left = a, *right = b;
-    int order = str_compare(left->package, right->package);
-    return order ? order : str_compare(left->sha256, right->sha256);
-}
-
-static bool emit_components(struct buf *json, struct arena *arena, const struct inventory *inventory,
-                            struct err *err)
-{
-    size_t count = inventory->files.count;
-    struct delivered *files = ARENA_NEW(arena, struct delivered, count, err);
-    if (!files)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        files[i] = inventory->files.items[i];
-    qsort(files, count, sizeof *files, by_package);
-
-    emit_array(json, "components");
-    for (size_t i = 0; i < count; i++)
-        if (!emit_component(json, arena, &files[i], i > 0 && str_eq(files[i].package, files[i - 1].package),
-                            err))
-            return false;
+    for (size_t i = 0; i < bom->graph.count; i++) {
+        emit_object(json, NULL);
+        emit_reference(json, "ref", bom, &nodes[i]);
+        /* An empty list would say that it needs nothing. */
+        if (nodes[i].completeness != NEEDS_UNKNOWN) {
+            emit_array(json, "dependsOn");
+            for (size_t j = 0; j < nodes[i].children.count; j++)
+                emit_reference(json, NULL, bom, nodes[i].children.items[j]);
+            emit_array_end(json);
+        }
+        emit_object_end(json);
+    }
     emit_array_end(json);
-    return true;
 }
 
-bool cyclonedx_render(struct arena *arena, const struct inventory *inventory, struct str *out,
-                      struct err *err)
+/* The gate never sees a sandbox's manifest, so which packages that names is unknown. */
+static void emit_composition(struct buf *json, const struct bom *bom, enum completeness completeness)
 {
-    struct buf json = buf_start(arena, SBOM_MAX), indented = buf_start(arena, SBOM_MAX);
-    emit_object(&json, NULL);
-    emit_cstr(&json, "bomFormat", "CycloneDX");
-    emit_cstr(&json, "specVersion", "1.6");
-    emit_serial_number(&json, inventory->history);
-    emit_int(&json, "version", 1);
-    emit_metadata(&json, inventory);
-    if (!emit_components(&json, arena, inventory, err))
-        return false;
-    emit_object_end(&json);
+    size_t first = 0;
+    while (first < bom->graph.count && bom->graph.nodes[first].completeness != completeness)
+        first++;
+    if (first == bom->graph.count && completeness != NEEDS_UNKNOWN)
+        return;
+    emit_object(json, NULL);
+    emit_cstr(json, "aggregate", completeness_word(completeness));
+    emit_array(json, "dependencies");
+    if (completeness == NEEDS_UNKNOWN)
+        emit_cstr(json, NULL, SANDBOX_REFERENCE);
+    for (size_t i = first; i < bom->graph.count; i++)
+        if (bom->graph.nodes[i].completeness == completeness)
+            emit_reference(json, NULL, bom, &bom->graph.nodes[i]);
+    emit_array_end(json);
+    emit_object_end(json);
+}
 
-    struct str compact;
-    if (!buf_finish(&json, &compact, err))
-        return false;
-    buf_add_indented_json(&indented, compact);
-    return buf_finish(&indented, out, err);
+void cyclonedx_emit(struct buf *json, const struct bom *bom)
+{
+    emit_object(json, NULL);
+    emit_cstr(json, "bomFormat", "CycloneDX");
+    emit_cstr(json, "specVersion", "1.6");
+    emit_str(json, "serialNumber", bom->uuid);
+    emit_int(json, "version", 1);
+    emit_metadata(json, bom);
+    emit_array(json, "components");
+    for (size_t i = 0; i < bom->graph.count; i++)
+        emit_component(json, bom, &bom->components[i]);
+    emit_array_end(json);
+    emit_dependencies(json, bom);
+    emit_array(json, "compositions");
+    emit_composition(json, bom, NEEDS_COMPLETE);
+    emit_composition(json, bom, NEEDS_INCOMPLETE);
+    emit_composition(json, bom, NEEDS_UNKNOWN);
+    emit_array_end(json);
+    emit_object_end(json);
 }

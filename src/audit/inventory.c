@@ -1,6 +1,7 @@
 #include "audit/inventory.h"
 
 #include "audit/entry.h"
+#include "base/emit.h"
 #include "base/merkle.h"
 #include "base/scan.h"
 #include "store/log_rows.h"
@@ -27,11 +28,47 @@ static bool remember(struct inventory *inventory, struct str *key, bool *first, 
            (arena_copy(inventory->arena, *key, key, err) && map_put(&inventory->seen, *key, inventory, err));
 }
 
-static bool read_record(struct inventory *inventory, const struct record_source *records, struct str digest,
-                        struct str *out, struct err *err)
+static bool get_record(struct arena *arena, const struct record_source *records, struct str digest,
+                       struct str *out, struct err *err)
 {
-    return scan_text(inventory->arena, digest, &digest, err) &&
-           records->get(records->context, inventory->arena, digest, out, err);
+    return !digest.len || (scan_text(arena, digest, &digest, err) &&
+                           records->get(records->context, arena, digest, out, err));
+}
+
+static bool get_records(struct arena *arena, const struct record_source *records, struct str record,
+                        struct str inspection, struct delivered *file, struct err *err)
+{
+    return (record.len || err_set(err, ERR_MISMATCH, "a delivery names no record")) &&
+           get_record(arena, records, record, &file->record, err) &&
+           get_record(arena, records, inspection, &file->inspection, err);
+}
+
+static bool keep_abridged(struct arena *arena, struct delivered *file, struct err *err)
+{
+    struct buf json = buf_start(arena, file->record.len + 2);
+    struct scan_member member;
+    emit_object(&json, NULL);
+    for (struct scan scan = scan_object(file->record); scan_member(&scan, &member);)
+        if (!str_is(member.name, "dependencies") || member.value.len <= INVENTORY_SMALL_RECORD)
+            emit_json(&json, NULL, member.text);
+    emit_object_end(&json);
+    file->inspection_is_dropped = file->inspection.len > INVENTORY_SMALL_RECORD;
+    return buf_finish(&json, &file->record, err) &&
+           arena_copy(arena, file->inspection_is_dropped ? STR_NONE : file->inspection, &file->inspection,
+                      err);
+}
+
+static bool read_records(struct inventory *inventory, const struct record_source *records, struct str record,
+                         struct str inspection, struct delivered *file, struct err *err)
+{
+    if (inventory->record_bytes < INVENTORY_RECORDS_MAX) {
+        bool ok = get_records(inventory->arena, records, record, inspection, file, err);
+        inventory->record_bytes += file->record.len + file->inspection.len;
+        return ok;
+    }
+    AUTO(arena_free) struct arena *scratch = arena_new(INVENTORY_RECORDS_MAX, err);
+    return scratch && get_records(scratch, records, record, inspection, file, err) &&
+           keep_abridged(inventory->arena, file, err);
 }
 
 static bool read_delivery(struct inventory *inventory, const struct record_source *records, struct str entry,
@@ -60,8 +97,7 @@ static bool read_delivery(struct inventory *inventory, const struct record_sourc
     if (!arena_copy(arena, entry, &file.entry, err))
         return false;
     scan_fields(file.entry, fields, COUNT(fields));
-    return read_record(inventory, records, record, &file.record, err) &&
-           (!inspection.len || read_record(inventory, records, inspection, &file.inspection, err)) &&
+    return read_records(inventory, records, record, inspection, &file, err) &&
            LIST_PUSH(arena, &inventory->files, file, err);
 }
 

@@ -6,6 +6,11 @@
 #include "base/map.h"
 #include "store/db.h"
 
+/* Once its records come to this much, an inventory keeps only the small ones whole. Of others it drops the
+ * dependencies, or the inspection, so that packages cannot make a sandbox too large to seal. */
+#define INVENTORY_RECORDS_MAX (256 * MIB)
+#define INVENTORY_SMALL_RECORD (4 * KIB)
+
 struct delivered {
     struct str package;      /* the purl, as JSON */
     struct str sha256;       /* JSON */
@@ -14,6 +19,7 @@ struct delivered {
     struct str would_refuse; /* JSON, or empty */
     struct str entry;        /* the whole of its first `deliver` entry */
     struct str inspection;   /* JSON; see model/inspection.h. Empty if there was nothing to say */
+    bool inspection_is_dropped;
 };
 
 /* Its record is then the original's. */
@@ -32,11 +38,12 @@ struct inventory {
     struct str last_time;  /* JSON */
     bool sealed;           /* an `sbom` entry has been met */
     struct sha256 history; /* a hash over all entries read */
+    size_t record_bytes;
     struct map seen;
 };
 
 /* Where the records that entries name are found. `get` gives the text with that SHA-256, which it has
- * checked and which lives as long as the arena, or else ERR_MISMATCH. */
+ * checked and which lives as long as the arena that it is given, or else ERR_MISMATCH. */
 struct record_source {
     bool (*get)(void *context, struct arena *, struct str digest_hex, struct str *body, struct err *);
     void *context;

@@ -42,28 +42,107 @@ static bool copy_expression(struct str rest, struct buf *out)
     return false;
 }
 
+/* An expression's text is in the buffer. */
+static struct license sort_license(struct str declared, struct buf *expression)
+{
+    declared = str_trim(declared);
+    struct str id = spdx_find_id(declared);
+    if (id.len)
+        return (struct license){ LICENSE_IS_ID, id };
+    return copy_expression(declared, expression)
+               ? (struct license){ LICENSE_IS_EXPRESSION, buf_text(expression) }
+               : (struct license){ LICENSE_IS_NAME, declared };
+}
+
+bool license_read(struct arena *arena, struct str declared, struct license *out, struct err *err)
+{
+    struct buf expression = BUF_ON_STACK(EXPRESSION_MAX);
+    *out = sort_license(declared, &expression);
+    return out->form != LICENSE_IS_EXPRESSION || arena_copy(arena, out->text, &out->text, err);
+}
+
+/* Ids that spdx-tools 0.8 refuses, mostly because they are newer than its list. */
+static const char *const refused_ids[] = {
+    "Advanced-Cryptics-Dictionary",
+    "ALGLIB-Documentation",
+    "BOLA-1.1",
+    "BSD-3-Clause-Tso",
+    "BSD-Mark-Modifications",
+    "Buddy",
+    "CAPEC-tou",
+    "eCos-2.0",
+    "ESA-PL-permissive-2.4",
+    "ESA-PL-strong-copyleft-2.4",
+    "ESA-PL-weak-copyleft-2.4",
+    "GPL-2.0-with-autoconf-exception",
+    "GPL-2.0-with-bison-exception",
+    "GPL-2.0-with-classpath-exception",
+    "GPL-2.0-with-font-exception",
+    "GPL-2.0-with-GCC-exception",
+    "GPL-3.0-with-autoconf-exception",
+    "GPL-3.0-with-GCC-exception",
+    "HPND-sell-variant-critical-systems",
+    "HPND-SMC",
+    "hyphen-bulgarian",
+    "ISO-permission",
+    "MIT-STK",
+    "MMPL-1.0.1",
+    "MPL-2.0-no-copyleft-exception",
+    "NIST-PD-TNT",
+    "OpenMDW-1.0",
+    "OSC-1.0",
+    "OSSP",
+    "ParaType-Free-Font-1.3",
+    "SGMLUG-PM",
+    "TekHVC",
+    "UnRAR",
+    "Vixie-Cron",
+    "WordNet",
+    "WTFNMFPL",
+    "X11-no-permit-persons",
+};
+
+static bool is_refused(struct str token)
+{
+    static const char *const with_plus[] = { "GPL-1.0+",  "GPL-2.0+",  "GPL-3.0+",
+                                             "LGPL-2.0+", "LGPL-2.1+", "LGPL-3.0+" };
+    return str_ends(token, "+") ? !str_is_any(token, with_plus, COUNT(with_plus))
+                                : str_is_any(token, refused_ids, COUNT(refused_ids));
+}
+
+bool license_suits_spdx(struct license license)
+{
+    for (struct str token; (token = spdx_next_token(&license.text)).len;)
+        if (is_refused(token))
+            return false;
+    return license.form != LICENSE_IS_NAME;
+}
+
 static void emit_declared(struct buf *buf, const char *name, struct str value)
 {
     emit_str(buf, name, value);
     emit_cstr(buf, "acknowledgement", "declared");
 }
 
-void emit_cyclonedx_licenses(struct buf *buf, struct str declared)
+void emit_cyclonedx_license(struct buf *buf, struct license license)
 {
-    declared = str_trim(declared);
-    if (!declared.len)
+    if (!license.text.len)
         return;
-    struct str id = spdx_find_id(declared);
-    struct buf expression = BUF_ON_STACK(EXPRESSION_MAX);
     emit_array(buf, "licenses");
     emit_object(buf, NULL);
-    if (!id.len && copy_expression(declared, &expression)) {
-        emit_declared(buf, "expression", buf_text(&expression));
+    if (license.form == LICENSE_IS_EXPRESSION) {
+        emit_declared(buf, "expression", license.text);
     } else {
         emit_object(buf, "license");
-        emit_declared(buf, id.len ? "id" : "name", id.len ? id : declared);
+        emit_declared(buf, license.form == LICENSE_IS_ID ? "id" : "name", license.text);
         emit_object_end(buf);
     }
     emit_object_end(buf);
     emit_array_end(buf);
+}
+
+void emit_cyclonedx_licenses(struct buf *buf, struct str declared)
+{
+    struct buf expression = BUF_ON_STACK(EXPRESSION_MAX);
+    emit_cyclonedx_license(buf, sort_license(declared, &expression));
 }

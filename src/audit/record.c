@@ -1,5 +1,6 @@
 #include "audit/record.h"
 
+#include "audit/origin.h"
 #include "base/emit.h"
 #include "base/text.h"
 #include "model/purl.h"
@@ -47,6 +48,8 @@ bool record_text(struct arena *arena, const struct record *record, struct str *o
     if (file->date.source == DATE_PUBLISHED)
         emit_time(&json, "published", file->date.ms);
     emit_optional(&json, "license", utf8_head(record->declared.license, LICENSE_MAX));
+    if (!origin_emit(&json, &record->declared, record->upstream_host, err))
+        return false;
     emit_dependencies(&json, &record->declared);
     emit_object_end(&json);
     return buf_finish(&json, out, err);

@@ -10,6 +10,7 @@
 struct record {
     const char *ecosystem;
     struct str name, upstream;
+    struct str upstream_host; /* links to it are left out */
     const struct listed_file *file;
     int64_t size;
     struct sha256 sha256;

@@ -9,9 +9,12 @@
 
 enum sbom_format {
     SBOM_CYCLONEDX,
+    SBOM_SPDX,
+    SBOM_CSV,
 };
 
-/* ERR_INVALID for a renderer that this program does not have. */
+/* Renderer 1 has only CycloneDX, and leaves the rest to renderer 2. One that this program does not have is
+ * ERR_INVALID. */
 MUST_CHECK bool sbom_render(struct arena *, const struct inventory *, enum sbom_format, int64_t renderer,
                             struct str *out, struct err *);
 
@@ -19,3 +22,9 @@ MUST_CHECK bool sbom_render(struct arena *, const struct inventory *, enum sbom_
  * for that format, if it has one. ERR_MISMATCH if the inventory gives another. */
 MUST_CHECK bool sbom_render_sealed(struct arena *, const struct inventory *, enum sbom_format,
                                    struct str sbom_entry, struct str *out, struct err *);
+/* The same check for every digest that the entry has. */
+MUST_CHECK bool sbom_check_sealed(const struct inventory *, struct str sbom_entry, struct err *);
+
+/* What a new seal needs, by the current renderer. */
+MUST_CHECK bool sbom_render_seal(struct arena *, const struct inventory *, struct str *cyclonedx,
+                                 struct sha256 *spdx, struct err *);

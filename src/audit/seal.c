@@ -1,25 +1,25 @@
 #include "audit/seal.h"
 
 #include "audit/log_txn.h"
-#include "audit/render.h"
 #include "base/emit.h"
 #include "base/scan.h"
 #include "store/records.h"
 
-#define SEAL_MEMORY_MAX (2048 * MIB)
+#define SEAL_MEMORY_MAX (4095 * MIB)
 
 static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
                      struct err *err)
 {
     struct str text;
-    struct sha256 digest;
-    if (!sbom_render(inventory->arena, inventory, SBOM_CYCLONEDX, SBOM_RENDERER, &text, err) ||
+    struct sha256 digest, spdx;
+    if (!sbom_render_seal(inventory->arena, inventory, &text, &spdx, err) ||
         !records_put(txn->loan.db, text, &digest, err) ||
         !arena_copy(txn->arena, str_from(sha256_hex(&digest).text), &sandbox->sbom, err))
         return false;
     struct buf fields = BUF_ON_STACK(KIB);
     emit_str(&fields, "sha256", sandbox->sbom);
     emit_cstr(&fields, "format", "cyclonedx-1.6");
+    emit_cstr(&fields, "spdx_sha256", sha256_hex(&spdx).text);
     emit_int(&fields, "renderer", SBOM_RENDERER);
     emit_int(&fields, "components", (int64_t)inventory->files.count);
     return log_add(txn, sandbox, "sbom", buf_text(&fields), err);
@@ -39,11 +39,11 @@ static bool log_close(struct log_txn *txn, struct sandbox *sandbox, const struct
     return sandbox_rows_update(txn->loan.db, sandbox, err);
 }
 
-static bool check_complete(const struct inventory *inventory, const struct sandbox *sandbox, struct err *err)
+static bool check_complete(const struct inventory *inventory, int64_t entries, struct err *err)
 {
-    return inventory->last_seq >= sandbox->entries ||
+    return inventory->last_seq >= entries ||
            err_set(err, ERR_MISMATCH, "the last entries of sandbox " STR_FMT " are missing",
-                   STR_ARG(sandbox->id));
+                   STR_ARG(inventory->sandbox));
 }
 
 static bool read_ahead(struct store *store, struct inventory *inventory, struct err *err)
@@ -68,9 +68,9 @@ static bool seal(struct audit *audit, struct str id, bool only_if_expired, struc
         return false;
     if (sandbox->closed_ms || (only_if_expired && txn.now_ms < sandbox->expires_ms))
         return true;
-    if (!inventory_catch_up(&inventory, txn.loan.db, err) || !check_complete(&inventory, sandbox, err) ||
-        !log_sbom(&txn, sandbox, &inventory, err) || !log_close(&txn, sandbox, &inventory, err) ||
-        !log_commit(&txn, err))
+    if (!inventory_catch_up(&inventory, txn.loan.db, err) ||
+        !check_complete(&inventory, sandbox->entries, err) || !log_sbom(&txn, sandbox, &inventory, err) ||
+        !log_close(&txn, sandbox, &inventory, err) || !log_commit(&txn, err))
         return false;
     store_counters(audit_store(audit))->sandbox_generation++;
     return true;
@@ -106,13 +106,23 @@ bool seal_check(struct db *db, const struct log_row *entry, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
     struct inventory inventory = inventory_start(arena, entry->sandbox);
-    struct str digest, stored, rendered;
+    struct str digest, stored;
     return arena && scan_text(arena, scan_get(entry->entry, "sha256"), &digest, err) &&
            records_get(db, arena, digest, &stored, err) && inventory_catch_up(&inventory, db, err) &&
-           sbom_render_sealed(arena, &inventory, SBOM_CYCLONEDX, entry->entry, &rendered, err);
+           sbom_check_sealed(&inventory, entry->entry, err);
 }
 
-static bool read_sealed(struct db *db, struct arena *arena, struct str id, struct sbom *out, struct err *err)
+static bool render_again(struct db *db, struct arena *arena, const struct log_row *seal,
+                         enum sbom_format format, struct str *out, struct err *err)
+{
+    struct inventory inventory = inventory_start(arena, seal->sandbox);
+    return inventory_catch_up(&inventory, db, err) && check_complete(&inventory, seal->seq - 1, err) &&
+           (sbom_render_sealed(arena, &inventory, format, seal->entry, out, err) ||
+            err_wrap(err, "sandbox " STR_FMT, STR_ARG(seal->sandbox)));
+}
+
+static bool read_sealed(struct db *db, struct arena *arena, struct str id, enum sbom_format format,
+                        struct sbom *out, struct err *err)
 {
     AUTO(rows_close) struct rows rows = log_rows_select_recent(db, id, "sbom", 1);
     struct log_row row;
@@ -121,11 +131,14 @@ static bool read_sealed(struct db *db, struct arena *arena, struct str id, struc
         return rows_ok(&rows, err) &&
                err_set(err, ERR_MISMATCH, "the sbom entry of sandbox " STR_FMT " is missing", STR_ARG(id));
     *out = (struct sbom){ .log_index = row.index, .sealed = true };
+    if (format != SBOM_CYCLONEDX)
+        return render_again(db, arena, &row, format, &out->text, err);
     return scan_text(arena, scan_get(row.entry, "sha256"), &digest, err) &&
            records_get(db, arena, digest, &out->text, err);
 }
 
-bool sandbox_sbom(struct store *store, struct arena *arena, struct str id, struct sbom *out, struct err *err)
+bool sandbox_sbom_as(struct store *store, struct arena *arena, struct str id, enum sbom_format format,
+                     struct sbom *out, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     struct sandbox sandbox;
@@ -133,9 +146,14 @@ bool sandbox_sbom(struct store *store, struct arena *arena, struct str id, struc
         !sandbox_rows_by_id(loan.db, arena, id, &sandbox, err))
         return false;
     if (sandbox.closed_ms)
-        return read_sealed(loan.db, arena, id, out, err);
+        return read_sealed(loan.db, arena, id, format, out, err);
     struct inventory inventory = inventory_start(arena, id);
     *out = (struct sbom){ .sealed = false };
-    return inventory_catch_up(&inventory, loan.db, err) && check_complete(&inventory, &sandbox, err) &&
-           sbom_render(arena, &inventory, SBOM_CYCLONEDX, SBOM_RENDERER, &out->text, err);
+    return inventory_catch_up(&inventory, loan.db, err) && check_complete(&inventory, sandbox.entries, err) &&
+           sbom_render(arena, &inventory, format, SBOM_RENDERER, &out->text, err);
+}
+
+bool sandbox_sbom(struct store *store, struct arena *arena, struct str id, struct sbom *out, struct err *err)
+{
+    return sandbox_sbom_as(store, arena, id, SBOM_CYCLONEDX, out, err);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "audit/audit.h"
+#include "audit/render.h"
 #include "store/sandbox_rows.h"
 
 /* Closing it again changes nothing. */
@@ -21,3 +22,6 @@ struct sbom {
 
 /* A closed sandbox's SBOM as it was stored, under the digest in its entry; an open one's as it stands. */
 MUST_CHECK bool sandbox_sbom(struct store *, struct arena *, struct str id, struct sbom *out, struct err *);
+/* That is CycloneDX. A closed sandbox's other formats are rendered again, and held to any digest there. */
+MUST_CHECK bool sandbox_sbom_as(struct store *, struct arena *, struct str id, enum sbom_format,
+                                struct sbom *out, struct err *);

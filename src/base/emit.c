@@ -142,32 +142,37 @@ void emit_json(struct buf *buf, const char *name, struct str json)
     buf_add(buf, json);
 }
 
-static void new_line(struct buf *buf, int depth)
+static void new_line(struct buf *buf, size_t depth)
 {
-    buf_addf(buf, "\n%*s", 2 * depth, "");
+    char *line = buf_extend(buf, 1 + 2 * depth);
+    if (line) {
+        line[0] = '\n';
+        memset(line + 1, ' ', 2 * depth);
+    }
+}
+
+/* The length of the string that starts the text, with its quotes. */
+static size_t string_length(struct str text)
+{
+    size_t at = 1;
+    while (at < text.len && text.ptr[at] != '"')
+        at += text.ptr[at] == '\\' ? 2 : 1;
+    return MIN(at + 1, text.len);
 }
 
 void buf_add_indented_json(struct buf *buf, struct str compact)
 {
-    int depth = 0;
-    bool in_string = false, escaped = false;
-    for (size_t i = 0; i < compact.len; i++) {
-        char c = compact.ptr[i];
-        if (in_string) {
-            in_string = escaped || c != '"';
-            escaped = !escaped && c == '\\';
-            buf_addc(buf, c);
-            continue;
-        }
-        bool after_opener = i > 0 && ascii_is_one_of(compact.ptr[i - 1], "{[");
-        bool closer = c == '}' || c == ']';
-        depth += after_opener - closer;
-        if (after_opener != closer || (i > 0 && compact.ptr[i - 1] == ','))
+    size_t depth = 0;
+    for (char previous = '\0'; compact.len;) {
+        char c = *compact.ptr;
+        bool after_opener = previous == '{' || previous == '[', closer = c == '}' || c == ']';
+        depth = depth + after_opener - closer;
+        if (after_opener != closer || previous == ',')
             new_line(buf, depth);
-        buf_addc(buf, c);
-        if (c == ':')
-            buf_addc(buf, ' ');
-        in_string = c == '"';
+        size_t length = c == '"' ? string_length(compact) : 1;
+        buf_add(buf, c == ':' ? STR(": ") : str_head(compact, length));
+        compact = str_skip(compact, length);
+        previous = c;
     }
     buf_addc(buf, '\n');
 }

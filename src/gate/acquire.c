@@ -91,6 +91,7 @@ static bool describe(struct acquisition *work, int fd, const struct pin *pin, st
         .ecosystem = subject->ecosystem->id,
         .name = subject->name,
         .upstream = subject->upstream->name,
+        .upstream_host = subject->upstream->url.host,
         .file = work->file,
         .size = pin->size,
         .sha256 = pin->sha256,

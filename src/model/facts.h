@@ -63,9 +63,16 @@ struct dependency {
     const char *kind; /* "required", "optional", "peer", "optional-peer" or, with a marker, "conditional" */
 };
 
+/* Outside text. The name may hold the rest, as in "Acme <ui@acme.example> (https://acme.example)". */
+struct contact {
+    struct str name, email;
+};
+
 /* What a release says about itself. */
 struct declared {
     struct str license;
+    struct contact author, maintainer, publisher;
+    struct str repository, homepage; /* as written */
     bool dependencies_known;
     LIST(struct dependency) dependencies;
 };

@@ -223,6 +223,32 @@ static bool is_marked_optional(struct str peer_meta)
     return str_is(scan_get(peer_meta, "optional"), "true");
 }
 
+/* A text, an object, or a list of those, whose first counts. */
+static bool read_contact(struct arena *arena, struct str value, struct contact *out, struct err *err)
+{
+    struct scan list = scan_array(value);
+    scan_item(&list, &value);
+    const struct scan_field fields[] = { { "name", &out->name }, { "email", &out->email } };
+    return scan_is_object(value) ? scan_texts(arena, value, fields, COUNT(fields), err)
+                                 : scan_text(arena, value, &out->name, err);
+}
+
+static bool read_origin(struct arena *arena, struct str manifest, struct declared *out, struct err *err)
+{
+    struct str author, maintainers, publisher, repository, homepage;
+    const struct scan_field fields[] = {
+        { "author", &author },         { "maintainers", &maintainers }, { "_npmUser", &publisher },
+        { "repository", &repository }, { "homepage", &homepage },
+    };
+    scan_fields(manifest, fields, COUNT(fields));
+    return read_contact(arena, author, &out->author, err) &&
+           read_contact(arena, maintainers, &out->maintainer, err) &&
+           read_contact(arena, publisher, &out->publisher, err) &&
+           scan_text(arena, homepage, &out->homepage, err) &&
+           scan_text(arena, scan_is_object(repository) ? scan_get(repository, "url") : repository,
+                     &out->repository, err);
+}
+
 bool manifest_declare(struct arena *arena, const struct listed_file *file, struct declared *out,
                       struct err *err)
 {
@@ -236,7 +262,8 @@ bool manifest_declare(struct arena *arena, const struct listed_file *file, struc
     struct declared all = { 0 };
     struct map optional_names = { .arena = arena }, optional_peers = { .arena = arena };
     *out = (struct declared){ .dependencies_known = true };
-    if (!read_license(arena, license.len ? license : licenses, &out->license, err) ||
+    if (!read_origin(arena, npm_version_of(file)->manifest, out, err) ||
+        !read_license(arena, license.len ? license : licenses, &out->license, err) ||
         !read_group(arena, required, "required", &all, err) ||
         !read_group(arena, optional, "optional", &all, err) || !read_group(arena, peers, "peer", &all, err) ||
         !collect_names(arena, optional, scan_is_string, &optional_names, err) ||

@@ -3,6 +3,7 @@
 #include "model/names.h"
 
 #define LICENSE_LINE_MAX 100 /* anything longer is the licence's text, not its name */
+#define LABEL_MAX 32
 #define REQUIREMENTS_MAX 10000
 #define ESSENTIALS_MAX (4 * MIB)
 
@@ -108,6 +109,46 @@ static bool add_requirement(struct arena *arena, struct str text, struct declare
     return LIST_PUSH(arena, &declared->dependencies, dependency, err);
 }
 
+/* "Source Code" and "source-code" are one label (PEP 753). */
+static bool is_label(struct str written, const char *const labels[], size_t count)
+{
+    struct buf label = BUF_ON_STACK(LABEL_MAX);
+    for (size_t i = 0; i < written.len; i++)
+        if (ascii_is_alnum(written.ptr[i]))
+            buf_addc(&label, ascii_lower(written.ptr[i]));
+    return str_is_any(buf_text(&label), labels, count);
+}
+
+static void read_project_url(struct str value, struct declared *out)
+{
+    static const char *const sources[] = { "source", "sourcecode", "repository", "code", "github", "gitlab" };
+    static const char *const homes[] = { "homepage", "home" };
+    struct str label, url;
+    if (!str_cut(value, ',', &label, &url))
+        return;
+    if (!out->repository.len && is_label(label, sources, COUNT(sources)))
+        out->repository = str_trim(url);
+    if (!out->homepage.len && is_label(label, homes, COUNT(homes)))
+        out->homepage = str_trim(url);
+}
+
+static void read_origin(struct field field, struct declared *out)
+{
+    const struct {
+        const char *name;
+        struct str *value;
+    } plain[] = {
+        { "Author", &out->author.name },         { "Author-email", &out->author.email },
+        { "Maintainer", &out->maintainer.name }, { "Maintainer-email", &out->maintainer.email },
+        { "Home-page", &out->homepage },
+    };
+    for (size_t i = 0; i < COUNT(plain); i++)
+        if (str_is_nocase(field.name, plain[i].name) && !str_is(field.value, "UNKNOWN"))
+            *plain[i].value = field.value;
+    if (str_is_nocase(field.name, "Project-URL"))
+        read_project_url(field.value, out);
+}
+
 bool metadata_declare(struct arena *arena, struct str text, struct declared *out, struct err *err)
 {
     struct str expression = STR_NONE, license = STR_NONE, classifier = STR_NONE;
@@ -116,6 +157,7 @@ bool metadata_declare(struct arena *arena, struct str text, struct declared *out
     for (struct field field; next_field(&text, &field) && field.has_colon;) {
         if (str_is_nocase(field.name, "Requires-Dist") && !add_requirement(arena, field.value, out, err))
             return false;
+        read_origin(field, out);
         if (str_is_nocase(field.name, "License-Expression"))
             expression = field.value;
         if (str_is_nocase(field.name, "License") && field.value.len <= LICENSE_LINE_MAX &&

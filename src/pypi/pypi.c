@@ -134,14 +134,14 @@ static bool read_licenses(struct arena *arena, const struct listed_file *file, s
     return pypi_read_licenses(arena, summary, out, err);
 }
 
-/* An sdist, or a wheel whose metadata cannot be read, declares nothing that we know of. */
+/* A file whose metadata cannot be read declares nothing that we know of. */
 static bool declare(struct arena *arena, const struct listed_file *file, int fd, struct declared *out,
                     struct err *err)
 {
     struct str text;
     *out = (struct declared){ .dependencies_known = false };
     if (!pypi_file_of(file)->is_wheel)
-        return true;
+        return sdist_declare(arena, fd, out, err);
     if (!extract_sidecar(arena, fd, &text, err))
         return err->kind != ERR_SYSTEM;
     return metadata_declare(arena, text, out, err);

@@ -279,3 +279,30 @@ bool sdist_summarize(struct arena *arena, int fd, struct str *out, struct err *e
         return false;
     return arena_copy(arena, summary, out, err) || err_as(err, ERR_SYSTEM);
 }
+
+/* PKG-INFO says who made it, and the summary which requirements are promised. */
+static bool declare_texts(struct arena *arena, struct str pkg_info, struct str summary, struct declared *out,
+                          struct err *err)
+{
+    struct declared promised;
+    str_list is_static;
+    if (!arena_copy(arena, pkg_info, &pkg_info, err) || !arena_copy(arena, summary, &summary, err) ||
+        !metadata_declare(arena, pkg_info, out, err) || !metadata_declare(arena, summary, &promised, err) ||
+        !metadata_values(arena, summary, SUMMARY_STATIC, &is_static, err))
+        return false;
+    out->dependencies = promised.dependencies;
+    out->dependencies_known = promised.dependencies_known && is_static.count;
+    return true;
+}
+
+bool sdist_declare(struct arena *arena, int fd, struct declared *out, struct err *err)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(SCRATCH_BUDGET, err);
+    archive_file_list files;
+    struct str top, summary;
+    *out = (struct declared){ .dependencies_known = false };
+    if (!scratch || !confined_gather(scratch, fd, GLOBS, SDIST_FILES_MAX, &files, err) ||
+        !find_top(&files, &top, err) || !summarize_files(scratch, &files, &summary, err))
+        return err->kind != ERR_SYSTEM;
+    return declare_texts(arena, content_of(&files, top, "PKG-INFO"), summary, out, err);
+}
