@@ -5,6 +5,7 @@
 #include "cli/guest.h"
 #include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
+#include "cli/sbom_commands.h"
 #include "cli/station.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
@@ -88,7 +89,8 @@ static bool report(struct invocation *invocation, const struct station *station,
     struct store *store = station->folder.store;
     outcome.sbom_path = invocation_option(invocation, "sbom");
     outcome.exit_code = invocation->exit_code;
-    return sandbox_sbom(store, invocation->arena, outcome.sandbox, &outcome.sbom, err) &&
+    return sandbox_sbom_as(store, invocation->arena, outcome.sandbox, sbom_format_of_name(outcome.sbom_path),
+                           &outcome.sbom, err) &&
            write_sbom(&outcome, err) &&
            bypass_warnings(invocation->arena, str_from(station->listener.url),
                            invocation_option(invocation, "listen"), &outcome.warnings, err) &&
@@ -154,7 +156,7 @@ const struct command run_commands[] = {
         .options = { OPTIONS(
                          { .name = "sbom",
                            .value = "FILE",
-                           .help = "write the SBOM (CycloneDX 1.6) to this file" },
+                           .help = "write the SBOM here: CycloneDX, unless it ends in .spdx.json or .csv" },
                          { .name = "id", .value = "ID", .help = "the sandbox's id (default: a random one)" },
                          { .name = "listen",
                            .value = "HOST:PORT",

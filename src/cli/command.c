@@ -26,10 +26,10 @@ const struct option_spec common_options[] = {
 const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
-        run_commands,     check_commands,  serve_commands,  init_commands,       sandbox_commands,
-        sbom_commands, verify_commands,    log_commands,    cache_commands,  allowlist_commands,  deny_commands,
-        who_commands,     freeze_commands, policy_commands, advisories_commands, names_commands,
-        phantom_commands, trust_commands,
+        run_commands,   check_commands,   serve_commands,  init_commands,   sandbox_commands,
+        sbom_commands,  verify_commands,  log_commands,    cache_commands,  allowlist_commands,
+        deny_commands,  who_commands,     freeze_commands, policy_commands, advisories_commands,
+        names_commands, phantom_commands, trust_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)
@@ -115,14 +115,15 @@ static bool take_option(struct invocation *invocation, char ***argv, struct err 
     return LIST_PUSH(invocation->arena, &invocation->options, given, err);
 }
 
-static bool take_command_word(struct invocation *invocation, const char *word, struct err *err)
+static bool take_command_word(struct invocation *invocation, const char *word, bool needs_verb,
+                              struct err *err)
 {
     struct guess guess = { .typed = str_from(word) };
     const struct command *command;
     for (size_t i = 0; (command = command_at(i)); i++) {
         struct str first = str_from(command->name), verb = STR_NONE;
         str_cut(first, ' ', &first, &verb);
-        if (invocation->group && !str_is(first, invocation->group))
+        if ((invocation->group && !str_is(first, invocation->group)) || (needs_verb && !verb.len))
             continue;
         consider(&guess, invocation->group ? verb : first);
         if (!str_is(invocation->group ? verb : first, word))
@@ -136,10 +137,10 @@ static bool take_command_word(struct invocation *invocation, const char *word, s
     return unknown("command", "", &guess, err);
 }
 
-static bool take_operand(struct invocation *invocation, const char *word, struct err *err)
+static bool take_operand(struct invocation *invocation, const char *word, bool needs_verb, struct err *err)
 {
     if (!invocation->command)
-        return take_command_word(invocation, word, err);
+        return take_command_word(invocation, word, needs_verb, err);
     struct str usage = str_from(invocation->command->operands);
     if (!usage.len || (invocation->operand && !str_contains(usage, "...")))
         return err_set(err, ERR_INVALID, "\"%s\" is one argument too many", word);
@@ -161,7 +162,7 @@ static bool collect_setting_flags(struct invocation *invocation, struct err *err
     return true;
 }
 
-bool invocation_parse(struct invocation *invocation, char **argv, struct err *err)
+static bool take_words(struct invocation *invocation, char **argv, bool needs_verb, struct err *err)
 {
     for (bool options_ended = false; *argv && !invocation->rest; argv++) {
         const struct command *command = invocation->command;
@@ -170,11 +171,35 @@ bool invocation_parse(struct invocation *invocation, char **argv, struct err *er
             options_ended = true;
         else if (!is_option && command && str_starts(str_from(command->operands), "-- "))
             invocation->rest = argv;
-        else if (!(is_option ? take_option(invocation, &argv, err) : take_operand(invocation, *argv, err)))
+        else if (!(is_option ? take_option(invocation, &argv, err)
+                             : take_operand(invocation, *argv, needs_verb, err)))
             return false;
     }
     invocation->json = invocation_option(invocation, "json");
     return collect_setting_flags(invocation, err);
+}
+
+static bool operand_is_verb(const struct invocation *invocation)
+{
+    const struct command *command;
+    for (size_t i = 0; invocation->operand && (command = command_at(i)); i++) {
+        struct str name = str_from(command->name);
+        if (str_eat(&name, invocation->command->name) && str_eat(&name, " ") &&
+            str_is(name, invocation->operand))
+            return true;
+    }
+    return false;
+}
+
+/* `sbom diff` by itself is the SBOM of a sandbox called "diff"; only with more is the word a verb. */
+bool invocation_parse(struct invocation *invocation, char **argv, struct err *err)
+{
+    const struct invocation blank = *invocation;
+    bool ok = take_words(invocation, argv, false, err);
+    if ((ok && !invocation_option(invocation, "help")) || !operand_is_verb(invocation))
+        return ok;
+    *invocation = blank;
+    return take_words(invocation, argv, true, err);
 }
 
 const char *invocation_next(const struct invocation *invocation, const char *name, size_t *cursor)
