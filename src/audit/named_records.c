@@ -6,7 +6,8 @@ struct named_records {
     struct sha256 seen[1 << 16]; /* by their first two bytes */
 };
 
-struct named_records *named_records_new(struct arena *arena, record_visitor *visit, void *context, struct err *err)
+struct named_records *named_records_new(struct arena *arena, record_visitor *visit, void *context,
+                                        struct err *err)
 {
     struct named_records *named = ARENA_NEW(arena, struct named_records, 1, err);
     if (!named)
@@ -35,5 +36,6 @@ bool named_records_visit(void *named, const struct walked_entry *entry, struct e
 {
     bool hashes_a_record = str_is(entry->kind, "sbom") || str_is(entry->kind, "names");
     return visit_value(named, entry->record, err) && visit_value(named, entry->inspection, err) &&
-           visit_value(named, entry->policy, err) && (!hashes_a_record || visit_value(named, entry->sha256, err));
+           visit_value(named, entry->policy, err) && visit_value(named, entry->replay, err) &&
+           (!hashes_a_record || visit_value(named, entry->sha256, err));
 }

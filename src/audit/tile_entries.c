@@ -33,7 +33,8 @@ bool tile_entries_bundle(struct tile_tree *tree, uint64_t index, struct buf *bun
 /* These members are plain words, which need no unescaping. */
 static bool unquote(struct str *value)
 {
-    return !value->len || (str_eat(value, "\"") && str_eat_suffix(value, "\"") && value->len && !memchr(value->ptr, '\\', value->len));
+    return !value->len || (str_eat(value, "\"") && str_eat_suffix(value, "\"") && value->len &&
+                           !memchr(value->ptr, '\\', value->len));
 }
 
 static bool read_entry(struct str text, uint64_t index, struct walked_entry *out, struct err *err)
@@ -42,19 +43,24 @@ static bool read_entry(struct str text, uint64_t index, struct walked_entry *out
     int64_t stated;
     *out = (struct walked_entry){ 0 };
     const struct scan_field fields[] = {
-        { "index", &stated_index }, { "kind", &out->kind }, { "sandbox", &out->sandbox }, { "seq", &seq },
-        { "record", &out->record }, { "inspection", &out->inspection }, { "policy", &out->policy }, { "sha256", &out->sha256 },
+        { "index", &stated_index },   { "kind", &out->kind },
+        { "sandbox", &out->sandbox }, { "seq", &seq },
+        { "record", &out->record },   { "inspection", &out->inspection },
+        { "policy", &out->policy },   { "replay", &out->replay },
+        { "sha256", &out->sha256 },
     };
     if (!scan_document(text, &out->text, err))
         return err_set(err, ERR_MISMATCH, "it is not JSON");
     scan_fields(out->text, fields, COUNT(fields));
-    if (!scan_int(stated_index, &stated) || !out->kind.len || !unquote(&out->kind) || !unquote(&out->sandbox) ||
-        (out->sandbox.len && !scan_int(seq, &out->seq)))
+    if (!scan_int(stated_index, &stated) || !out->kind.len || !unquote(&out->kind) ||
+        !unquote(&out->sandbox) || (out->sandbox.len && !scan_int(seq, &out->seq)))
         return err_set(err, ERR_MISMATCH, "its index, kind, sandbox or seq is unreadable");
-    return (uint64_t)stated == index || err_set(err, ERR_MISMATCH, "it was moved from index %" PRId64, stated);
+    return (uint64_t)stated == index ||
+           err_set(err, ERR_MISMATCH, "it was moved from index %" PRId64, stated);
 }
 
-bool tile_entries_walk(struct tile_tree *tree, uint64_t start, entry_visitor *visit, void *context, struct err *err)
+bool tile_entries_walk(struct tile_tree *tree, uint64_t start, entry_visitor *visit, void *context,
+                       struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(4 * BUNDLE_SIZE_MAX, err);
     if (!arena)

@@ -1,4 +1,5 @@
-/* The entries of a tile_tree, each held to its leaf. One that fails is ERR_MISMATCH, with its index and path. */
+/* The entries of a tile_tree, each held to its leaf. One that fails is ERR_MISMATCH, with its index and path.
+ */
 #pragma once
 
 #include "audit/tile_tree.h"
@@ -10,8 +11,8 @@ MUST_CHECK bool tile_entries_bundle(struct tile_tree *, uint64_t index, struct b
 struct walked_entry {
     struct str text; /* a JSON object */
     struct str kind, sandbox;
-    int64_t seq; /* 0, and no sandbox, for the gate's own */
-    struct str record, inspection, policy, sha256; /* as JSON */
+    int64_t seq;                                           /* 0, and no sandbox, for the gate's own */
+    struct str record, inspection, policy, replay, sha256; /* as JSON */
 };
 typedef bool entry_visitor(void *context, const struct walked_entry *, struct err *);
 

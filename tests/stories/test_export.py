@@ -43,11 +43,16 @@ def test_a_running_gates_log_is_exported_with_its_records_and_verified_elsewhere
     gate.cli("log", "export", folder)
     gate.cli("log", "export", folder, "--records")
     gate.sandbox.close()
-    assert gate.json("log", "export", folder)["records_written"] == 1
+    gate.create_sandbox("again", "--replay", gate.machine.write("sbom.json", json.dumps(gate.sandbox.sbom())))
+    assert gate.json("log", "export", folder)["records_written"] == 2
+    with gate.log.database() as db:
+        assert {(path.name,) for path in (folder / "records").iterdir()} == set(
+            db.execute("SELECT sha256 FROM records")
+        )
     assert (folder / "checkpoint").read_text() == gate.log.checkpoint()
     assert json.loads(auditor("verify", "--from", folder, "--key", key, "--json").stdout)["ok"]
 
-    (line,) = json.loads(auditor("sandboxes", folder, "--key", key, "--json").stdout)
+    line, _ = json.loads(auditor("sandboxes", folder, "--key", key, "--json").stdout)
     shown = gate.sandbox.show() | {"deliveries": 1, "refusals": 1}
     assert line == {name: shown[name] for name in line}
     sbom = folder / "records" / line["sbom_sha256"]
