@@ -46,9 +46,8 @@ def test_a_running_gates_log_is_exported_with_its_records_and_verified_elsewhere
     gate.create_sandbox("again", "--replay", gate.machine.write("sbom.json", json.dumps(gate.sandbox.sbom())))
     assert gate.json("log", "export", folder)["records_written"] == 2
     with gate.log.database() as db:
-        assert {(path.name,) for path in (folder / "records").iterdir()} == set(
-            db.execute("SELECT sha256 FROM records")
-        )
+        named = set(db.execute("SELECT sha256 FROM records JOIN log ON instr(entry, sha256)"))
+    assert {(path.name,) for path in (folder / "records").iterdir()} == named
     assert (folder / "checkpoint").read_text() == gate.log.checkpoint()
     assert json.loads(auditor("verify", "--from", folder, "--key", key, "--json").stdout)["ok"]
 
