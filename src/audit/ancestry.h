@@ -1,5 +1,6 @@
 /* Why a sandbox got a release: which of its other deliveries depend on it. It searches upwards through the
- * index of first deliveries, so its cost does not grow with the size of the sandbox. */
+ * index of first deliveries, so its cost does not grow with the size of the sandbox. Only where that
+ * meets a Python marker or extra does it read the whole sandbox, and ask graph.h. */
 #pragma once
 
 #include "base/map.h"
@@ -11,12 +12,13 @@ struct ancestry {
     struct arena *arena;
     struct map kin; /* by purl */
     uint64_t searches;
+    bool is_in_doubt;
 };
 
-/* Adds the purls of the sandbox's releases that name this one's package, with a range that it is in. */
-MUST_CHECK bool ancestry_parents(struct ancestry *, struct arena *, struct str sandbox, struct str release,
-                                 str_list *out, struct err *);
-/* One way down to the release, which comes last, from one that has no parent. If all ways up end in a cycle,
- * it starts in one. */
-MUST_CHECK bool ancestry_path(struct ancestry *, struct arena *, struct str sandbox, struct str release,
-                              str_list *out, struct err *);
+struct descent {
+    str_list parents; /* the purls of those that name its package, with a range that it is in */
+    str_list path;    /* one way from a root down to the release, which comes last */
+};
+
+MUST_CHECK bool ancestry_trace(struct ancestry *, struct arena *, struct str sandbox, struct str release,
+                               struct descent *out, struct err *);

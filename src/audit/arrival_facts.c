@@ -8,7 +8,7 @@
 #include "store/records.h"
 
 #define FILE_KEY_DIGITS 15
-#define BUNDLED_VERSION_MAX 256
+#define BUNDLED_VERSION_MAX 256 /* a longer one counts as unknown */
 
 /* Purls and digests need no escapes in JSON. */
 static struct str unquoted(struct str value)

@@ -93,7 +93,7 @@ static bool add_next_entries(struct indexer *indexer, struct err *err)
     return rows_ok(&rows, err);
 }
 
-bool arrivals_catch_up(struct store *store, int64_t *left, struct err *err)
+static bool index_batch(struct store *store, int64_t *left, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     int64_t indexed, logged;
@@ -113,4 +113,15 @@ bool arrivals_catch_up(struct store *store, int64_t *left, struct err *err)
         return false;
     *left = indexer.logged_before - indexer.extent;
     return true;
+}
+
+bool arrivals_complete(struct store *store, const struct catch_up_observer *observer, struct err *err)
+{
+    for (int64_t left; index_batch(store, &left, err);) {
+        if (!left)
+            return true;
+        if (!observer->proceed(observer->context, left, err))
+            break;
+    }
+    return false;
 }

@@ -17,11 +17,17 @@ struct indexer {
 
 MUST_CHECK bool indexer_begin(struct indexer *, struct db *, struct arena *, struct err *);
 /* For each entry that is appended. While the index is behind, and from an entry whose records are damaged, it
- * does nothing; arrivals_catch_up then does the work or reports the damage. */
+ * does nothing; arrivals_complete then does the work or reports the damage. */
 MUST_CHECK bool indexer_add(struct indexer *, const struct log_row *, struct err *);
 /* Before the commit. */
 MUST_CHECK bool indexer_finish(struct indexer *, struct err *);
 
-/* Indexes some of the entries that an earlier release wrote, briefly holding the write lock if there are any.
- * `left` is how many remain. */
-MUST_CHECK bool arrivals_catch_up(struct store *, int64_t *left, struct err *);
+/* Hears how many entries are still to be indexed; false ends the work. */
+struct catch_up_observer {
+    MUST_CHECK bool (*proceed)(void *context, int64_t left, struct err *);
+    void *context;
+};
+
+/* Indexes any entries that an earlier release wrote, in transactions short enough for a gate to go on
+ * serving. */
+MUST_CHECK bool arrivals_complete(struct store *, const struct catch_up_observer *, struct err *);

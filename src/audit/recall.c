@@ -1,24 +1,12 @@
 #include "audit/recall.h"
 
-#include "audit/arrivals.h"
 #include "base/clock.h"
 #include "base/scan.h"
 #include "model/purl.h"
 
 #include <inttypes.h>
 
-#define RECEPTION_MEMORY_MAX (256 * MIB)
-
-static bool catch_up(struct store *store, const struct catch_up_observer *observer, struct err *err)
-{
-    for (int64_t left; arrivals_catch_up(store, &left, err);) {
-        if (!left)
-            return true;
-        if (!observer->proceed(observer->context, left, err))
-            break;
-    }
-    return false;
-}
+#define RECEPTION_MEMORY_MAX (2048 * MIB)
 
 /* A gate of an earlier release may go on appending without indexing. */
 bool recall_begin(struct recall *recall, struct store *store, struct arena *arena,
@@ -27,7 +15,7 @@ bool recall_begin(struct recall *recall, struct store *store, struct arena *aren
     int64_t indexed;
     do {
         recall_end_p(recall);
-        if (!catch_up(store, observer, err) || !(recall->loan = store_borrow(store, err)).db ||
+        if (!arrivals_complete(store, observer, err) || !(recall->loan = store_borrow(store, err)).db ||
             !db_begin_snapshot(recall->loan.db, err) ||
             !arrival_rows_extent(recall->loan.db, &indexed, &recall->log_size, err))
             return false;
@@ -94,15 +82,14 @@ static bool read_entry(struct db *db, struct arena *arena, const struct arrival_
 static bool trace(struct ancestry *ancestry, struct arena *arena, const struct arrival_row *arrival,
                   struct reception *reception, struct err *err)
 {
-    if (reception->bundled_at.len)
-        return ancestry_path(ancestry, arena, arrival->sandbox, arrival->package, &reception->path, err);
-    if (!ancestry_parents(ancestry, arena, arrival->sandbox, arrival->package, &reception->parents, err))
+    struct descent descent;
+    if (!ancestry_trace(ancestry, arena, arrival->sandbox, arrival->package, &descent, err))
         return false;
-    if (!reception->parents.count)
-        return true;
-    if (!ancestry_path(ancestry, arena, arrival->sandbox, arrival->package, &reception->path, err))
-        return false;
-    reception->path.count--;
+    reception->path = descent.path;
+    if (!reception->bundled_at.len) {
+        reception->parents = descent.parents;
+        reception->path.count--;
+    }
     return true;
 }
 

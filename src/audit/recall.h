@@ -3,6 +3,7 @@
 #pragma once
 
 #include "audit/ancestry.h"
+#include "audit/arrivals.h"
 #include "audit/release_key.h"
 #include "store/sandbox_rows.h"
 #include "store/store.h"
@@ -12,12 +13,6 @@ struct recall {
     struct loan loan;
     int64_t log_size;
     struct ancestry ancestry;
-};
-
-/* Hears how many entries are still to be indexed; false ends the work. */
-struct catch_up_observer {
-    MUST_CHECK bool (*proceed)(void *context, int64_t left, struct err *);
-    void *context;
 };
 
 /* Brings the index up to date first, so that no answer is partial. */

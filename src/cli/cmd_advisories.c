@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/ticker.h"
+#include "gate/sweep.h"
 #include "model/spec.h"
 
 DEFINE_AUTO(struct fetcher *, fetcher_free);
@@ -50,17 +51,59 @@ static bool end_json(struct buf *out, struct store *store, struct err *err)
     return true;
 }
 
-static bool report(struct invocation *invocation, const struct advisory_update *update, struct err *err)
+static bool keep_sweeping(void *context, int64_t left, struct err *err)
+{
+    (void)context, (void)left, (void)err;
+    return true;
+}
+
+/* A running gate may be the first to log an alert, so they are read from the log. */
+static bool raise_alerts(struct arena *arena, struct folder *folder, int64_t from, alert_list *out,
+                         struct err *err)
+{
+    return (sweep_for_malware(folder->audit, SWEEP_ALL, &(struct catch_up_observer){ keep_sweeping, NULL },
+                              err) &&
+            alerts_since(folder->store, arena, from, out, err)) ||
+           err_wrap(err, "the records are in force, but past deliveries were not held to them");
+}
+
+static void emit_alerts(struct buf *out, const alert_list *alerts)
+{
+    emit_array(out, "alerts");
+    for (size_t i = 0; i < alerts->count; i++) {
+        emit_object(out, NULL);
+        emit_str(out, "advisory", alerts->items[i].advisory);
+        emit_str(out, "package", alerts->items[i].package);
+        emit_int(out, "count", alerts->items[i].count);
+        emit_int(out, "index", alerts->items[i].index);
+        emit_object_end(out);
+    }
+    emit_array_end(out);
+}
+
+static void add_alerts(struct buf *out, const alert_list *alerts)
+{
+    for (size_t i = 0; i < alerts->count; i++) {
+        buf_adds(out, "alert: ");
+        buf_add_alert(out, &alerts->items[i]);
+        buf_addc(out, '\n');
+    }
+}
+
+static bool report(struct invocation *invocation, const struct advisory_update *update,
+                   const alert_list *alerts, struct err *err)
 {
     struct buf *out = &invocation->out;
     if (invocation->json) {
         emit_object(out, NULL);
         emit_str(out, "source", update->source);
         emit_import_counts(out, &update->counts);
+        emit_alerts(out, alerts);
         return end_json(out, update->folder->store, err);
     }
     buf_add_import_counts(out, &update->counts);
     buf_addc(out, '\n');
+    add_alerts(out, alerts);
     return add_description(out, update->folder->store, err);
 }
 
@@ -77,11 +120,14 @@ static bool update_mirror(struct invocation *invocation, struct err *err)
         .announce_download = show_download,
     };
     const char *source = invocation->operand;
+    int64_t first_alert;
+    alert_list alerts = { 0 };
     return fetcher && folder_open(&folder, &invocation->settings, STORE_CREATE, err) &&
-           folder_open_log(&folder, err) &&
+           folder_open_log(&folder, err) && alerts_bookmark(folder.store, &first_alert, err) &&
            (source ? advisory_update_import(invocation->arena, &update, source, err)
                    : advisory_update_refresh(invocation->arena, &update, err)) &&
-           report(invocation, &update, err);
+           raise_alerts(invocation->arena, &folder, first_alert, &alerts, err) &&
+           report(invocation, &update, &alerts, err);
 }
 
 static bool refresh(struct invocation *invocation, struct err *err)

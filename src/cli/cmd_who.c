@@ -1,34 +1,37 @@
+#include "base/emit.h"
 #include "base/scan.h"
-#include "base/units.h"
 #include "cli/entry_input.h"
 #include "cli/folder.h"
+#include "cli/period.h"
 #include "cli/sandbox_options.h"
 #include "cli/ticker.h"
 #include "cli/who_output.h"
 
 struct search {
-    int64_t since_ms, until_ms;
+    struct period period;
     struct sandbox_change wanted;
     const struct culprit *culprit;
     struct who_output output;
 };
 
-static bool read_moment(const struct invocation *invocation, const char *name, int64_t *ms, struct err *err)
+static bool has_label(struct str labels, const struct label *wanted)
 {
-    struct str text = str_from(invocation_option(invocation, name));
-    int64_t ago_ms;
-    if (!text.ptr || time_parse(text, ms))
-        return true;
-    if (!duration_parse(text, &ago_ms, err))
-        return err_set(err, ERR_INVALID, "--%s takes a time, a date or a duration such as 7d", name);
-    *ms = clock_now(&system_clock) - ago_ms;
-    return true;
+    struct buf value = BUF_ON_STACK(8 * KIB);
+    struct scan_member label;
+    emit_str(&value, NULL, wanted->value);
+    for (struct scan scan = scan_object(labels); scan_member(&scan, &label);)
+        if (str_eq(label.name, wanted->key))
+            return str_eq(label.value, buf_text(&value));
+    return false;
 }
 
 static bool wants(void *context, const struct reception *reception)
 {
     const struct search *search = context;
-    return reception->time_ms >= search->since_ms && reception->time_ms < search->until_ms;
+    for (size_t i = 0; i < search->wanted.labels.count; i++)
+        if (!has_label(reception->sandbox.labels, &search->wanted.labels.items[i]))
+            return false;
+    return reception->time_ms >= search->period.since_ms && reception->time_ms <= search->period.until_ms;
 }
 
 static bool visit(void *context, const struct reception *reception, struct err *err)
@@ -63,17 +66,22 @@ static bool begin(struct recall *recall, struct store *store, struct arena *aren
 
 static bool read_options(struct invocation *invocation, struct search *search, struct err *err)
 {
-    *search = (struct search){ .until_ms = TIME_NEVER };
+    bool is_csv = invocation_option(invocation, "csv");
+    if (is_csv && invocation->json)
+        return err_set(err, ERR_INVALID, "give --csv or --json, not both");
     search->output = (struct who_output){
         .invocation = invocation,
-        .format = invocation->json ? &who_json : &who_text,
+        .format = invocation->json ? &who_json
+                  : is_csv         ? &who_csv
+                                   : &who_text,
         .skips_parents = invocation_option(invocation, "no-parents"),
-        .is_filtered = invocation_option(invocation, "since") || invocation_option(invocation, "until"),
+        .is_filtered = invocation_option(invocation, "since") || invocation_option(invocation, "until") ||
+                       invocation_option(invocation, "label"),
         .now_ms = clock_now(&system_clock),
         .sandboxes.arena = invocation->arena,
     };
-    return read_moment(invocation, "since", &search->since_ms, err) &&
-           read_moment(invocation, "until", &search->until_ms, err);
+    return period_read(invocation, &search->period, err) &&
+           sandbox_options_read(invocation, &search->wanted, err);
 }
 
 /* A mistyped --data must not pass for "nobody", so no folder is made. */
@@ -81,7 +89,7 @@ static bool who(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
     AUTO(recall_end) struct recall recall = { 0 };
-    struct search search;
+    struct search search = { 0 };
     suspect_list suspects = { 0 };
     culprit_list culprits = { 0 };
     if (!read_options(invocation, &search, err) ||
@@ -124,6 +132,10 @@ const struct command who_commands[] = {
               .value = "TIME",
               .help = "only first deliveries from then on; 7d is a week ago" },
             { .name = "until", .value = "TIME", .help = "only first deliveries up to then" },
+            { .name = "label",
+              .value = "KEY=VALUE",
+              .help = "only sandboxes with this label; may be repeated" },
+            { .name = "csv", .help = "print the result for a spreadsheet" },
             { .name = "no-parents", .help = "do not look for what depends on it, which is quicker" }) },
         .run = who,
     },

@@ -4,6 +4,7 @@
 #include "advisory/record.h"
 #include "cli/entry_input.h"
 #include "cli/line_input.h"
+#include "gate/sweep.h"
 #include "policy/allowlist_folder.h"
 
 #include <stdlib.h>
@@ -164,13 +165,12 @@ struct matcher {
     culprit_list *out;
 };
 
-static bool covers(const struct suspect *suspect, struct str version)
+static bool covers(const struct suspect *suspect, const struct indexed_release *release)
 {
-    if (!version.len)
-        return true;
     if (suspect->advisory)
-        return advisory_affects(suspect->advisory, version);
-    return !suspect->range || suspect->dialect->contains(suspect->range, version);
+        return advisory_may_affect(suspect->advisory, release);
+    return !suspect->range || !release->version.len ||
+           suspect->dialect->contains(suspect->range, release->version);
 }
 
 static bool accuse(struct matcher *matcher, const struct indexed_release *release,
@@ -197,7 +197,7 @@ static bool match_name(struct matcher *matcher, const struct suspect *suspect, s
     if (!recall_releases(matcher->recall, matcher->arena, suspect->dialect, name, &releases, err))
         return false;
     for (size_t i = 0; i < releases.count; i++)
-        if (covers(suspect, releases.items[i].version) &&
+        if (covers(suspect, &releases.items[i]) &&
             !accuse(matcher, &releases.items[i], suspect->advisory, err))
             return false;
     return true;

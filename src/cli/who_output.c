@@ -1,6 +1,7 @@
 #include "cli/who_output.h"
 
 #include "base/clock.h"
+#include "base/csv.h"
 #include "base/emit.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 
 #define FLUSH_AT (64 * KIB)
 #define PARENTS_SHOWN_MAX 5
+#define CELL_MAX (256 * MIB)
 
 struct who_format {
     void (*begin)(struct buf *);
@@ -46,6 +48,12 @@ static void add_labels(struct buf *out, struct str labels, const char *lead)
         buf_add_printable(out,
                           arena && scan_text(arena, label.value, &value, &ignored) ? value : label.value);
     }
+}
+
+static const char *nobody(const struct who_output *output)
+{
+    return output->is_filtered ? "no sandbox within these filters received any of it"
+                               : "no sandbox received any of it";
 }
 
 static void begin_text(struct buf *out)
@@ -100,8 +108,7 @@ static void end_text(struct buf *out, const struct who_output *output)
 {
     size_t count = output->sandboxes.count;
     if (!count) {
-        buf_addf(out, "no sandbox%s received any of it\n",
-                 output->is_filtered ? " within these filters" : "");
+        buf_addf(out, "%s\n", nobody(output));
         return;
     }
     buf_addf(out, "%zu sandbox%s received ", count, count == 1 ? "" : "es");
@@ -161,6 +168,59 @@ static void end_json(struct buf *out, const struct who_output *output)
 }
 
 const struct who_format who_json = { begin_json, add_json, end_json };
+
+static void begin_csv(struct buf *out)
+{
+    buf_adds(
+        out,
+        "sandbox,owner,labels,open,package,advisories,file,sha256,time,index,bundled_at,parents,path\r\n");
+}
+
+static void add_csv(struct buf *out, const struct who_output *output, const struct culprit *culprit,
+                    const struct reception *reception)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(4 * CELL_MAX, &(struct err){ 0 });
+    if (!arena) {
+        out->failure = ERR_SYSTEM;
+        return;
+    }
+    struct buf labels = buf_start(arena, CELL_MAX), advisories = labels, parents = labels, path = labels,
+               index = labels;
+    add_labels(&labels, reception->sandbox.labels, "");
+    add_joined(&advisories, &culprit->advisories, SIZE_MAX, " ");
+    add_joined(&parents, &reception->parents, SIZE_MAX, " ");
+    buf_adds(&parents, parents.len || output->skips_parents ? "" : "direct");
+    add_joined(&path, &reception->path, SIZE_MAX, " > ");
+    buf_add_int(&index, reception->index);
+    struct time_text time = time_text(reception->time_ms);
+    const struct str cells[] = {
+        reception->sandbox.id,
+        reception->sandbox.owner,
+        buf_text(&labels),
+        is_open(output, &reception->sandbox) ? STR("true") : STR("false"),
+        indexed_release_purl(&culprit->release),
+        buf_text(&advisories),
+        reception->file,
+        reception->sha256,
+        str_from(time.text),
+        buf_text(&index),
+        reception->bundled_at,
+        buf_text(&parents),
+        buf_text(&path),
+    };
+    buf_add_csv_row(out, cells, COUNT(cells));
+    if (labels.failure || advisories.failure || parents.failure || path.failure || index.failure)
+        out->failure = ERR_SYSTEM;
+}
+
+static void end_csv(struct buf *out, const struct who_output *output)
+{
+    (void)out;
+    if (!output->lines)
+        terminal_say(TONE_PLAIN, "note", nobody(output));
+}
+
+const struct who_format who_csv = { begin_csv, add_csv, end_csv };
 
 void who_output_begin(struct who_output *output)
 {

@@ -15,7 +15,7 @@ struct who_output {
     struct map sandboxes; /* their ids */
 };
 
-extern const struct who_format who_text, who_json;
+extern const struct who_format who_text, who_json, who_csv;
 
 void who_output_begin(struct who_output *);
 MUST_CHECK bool who_output_add(struct who_output *, const struct culprit *, const struct reception *,

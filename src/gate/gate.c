@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "gate/catalog.h"
 #include "gate/chores.h"
+#include "gate/lookout.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
 
@@ -59,7 +60,8 @@ static void free_pools(struct gate *gate)
 static bool start_serving(struct gate *gate, struct err *err)
 {
     return (gate->writer = log_writer_start(gate->config.audit, gate->config.max_logged_refusals, err)) &&
-           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err));
+           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err)) &&
+           (gate->lookout = lookout_start(gate->config.audit, err));
 }
 
 static bool start_parts(struct gate *gate, struct err *err)
@@ -102,6 +104,7 @@ void gate_free(struct gate *gate)
         return;
     gate_stop(gate);
     chores_stop(gate->chores);
+    lookout_stop(gate->lookout);
     free_pools(gate);
     regime_free(gate->regime);
     roster_free(gate->roster);

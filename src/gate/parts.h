@@ -27,6 +27,7 @@ struct gate {
     struct catalog *catalog;
     struct roster *roster;
     struct chores *chores;
+    struct lookout *lookout;
     sem_t heavy_work; /* permits for parsing, rendering and opening archives, which bound their memory */
     struct body_budget bodies;
     sem_t checks;          /* permits for checkups, which run in their callers' threads */

@@ -8,6 +8,7 @@
 #define META_SERVE_PROFILE "serve-profile"
 #define META_KEY_ELSEWHERE "key-elsewhere" /* the path of the last `log rotate --new-key` */
 #define META_LAST_PROBE "last-probe"
+#define META_LAST_SWEEP "last-sweep"   /* see gate/sweep.c */
 #define META_PROFILE_PREFIX "profile:" /* and a name: the digest that was last logged for it */
 
 /* A key that was never set gives empty text. */
