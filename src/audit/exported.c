@@ -45,17 +45,6 @@ static bool read_file(const struct exported *log, const char *name, struct buf *
     return (room ? fd_read_at(fd, 0, room, size, err) : err_no_memory(err)) || err_wrap(err, "%s", name);
 }
 
-/* How many of a wider tile's bytes make up this one. */
-static size_t prefix_size(struct tile tile, struct str wider)
-{
-    if (tile.level != TILE_ENTRIES)
-        return MIN(wider.len, tile.width * SHA256_SIZE);
-    struct str rest = wider, entry;
-    for (size_t count = 0; count < tile.width && bundle_next(&rest, &entry);)
-        count++;
-    return wider.len - rest.len;
-}
-
 /* A later export removes a partial tile once the full one is there. */
 static bool read_tile(void *log, struct tile tile, struct buf *out, struct err *err)
 {
@@ -65,7 +54,7 @@ static bool read_tile(void *log, struct tile tile, struct buf *out, struct err *
         return true;
     if (holds(log, tile_path(tile).text) || !holds(log, full.text) || !read_file(log, full.text, out, err))
         return false;
-    out->len = start + prefix_size(tile, str_skip(buf_text(out), start));
+    out->len = start + tile_cut(tile, str_skip(buf_text(out), start)).len;
     return true;
 }
 
@@ -118,7 +107,7 @@ static bool check_earlier_partials(struct exported *log, struct arena *arena, st
             continue;
         if (!read_tile(log, tile, &earlier, err))
             return false;
-        if (!str_eq(buf_text(&earlier), str_head(buf_text(&newest), prefix_size(tile, buf_text(&newest)))))
+        if (!str_eq(buf_text(&earlier), tile_cut(tile, buf_text(&newest))))
             return err_set(err, ERR_MISMATCH, "%s was changed", tile_path(tile).text);
     }
     return true;

@@ -94,3 +94,13 @@ bool bundle_next(struct str *bundle, struct str *entry)
     *bundle = str_skip(*bundle, 2 + size);
     return true;
 }
+
+struct str tile_cut(struct tile tile, struct str wider)
+{
+    if (tile.level != TILE_ENTRIES)
+        return str_head(wider, tile.width * SHA256_SIZE);
+    struct str rest = wider, entry;
+    for (size_t count = 0; count < tile.width && bundle_next(&rest, &entry);)
+        count++;
+    return str_head(wider, wider.len - rest.len);
+}

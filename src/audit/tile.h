@@ -37,6 +37,9 @@ void bundle_add(struct buf *bundle, struct str entry);
 /* Takes the first entry off; false if there is no whole one. */
 MUST_CHECK bool bundle_next(struct str *bundle, struct str *entry);
 
+/* The bytes of a tile, from those of a wider one at its place. */
+struct str tile_cut(struct tile, struct str wider);
+
 /* Where tiles come from: the database, a folder or a server. `read` adds the tile's bytes to `out`, whose
  * failure is for the caller to find. */
 struct tile_source {

@@ -1,3 +1,4 @@
+#include "admin/admin.h"
 #include "advisory/mirror.h"
 #include "base/diag.h"
 #include "cli/advisory_refresher.h"
@@ -76,11 +77,11 @@ static void wait_and_drain(struct station *station, const struct settings *setti
          { "requests", finished ? STR("finished") : STR("cut off") });
 }
 
-static bool start_admin(struct station *station, struct listener *listener, struct server **out,
-                        struct err *err)
+static bool start_admin(struct station *station, struct admin *admin, struct listener *listener,
+                        struct server **out, struct err *err)
 {
     struct server_config config = station->server_config;
-    config.admin = true;
+    config.admin = admin_routes(admin, station->folder.audit);
     return listener->fd < 0 || (*out = server_start(&config, listener, err));
 }
 
@@ -100,10 +101,11 @@ static bool serve(struct invocation *invocation, struct err *err)
     station.server_config.public_url = str_from(settings->public_url);
 
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
-    AUTO(server_free) struct server *admin = NULL;
+    struct admin admin;
+    AUTO(server_free) struct server *admin_server = NULL;
     if (!leave_address(&station, settings, err) || !station_start(&station, &awaited, err) ||
-        !start_admin(&station, &admin_listener, &admin, err) ||
-        !announce(&station, invocation, admin ? admin_listener.url : NULL, err))
+        !start_admin(&station, &admin, &admin_listener, &admin_server, err) ||
+        !announce(&station, invocation, admin_server ? admin_listener.url : NULL, err))
         return false;
     AUTO(refresher_free) struct refresher *refresher = NULL;
     if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
@@ -130,7 +132,7 @@ const struct command serve_commands[] = {
                                .is_setting = true },
                              { .name = "admin-listen",
                                .value = "HOST:PORT",
-                               .help = "a second listener, for health checks",
+                               .help = "a second listener, for /log/ and health checks",
                                .is_setting = true }),
                      station_options },
         .run = serve,

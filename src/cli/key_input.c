@@ -1,5 +1,6 @@
 #include "cli/key_input.h"
 
+#include "audit/tile.h"
 #include "base/fs.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -44,12 +45,22 @@ bool given_keys_read(struct invocation *invocation, struct verification *out, st
     return true;
 }
 
+/* A watcher's folder, or an exported log's, stands for the checkpoint in it. */
+static struct fs_path checkpoint_file(const char *given)
+{
+    struct fs_path inside = fs_path(given, CHECKPOINT_PATH), path = { 0 };
+    struct buf text = buf_fixed(path.text, sizeof path.text);
+    buf_adds(&text, given);
+    return *given && fs_exists(inside.text) ? inside : path;
+}
+
 bool given_checkpoints_read(struct invocation *invocation, struct verification *out, struct err *err)
 {
     LIST(struct saved_checkpoint) all = { 0 };
     struct saved_checkpoint saved;
     for (size_t at = 0; (saved.name = invocation_next(invocation, "checkpoint", &at));)
-        if (!saved_text_read(invocation->arena, saved.name, "checkpoint", &saved.note, err) ||
+        if (!saved_text_read(invocation->arena, checkpoint_file(saved.name).text, "checkpoint", &saved.note,
+                             err) ||
             !LIST_PUSH(invocation->arena, &all, saved, err))
             return err_wrap(err, "--checkpoint");
     out->saved = all.items;

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "cli/offspring.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -51,32 +51,6 @@ static char **plain_environment(struct arena *arena, struct err *err)
     return plain;
 }
 
-/* Returns an errno value. The child leads a process group, so that whatever it starts can be ended too. */
-static int spawn(const char *path, const char *const arguments[], char *const environment[], int output,
-                 pid_t *pid)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawn_file_actions_init(&files);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-    bool ready = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO) == 0 &&
-                 posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-                 posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
-                 posix_spawn_file_actions_addchdir_np(&files, "/") == 0;
-    int code =
-        ready ? posix_spawn(pid, path, &files, &attributes, (char *const *)arguments, environment) : ENOMEM;
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return code;
-}
-
 bool probe_start(struct arena *arena, const char *const arguments[], struct probe *out, struct err *err)
 {
     const char *path = probe_find_program(arena, arguments[0], err);
@@ -86,7 +60,10 @@ bool probe_start(struct arena *arena, const char *const arguments[], struct prob
     /* Unlike a pipe, a file never makes one probe wait while we attend to another. */
     AUTO(fd_close) int output = memfd_create("probe", MFD_CLOEXEC);
     pid_t pid = 0;
-    if (output < 0 || (errno = spawn(path, arguments, environment, output, &pid)) != 0) {
+    struct offspring child = {
+        .path = path, .arguments = arguments, .environment = environment, .output = output
+    };
+    if (output < 0 || (errno = offspring_start(&child, &pid)) != 0) {
         err_errno(err, "start %s", path);
         return err_as(err, ERR_SYSTEM);
     }

@@ -14,7 +14,7 @@ static const struct explanation {
 } explanations[] = {
     { "data", "The folder for the log, the sandboxes and the cache.", "~/.local/state/sandgate" },
     { "listen", "Where sandboxes connect.", NULL },
-    { "admin_listen", "A second listener for health checks.", "127.0.0.1:4881" },
+    { "admin_listen", "A second listener, for /log/ and health checks.", "127.0.0.1:4881" },
     { "public_url", "The gate as sandboxes reach it, if a proxy stands in front.", "https://gate.example" },
     { "anonymous", "Requests without a token: true, false, or auto for loopback until the first sandbox.",
       NULL },

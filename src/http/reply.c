@@ -35,11 +35,17 @@ bool reply_text(struct exchange *exchange, unsigned status, const char *content_
 
 bool reply_error(struct exchange *exchange, unsigned status, const char *sentence)
 {
+    return reply_error_with(exchange, status, sentence, NULL);
+}
+
+bool reply_error_with(struct exchange *exchange, unsigned status, const char *sentence,
+                      const struct header headers[])
+{
     struct buf json = BUF_ON_STACK(ERROR_BODY_MAX);
     emit_object(&json, NULL);
     emit_cstr(&json, "error", sentence);
     emit_object_end(&json);
-    return reply_text(exchange, status, JSON_TYPE, buf_text(&json), NULL);
+    return reply_text(exchange, status, JSON_TYPE, buf_text(&json), headers);
 }
 
 static unsigned status_of(enum err_kind kind)

@@ -16,6 +16,8 @@ bool reply_text(struct exchange *, unsigned status, const char *content_type, st
                 const struct header headers[]);
 /* {"error": SENTENCE}, which npm shows. */
 bool reply_error(struct exchange *, unsigned status, const char *sentence);
+bool reply_error_with(struct exchange *, unsigned status, const char *sentence,
+                      const struct header headers[]);
 /* A failure that is not a verdict, so never a 403 or a 404. */
 bool reply_fault(struct exchange *, const struct err *);
 

@@ -107,9 +107,10 @@ static bool admit(struct exchange *exchange, struct err *err)
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
-    bool wanted =
-        !is_read(exchange) && !exchange->site->config.admin && exchange_parse(exchange, &answered_later) &&
-        (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later);
+    bool wanted = !is_read(exchange) && !exchange->site->config.admin.answer &&
+                  exchange_parse(exchange, &answered_later) &&
+                  (is_check(exchange) || npm_is_audit_path(exchange->path)) &&
+                  admit(exchange, &answered_later);
     gate_dismiss(&exchange->caller);
     return wanted;
 }
@@ -157,8 +158,9 @@ bool routes_answer(struct exchange *exchange)
     struct str rest = exchange->path;
     if (is_read(exchange) && str_is(rest, "/-/health"))
         return answer_health(exchange);
-    if (exchange->site->config.admin)
-        return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate's admin listener has no such route.");
+    const struct server_routes *admin = &exchange->site->config.admin;
+    if (admin->answer)
+        return admin->answer(admin->context, exchange);
     if (is_read(exchange) && str_eat(&rest, DENIED_ROOT)) /* some clients drop their token at a redirect */
         return denial_explain(exchange, rest);
 

@@ -5,10 +5,19 @@
 #include "gate/gate.h"
 #include "http/listener.h"
 
+struct exchange;
+
+/* Routes of a layer above. `answer` gets each parsed request but /-/health, and says whether it queued a
+ * response. */
+struct server_routes {
+    bool (*answer)(void *context, struct exchange *);
+    void *context;
+};
+
 struct server_config {
     struct gate *gate;
-    bool admin;            /* serves no packages */
-    struct str public_url; /* empty: URLs are built from each request's Host */
+    struct server_routes admin; /* with these it serves no packages */
+    struct str public_url;      /* empty: URLs are built from each request's Host */
     int64_t max_connections;
     int64_t redirect_after_ms;
 };

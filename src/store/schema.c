@@ -82,6 +82,11 @@ static const char *const migrations[] = {
 
     "ALTER TABLE sandboxes ADD COLUMN as_of BIGINT NOT NULL DEFAULT 0;"
     "ALTER TABLE sandboxes ADD COLUMN replay TEXT NOT NULL DEFAULT '';",
+
+    /* `id` and `revoked` are indexes in the log; `revoked` is 0 until it is. */
+    "CREATE TABLE admin_tokens ("
+    "  id INTEGER NOT NULL PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, role TEXT NOT NULL, name TEXT NOT NULL,"
+    "  created BIGINT NOT NULL, expires BIGINT NOT NULL, revoked BIGINT NOT NULL);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

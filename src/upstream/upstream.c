@@ -22,6 +22,7 @@ bool upstream_blame(const struct upstream *upstream, struct err *err)
 {
     if (err->kind == ERR_SYSTEM)
         return false;
-    err_wrap(err, "upstream \"%s\"", upstream->name.ptr);
+    if (upstream->name.len)
+        err_wrap(err, "upstream \"%s\"", upstream->name.ptr);
     return err_as(err, ERR_UPSTREAM);
 }

@@ -22,6 +22,7 @@ GROUPS = {
     "policy": ["list", "show"],
     "trust": ["show", "import"],
     "attest": ["verify"],
+    "token": ["create"],
 }
 TOP_LEVEL = ["serve", "run", "sbom", "verify", "init", "deny", "freeze", *GROUPS]
 COMMANDS = TOP_LEVEL + [f"{group} {verb}" for group, verbs in GROUPS.items() for verb in verbs]
