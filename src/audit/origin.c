@@ -54,8 +54,8 @@ static void emit_contact(struct buf *json, const char *role, struct contact cont
     struct str email = first_email(contact.email.len ? contact.email : contact.name);
     struct buf name = BUF_ON_STACK(CONTACT_TEXT_MAX);
     add_name(&name, contact.name);
-    if (!name.len)
-        add_name(&name, str_contains(contact.email, "<") ? contact.email : STR_NONE);
+    if (!name.len && email.len && !str_contains(str_before(contact.email, '<'), "@"))
+        add_name(&name, contact.email);
     if (!name.len)
         add_name(&name, email);
     if (!name.len || str_is_any(buf_text(&name), nobody, COUNT(nobody)))
