@@ -7,11 +7,14 @@
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define OPEN_FOLDERS_MAX 32
+#define COPY_STEP (64 * MIB)
 
 void fd_close_p(int *fd)
 {
@@ -105,7 +108,8 @@ struct fs_path fs_path(const char *dir, const char *name)
 bool fs_check_path_room(const char *dir, struct err *err)
 {
     size_t limit = sizeof(struct fs_path) - FS_NAME_ROOM - 1;
-    return (*dir && strlen(dir) <= limit) || err_set(err, ERR_INVALID, "a folder's path is 1 to %zu bytes long", limit);
+    return (*dir && strlen(dir) <= limit) ||
+           err_set(err, ERR_INVALID, "a folder's path is 1 to %zu bytes long", limit);
 }
 
 bool fs_exists(const char *path)
@@ -238,4 +242,64 @@ bool fs_write_output(const char *path, struct str bytes, struct err *err)
     if (fd < 0)
         return err_errno(err, "write %s", path);
     return fd_write(fd, bytes, err) || err_wrap(err, "%s", path);
+}
+
+bool fs_sync(const char *path, struct err *err)
+{
+    AUTO(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return ((fd >= 0 && fsync(fd) == 0) || err_errno(err, "sync %s", path)) && sync_parent(path, err);
+}
+
+static bool make_parent(const char *path, struct err *err)
+{
+    struct buf parent = BUF_ON_STACK(PATH_MAX);
+    buf_add(&parent, parent_of(path));
+    return fs_make_dirs(parent.ptr, 0700, err);
+}
+
+bool fs_copy(const char *from, const char *to, struct err *err)
+{
+    AUTO(fd_close) int source = open(from, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (source < 0 || fstat(source, &status) != 0)
+        return err_errno(err, "%s", from);
+    if (!S_ISREG(status.st_mode))
+        return err_set(err, ERR_INVALID, "%s is not a regular file", from);
+    if (!make_parent(to, err))
+        return false;
+    AUTO(fd_close) int copy = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (copy < 0)
+        return err_errno(err, "create %s", to);
+    for (ssize_t count; (count = sendfile(copy, source, NULL, COPY_STEP)) != 0;)
+        if (count < 0 && errno != EINTR)
+            return err_errno(err, "copy %s to %s", from, to);
+    return fs_sync(to, err);
+}
+
+bool fs_move(const char *from, const char *to, struct err *err)
+{
+    int result = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    if (result != 0 && errno == EINVAL && !fs_exists(to)) /* network file systems lack the flag */
+        result = rename(from, to);
+    return result == 0 ? sync_parent(to, err) : err_errno(err, "move %s to %s", from, to);
+}
+
+const char *fs_make_draft_dir(struct arena *arena, const char *path, struct err *err)
+{
+    struct buf draft = buf_start(arena, PATH_MAX);
+    struct str text;
+    buf_addf(&draft, STR_FMT "/.sandgate-unfinished-XXXXXX", STR_ARG(parent_of(path)));
+    if (!buf_finish(&draft, &text, err) || !make_parent(path, err))
+        return NULL;
+    if (mkdtemp(draft.ptr))
+        return draft.ptr;
+    err_errno(err, "write beside %s", path);
+    return NULL;
+}
+
+void draft_remove_p(const char **draft)
+{
+    struct err ignored;
+    if (*draft)
+        (void)!fs_remove_tree(*draft, &ignored);
 }

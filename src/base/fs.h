@@ -21,8 +21,8 @@ MUST_CHECK const char *path_join(struct arena *, const char *dir, const char *na
 MUST_CHECK const char *path_absolute(struct arena *, const char *path, struct err *);
 MUST_CHECK const char *path_parent(struct arena *, const char *path, struct err *);
 
-/* "DIR/NAME" by value, for loops over many files. It is whole if `dir` passed fs_check_path_room and the name is
- * shorter than FS_NAME_ROOM. */
+/* "DIR/NAME" by value, for loops over many files. It is whole if `dir` passed fs_check_path_room and the name
+ * is shorter than FS_NAME_ROOM. */
 #define FS_NAME_ROOM 128
 struct fs_path {
     char text[4096];
@@ -50,3 +50,15 @@ MUST_CHECK bool fs_rewrite(const char *path, struct str bytes, struct err *);
 MUST_CHECK bool fs_replace_like(const char *path, struct str bytes, const char *model, struct err *);
 /* For a path that a user named: replaces a regular file, and writes through a link, pipe or device. */
 MUST_CHECK bool fs_write_output(const char *path, struct str bytes, struct err *);
+
+/* Puts a file that others have written, and its name, on disk. */
+MUST_CHECK bool fs_sync(const char *path, struct err *);
+/* A durable copy of a regular file, as a new file that only its owner may read. Makes any missing folders. */
+MUST_CHECK bool fs_copy(const char *from, const char *to, struct err *);
+/* A durable rename that replaces nothing. */
+MUST_CHECK bool fs_move(const char *from, const char *to, struct err *);
+
+/* A new private folder beside `path`, which goes with all that it holds unless it is moved:
+ * `AUTO(draft_remove) const char *draft = fs_make_draft_dir(...)`. */
+MUST_CHECK const char *fs_make_draft_dir(struct arena *, const char *path, struct err *);
+void draft_remove_p(const char **draft);

@@ -39,8 +39,8 @@ extern const struct option_spec common_options[];
 extern const struct command serve_commands[], run_commands[], sandbox_commands[], sbom_commands[],
     log_commands[], cache_commands[], init_commands[], check_commands[], allowlist_commands[],
     deny_commands[], freeze_commands[], policy_commands[], advisories_commands[], names_commands[],
-    phantom_commands[], trust_commands[], token_commands[], watch_commands[], verify_commands[],
-    who_commands[], cache_warm_commands[];
+    phantom_commands[], trust_commands[], backup_commands[], token_commands[], watch_commands[],
+    verify_commands[], who_commands[], cache_warm_commands[];
 
 struct given_option {
     const struct option_spec *spec;

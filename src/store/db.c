@@ -124,6 +124,21 @@ void db_rollback(struct db *db)
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
 }
 
+bool db_copy(struct db *db, const char *path, struct err *err)
+{
+    struct db copy = { 0 };
+    bool ok =
+        (sqlite3_open_v2(path, &copy.handle, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK || fail(&copy, err)) &&
+        db_run_script(&copy, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", err);
+    if (ok) {
+        sqlite3_backup *backup = sqlite3_backup_init(copy.handle, "main", db->handle, "main");
+        bool is_whole = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+        ok = (sqlite3_backup_finish(backup) == SQLITE_OK && is_whole) || fail(&copy, err);
+    }
+    sqlite3_close(copy.handle);
+    return ok || err_wrap(err, "write %s", path);
+}
+
 static sqlite3_stmt *prepare(struct db *db, const char *sql)
 {
     for (size_t i = 0; i < db->prepared_count; i++)

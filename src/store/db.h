@@ -22,6 +22,10 @@ MUST_CHECK bool db_flush(struct db *, struct err *);
 /* Does nothing outside a transaction. */
 void db_rollback(struct db *);
 
+/* Copies the database, as the open snapshot sees it if there is one, into an empty file, which it does not
+ * sync. Writers are not held up. */
+MUST_CHECK bool db_copy(struct db *, const char *path, struct err *);
+
 struct db_value {
     enum {
         DB_END,
