@@ -3,16 +3,19 @@
 #include "audit/arrivals_check.h"
 #include "audit/entry.h"
 #include "audit/events.h"
+#include "audit/ledger.h"
+#include "audit/record_check.h"
 #include "audit/seal.h"
 #include "audit/tree_hashes.h"
-#include "base/map.h"
 #include "base/scan.h"
 #include "store/order_rows.h"
 #include "store/records.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#define VERIFY_MEMORY_MAX (4096 * (uint64_t)MIB)
+#define VERIFY_MEMORY_MAX (1024 * MIB) /* what grows with the log is two bits an entry, for arrivals */
+#define SCRATCH_MAX MIB
 
 /* A checkpoint that the tree must pass through. */
 struct milestone {
@@ -20,60 +23,17 @@ struct milestone {
     struct checkpoint checkpoint;
 };
 
-struct sequence {
-    struct str id;
-    struct str state; /* its last `open` or `update` entry */
-    int64_t last_seq;
-    bool closed;
-};
-
 struct walk {
     struct arena *arena;
     struct db *db;
     struct merkle_tree tree;
-    LIST(struct milestone) milestones;
-    struct map sequences;       /* by sandbox */
-    struct map records_checked; /* by digest */
+    LIST(struct milestone) milestones; /* by size, once the walk begins */
+    size_t milestones_passed;
     int64_t order_changes;
+    struct ledger ledger;
+    struct record_check *records;
     struct arrivals_check *arrivals;
 };
-
-static struct sequence *start_sequence(struct walk *walk, const struct log_row *opening, struct err *err)
-{
-    struct sequence *sequence = ARENA_NEW(walk->arena, struct sequence, 1, err);
-    bool ok = sequence && arena_copy(walk->arena, opening->sandbox, &sequence->id, err) &&
-              map_put(&walk->sequences, sequence->id, sequence, err);
-    return ok ? sequence : NULL;
-}
-
-static bool check_sequence(struct walk *walk, const struct log_row *row, struct err *err)
-{
-    if (!row->sandbox.len)
-        return true;
-    struct sequence *sequence = map_get(&walk->sequences, row->sandbox);
-    if (!sequence && !(sequence = start_sequence(walk, row, err)))
-        return false;
-    if (sequence->closed || row->seq != sequence->last_seq + 1)
-        return err_set(err, ERR_MISMATCH, "it is out of sequence for sandbox " STR_FMT,
-                       STR_ARG(row->sandbox));
-    sequence->last_seq = row->seq;
-    sequence->closed = str_is(row->kind, "close");
-    bool states_it = str_is(row->kind, "open") || str_is(row->kind, "update");
-    return !states_it || arena_copy(walk->arena, row->entry, &sequence->state, err);
-}
-
-static bool check_record(struct walk *walk, struct str value, struct err *err)
-{
-    struct str digest, body;
-    if (!scan_text(walk->arena, value, &digest, err))
-        return false;
-    if (!digest.len || map_get(&walk->records_checked, digest))
-        return true;
-    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
-    return scratch && records_get(walk->db, scratch, digest, &body, err) &&
-           arena_copy(walk->arena, digest, &digest, err) &&
-           map_put(&walk->records_checked, digest, walk, err);
-}
 
 static bool is_text(struct arena *arena, struct str value, struct str expected)
 {
@@ -94,30 +54,47 @@ static bool check_order(struct walk *walk, const struct log_row *row, struct err
     struct order_row order;
     if (!order_rows_next(&rows, &order))
         return rows_ok(&rows, err) && err_set(err, ERR_MISMATCH, "its order is missing from the database");
-    return (is_text(walk->arena, scan_get(row->entry, "line"), order.line) &&
-            is_text(walk->arena, scan_get(row->entry, "profile"), order.profile) &&
+    AUTO(arena_free) struct arena *scratch = arena_new(SCRATCH_MAX, err);
+    if (!scratch)
+        return false;
+    return (is_text(scratch, scan_get(row->entry, "line"), order.line) &&
+            is_text(scratch, scan_get(row->entry, "profile"), order.profile) &&
             (kind != ORDER_LIFT || order.lifted == row->index)) ||
            err_set(err, ERR_MISMATCH, "its order is not stored as it says");
 }
 
-static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
+static bool check_named_records(struct walk *walk, struct str kind, const struct entry_digests *named,
+                                struct err *err)
 {
-    struct str record, inspection, policy;
-    const struct scan_field fields[] = { { "record", &record },
-                                         { "inspection", &inspection },
-                                         { "policy", &policy } };
-    scan_fields(row->entry, fields, COUNT(fields));
-    return entry_check_row(row, leaf, err) && check_sequence(walk, row, err) && check_order(walk, row, err) &&
-           check_record(walk, record, err) && check_record(walk, inspection, err) &&
-           check_record(walk, policy, err) && arrivals_check_entry(walk->arrivals, row, err);
+    /* Only one entry names an SBOM, so remembering it would only crowd out others. */
+    if ((str_is(kind, "sbom") || str_is(kind, "names")) &&
+        !records_check_stored(walk->db, named->sha256, err))
+        return false;
+    return record_check_named(walk->records, named->record, err) &&
+           record_check_named(walk->records, named->inspection, err) &&
+           record_check_named(walk->records, named->policy, err);
 }
 
-static bool check_milestones_here(const struct walk *walk, struct err *err)
+static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
-    for (size_t i = 0; i < walk->milestones.count; i++) {
-        const struct milestone *milestone = &walk->milestones.items[i];
+    struct entry_digests named;
+    return entry_check_and_read(row, leaf, &named, err) && ledger_add(&walk->ledger, row, err) &&
+           check_order(walk, row, err) && check_named_records(walk, row->kind, &named, err) &&
+           arrivals_check_entry(walk->arrivals, row, err);
+}
+
+static int compare_milestones(const void *a, const void *b)
+{
+    return ORDER(((const struct milestone *)a)->checkpoint.size,
+                 ((const struct milestone *)b)->checkpoint.size);
+}
+
+static bool check_milestones_here(struct walk *walk, struct err *err)
+{
+    for (; walk->milestones_passed < walk->milestones.count; walk->milestones_passed++) {
+        const struct milestone *milestone = &walk->milestones.items[walk->milestones_passed];
         if (milestone->checkpoint.size != walk->tree.size)
-            continue;
+            break;
         struct sha256 root = merkle_root(&walk->tree);
         if (!sha256_eq(&root, &milestone->checkpoint.root))
             return err_set(err, ERR_MISMATCH, "the first %" PRIu64 " entries are not those that %s signs",
@@ -128,6 +105,7 @@ static bool check_milestones_here(const struct walk *walk, struct err *err)
 
 static bool walk_entries(struct walk *walk, struct err *err)
 {
+    qsort(walk->milestones.items, walk->milestones.count, sizeof(struct milestone), compare_milestones);
     AUTO(rows_close) struct rows rows = log_rows_select(walk->db, STR_NONE, LOG_START, LOG_NO_LIMIT);
     for (struct log_row row; check_milestones_here(walk, err);) {
         if (!log_rows_next(&rows, &row))
@@ -159,40 +137,13 @@ static bool check_end(const struct walk *walk, const struct log_head *stored, co
     return true;
 }
 
-static bool is_as_logged(struct arena *arena, const struct sandbox *sandbox, const struct sequence *logged)
+static bool check_seal(void *db, const struct sandbox *sandbox, struct err *err)
 {
-    struct str state = logged->state;
-    return logged->last_seq == sandbox->entries && logged->closed == (sandbox->closed_ms != 0) &&
-           is_text(arena, scan_get(state, "profile"), sandbox->profile) &&
-           is_text(arena, scan_get(state, "owner"), sandbox->owner) &&
-           str_eq(scan_get(state, "labels"), sandbox->labels) &&
-           is_text(arena, scan_get(state, "expires_at"), str_from(time_text(sandbox->expires_ms).text));
-}
-
-static bool check_sandbox(struct walk *walk, const struct sandbox *sandbox, struct err *err)
-{
-    const struct sequence *logged = map_get(&walk->sequences, sandbox->id);
-    AUTO(rows_close) struct rows rows = log_rows_select_recent(walk->db, sandbox->id, "sbom", 1);
-    struct log_row seal = { 0 };
-    bool sealed = log_rows_next(&rows, &seal);
-    if (!rows_ok(&rows, err))
-        return false;
-    if (!logged || !is_as_logged(walk->arena, sandbox, logged) ||
-        !is_text(walk->arena, scan_get(seal.entry, "sha256"), sandbox->sbom))
-        return err_set(err, ERR_MISMATCH, "it is not stored as its entries say");
-    return !sealed || seal_check(walk->db, &seal, err);
-}
-
-static bool check_sandboxes(struct walk *walk, struct err *err)
-{
-    sandbox_list stored;
-    if (!sandbox_rows_all(walk->db, walk->arena, &stored, err))
-        return false;
-    for (size_t i = 0; i < stored.count; i++)
-        if (!check_sandbox(walk, &stored.items[i], err))
-            return err_wrap(err, "sandbox " STR_FMT, STR_ARG(stored.items[i].id));
-    return stored.count == walk->sequences.count ||
-           err_set(err, ERR_MISMATCH, "a sandbox of the log is missing from the database");
+    AUTO(rows_close) struct rows rows = log_rows_select_recent(db, sandbox->id, "sbom", 1);
+    struct log_row seal;
+    if (!log_rows_next(&rows, &seal))
+        return rows_ok(&rows, err);
+    return seal_check(db, &seal, err) || err_wrap(err, "sandbox " STR_FMT, STR_ARG(sandbox->id));
 }
 
 /* Each logged change was found stored, so any more are not logged. */
@@ -227,36 +178,52 @@ static bool open_head(struct walk *walk, struct keyring *ring, struct str note, 
     return keyring_follow_all_back(ring, &handovers, err);
 }
 
+static bool expect_saved(struct walk *walk, const struct keyring *ring, const struct verification *trusted,
+                         struct err *err)
+{
+    for (size_t i = 0; i < trusted->saved_count; i++) {
+        struct checkpoint saved;
+        if (!keyring_open(ring, trusted->saved[i].note, &saved, err))
+            return err_wrap(err, "%s", trusted->saved[i].name);
+        if (!expect(walk, "the saved checkpoint", &saved, err))
+            return false;
+    }
+    return true;
+}
+
+/* Begins the snapshot, and gathers the checkpoints that the entries must give. */
+static bool open_checkpoints(struct walk *walk, const char *dir, const struct verification *trusted,
+                             struct log_head *stored, struct checkpoint *head, struct err *err)
+{
+    struct keyring ring = { .arena = walk->arena };
+    struct signed_head anchor;
+    /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
+    return anchor_read(dir, &anchor, err) && db_begin_snapshot(walk->db, err) &&
+           log_head_get(walk->db, walk->arena, stored, err) &&
+           keyring_trust(&ring, trusted->keys, trusted->key_count, err) &&
+           open_head(walk, &ring, stored->checkpoint, head, err) && anchor_check(dir, &anchor, &ring, err) &&
+           expect_saved(walk, &ring, trusted, err) && expect(walk, "its own checkpoint", head, err) &&
+           expect(walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
+                  err);
+}
+
 bool log_verify(struct store *store, const struct verification *trusted, struct checkpoint *head,
                 struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(VERIFY_MEMORY_MAX, err);
     AUTO(store_return) struct loan loan = store_borrow(store, err);
-    struct walk walk = {
-        .arena = arena, .db = loan.db, .sequences.arena = arena, .records_checked.arena = arena
-    };
-    struct keyring ring = { .arena = arena };
-    struct signed_head anchor;
+    struct walk walk = { .arena = arena, .db = loan.db, .ledger.db = loan.db };
     struct log_head stored;
-    /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
-    if (!arena || !loan.db || !anchor_read(store_dir(store), &anchor, err) ||
-        !db_begin_snapshot(loan.db, err) || !log_head_get(loan.db, arena, &stored, err) ||
-        !keyring_trust(&ring, trusted->keys, trusted->key_count, err) ||
-        !open_head(&walk, &ring, stored.checkpoint, head, err) ||
-        !anchor_check(store_dir(store), &anchor, &ring, err))
+    if (!arena || !loan.db || !open_checkpoints(&walk, store_dir(store), trusted, &stored, head, err))
         return false;
-
-    for (size_t i = 0; i < trusted->saved_count; i++) {
-        struct checkpoint saved;
-        if (!keyring_open(&ring, trusted->saved[i].note, &saved, err))
-            return err_wrap(err, "%s", trusted->saved[i].name);
-        if (!expect(&walk, "the saved checkpoint", &saved, err))
-            return false;
-    }
-    return expect(&walk, "its own checkpoint", head, err) &&
-           expect(&walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
-                  err) &&
-           (walk.arrivals = arrivals_check_begin(loan.db, arena, err)) && walk_entries(&walk, err) &&
-           check_end(&walk, &stored, head, err) && check_sandboxes(&walk, err) &&
-           check_no_other_orders(&walk, err) && arrivals_check_end(walk.arrivals, err);
+    AUTO(record_check_free)
+    struct record_check *records = record_check_start(store, loan.db, head->size, err);
+    walk.records = records;
+    walk.arrivals = records ? arrivals_check_begin(loan.db, arena, err) : NULL;
+    return walk.arrivals && walk_entries(&walk, err) && check_end(&walk, &stored, head, err) &&
+           ledger_settle(&walk.ledger, err) && check_no_other_orders(&walk, err) &&
+           record_check_finish(records, err) &&
+           (!verification_renders_sboms(trusted, head) ||
+            sandbox_rows_visit(loan.db, check_seal, loan.db, err)) &&
+           arrivals_check_end(walk.arrivals, err);
 }

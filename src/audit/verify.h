@@ -14,7 +14,17 @@ struct verification {
     size_t key_count;
     const struct saved_checkpoint *saved; /* the log must continue each of them */
     size_t saved_count;
+    bool all_sboms; /* however long the log is */
 };
+
+/* Every sealed SBOM is held to its digest. Rendering it again costs many times as much, so only a log of up
+ * to this many entries gets that unasked. */
+#define SBOMS_RENDERED_UP_TO 50000
+
+static inline bool verification_renders_sboms(const struct verification *asked, const struct checkpoint *head)
+{
+    return asked->all_sboms || head->size <= SBOMS_RENDERED_UP_TO;
+}
 
 /* Rebuilds the tree from the entries and holds it to the signed head, the anchor and the saved checkpoints;
  * holds the stored columns, sandboxes, orders, named records and sealed SBOMs to the entries. Any fault of

@@ -256,6 +256,12 @@ bool scan_member(struct scan *scan, struct scan_member *out)
     return true;
 }
 
+/* Most names differ in their first byte, which spares measuring them. */
+static inline bool is_named(struct str name, const char *wanted)
+{
+    return (!name.len || *name.ptr == *wanted) && str_is(name, wanted);
+}
+
 void scan_fields(struct str object, const struct scan_field fields[], size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -263,7 +269,7 @@ void scan_fields(struct str object, const struct scan_field fields[], size_t cou
     struct scan_member member;
     for (struct scan scan = scan_object(object); scan_member(&scan, &member);)
         for (size_t i = 0; i < count; i++)
-            if (str_is(member.name, fields[i].name))
+            if (is_named(member.name, fields[i].name))
                 *fields[i].value = member.value;
 }
 

@@ -44,10 +44,28 @@ const struct command log_commands[] = {
     {
         .name = "log show",
         .summary = "print the log's entries",
-        .details = "With --json, each line is the exact bytes of one leaf of the Merkle tree.",
-        .examples =
-            "sandgate log show --sandbox job-42\nsandgate log show --json | jq 'select(.kind == \"refuse\")'",
-        .options = { OPTIONS({ .name = "sandbox", .value = "ID", .help = "only this sandbox's entries" }) },
+        .details =
+            "With --json, each line is the exact bytes of one leaf of the Merkle tree. An entry must pass "
+            "every\n"
+            "filter; --kind, --package and --rule may be repeated, and then one of their values is enough.",
+        .examples = "sandgate log show --sandbox job-42\n"
+                    "sandgate log show --package npm:express@^4 --kind deliver --since 7d\n"
+                    "sandgate log show --kind refuse --last 10 --follow --json",
+        .options = { OPTIONS(
+            { .name = "sandbox", .value = "ID", .help = "only this sandbox's entries" },
+            { .name = "kind",
+              .value = "KIND",
+              .help = "only entries of this kind, such as deliver or refuse" },
+            { .name = "package",
+              .value = "SPEC",
+              .help = "only entries about this package or range; a purl will do" },
+            { .name = "rule", .value = "RULE", .help = "only what this rule refused, held or flagged" },
+            { .name = "since", .value = "TIME", .help = "from a time, a date, or a duration ago" },
+            { .name = "until", .value = "TIME", .help = "up to then; a date includes that day" },
+            { .name = "from", .value = "INDEX", .help = "start at this entry" },
+            { .name = "last", .value = "N", .help = "start at the last N that pass" },
+            { .name = "limit", .value = "N", .help = "stop after printing N" },
+            { .name = "follow", .letter = 'f', .help = "go on printing entries as they are logged" }) },
         .run = log_show_run,
     },
     {
@@ -87,13 +105,15 @@ const struct command log_commands[] = {
         .examples =
             "sandgate log verify\nsandgate log verify --key gate.vkey --checkpoint monday.checkpoint\n"
             "sandgate log verify exported/ --key gate.vkey",
-        .options = { OPTIONS({ .name = "from", .value = "DIR", .help = "the same as DIR" },
-                             { .name = "checkpoint",
-                               .value = "FILE",
-                               .help = "a saved checkpoint that the log must continue; may be repeated" },
-                             { .name = "key",
-                               .value = "VKEY",
-                               .help = "a key to trust, or a file with one (default: the log's own)" }) },
+        .options = { OPTIONS(
+            { .name = "from", .value = "DIR", .help = "the same as DIR" },
+            { .name = "checkpoint",
+              .value = "FILE",
+              .help = "a saved checkpoint that the log must continue; may be repeated" },
+            { .name = "key",
+              .value = "VKEY",
+              .help = "a key to trust, or a file with one (default: the log's own)" },
+            { .name = "sboms", .help = "render each sealed SBOM again, however long the log is" }) },
         .run = log_verify_run,
     },
     {

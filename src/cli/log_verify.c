@@ -31,19 +31,26 @@ static bool verify_exported(struct invocation *invocation, struct verification *
            exported_verify(from ? from : invocation->operand, trusted, head, err);
 }
 
-bool log_verify_run(struct invocation *invocation, struct err *err)
+static bool verify_stored(struct invocation *invocation, struct verification *trusted,
+                          struct checkpoint *head, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    struct verification trusted = { 0 };
+    return folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
+           read_trusted(invocation, trusted, err) && log_verify(folder.store, trusted, head, err);
+}
+
+bool log_verify_run(struct invocation *invocation, struct err *err)
+{
+    struct verification trusted = { .all_sboms = invocation_option(invocation, "sboms") };
     struct checkpoint head;
-    bool ok = invocation->operand || invocation_option(invocation, "from")
-                  ? verify_exported(invocation, &trusted, &head, err)
-                  : folder_open(&folder, &invocation->settings, STORE_EXISTING, err) &&
-                        read_trusted(invocation, &trusted, err) &&
-                        log_verify(folder.store, &trusted, &head, err);
+    bool is_exported = invocation->operand || invocation_option(invocation, "from");
+    if (is_exported && trusted.all_sboms)
+        return err_set(err, ERR_INVALID, "--sboms is for a data folder, not an exported log");
+    bool ok = (is_exported ? verify_exported : verify_stored)(invocation, &trusted, &head, err);
     if (!ok && err->kind != ERR_MISMATCH)
         return false;
 
+    bool rendered = ok && !is_exported && verification_renders_sboms(&trusted, &head);
     struct buf *out = &invocation->out;
     if (invocation->json) {
         emit_object(out, NULL);
@@ -52,12 +59,17 @@ bool log_verify_run(struct invocation *invocation, struct err *err)
             emit_checkpoint(out, &head);
         else
             emit_cstr(out, "error", err->text);
+        if (ok && !is_exported)
+            emit_bool(out, "sboms_rendered", rendered);
         emit_object_end(out);
         buf_addc(out, '\n');
     } else if (ok) {
         terminal_add(out, STDOUT_FILENO, TONE_GOOD, STR("ok"), 0);
         buf_addf(out, ": the log's %" PRIu64 " entries are as they were signed%s\n", head.size,
                  trusted.saved_count ? ", and continue the saved checkpoint" : "");
+        if (!is_exported && !rendered)
+            buf_adds(out, "The sealed SBOMs have their digests, but were not rendered again from the "
+                          "entries; --sboms does that.\n");
     }
     return ok || err_wrap(err, "the log does not verify");
 }

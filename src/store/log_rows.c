@@ -19,6 +19,15 @@ struct rows log_rows_select(struct db *db, struct str sandbox, int64_t after, in
                     DB_ARGS(TEXT_ARG(sandbox), INT_ARG(after), INT_ARG(limit)));
 }
 
+struct rows log_rows_select_back(struct db *db, struct str sandbox, int64_t before, int64_t limit)
+{
+    if (!sandbox.len)
+        return db_query(db, SELECT_ROWS "WHERE idx < ?1 ORDER BY idx DESC LIMIT ?2",
+                        DB_ARGS(INT_ARG(before), INT_ARG(limit)));
+    return db_query(db, SELECT_ROWS "WHERE sandbox = ?1 AND idx < ?2 ORDER BY idx DESC LIMIT ?3",
+                    DB_ARGS(TEXT_ARG(sandbox), INT_ARG(before), INT_ARG(limit)));
+}
+
 struct rows log_rows_select_recent(struct db *db, struct str sandbox, const char *kind, int64_t limit)
 {
     /* The condition of the partial index is repeated so that the planner can use it. */
@@ -26,6 +35,35 @@ struct rows log_rows_select_recent(struct db *db, struct str sandbox, const char
                     SELECT_ROWS "WHERE sandbox = ?1 AND kind = ?2 AND kind <> 'deliver' "
                                 "ORDER BY idx DESC LIMIT ?3",
                     DB_ARGS(TEXT_ARG(sandbox), TEXT_ARG(str_from(kind)), INT_ARG(limit)));
+}
+
+struct rows log_rows_select_before(struct db *db, struct str sandbox, const char *kind, int64_t index)
+{
+    return db_query(db,
+                    SELECT_ROWS "WHERE sandbox = ?1 AND kind = ?2 AND kind <> 'deliver' AND idx < ?3 "
+                                "ORDER BY idx DESC LIMIT 1",
+                    DB_ARGS(TEXT_ARG(sandbox), TEXT_ARG(str_from(kind)), INT_ARG(index)));
+}
+
+struct rows log_rows_select_places(struct db *db)
+{
+    return db_query(db, "SELECT idx, sandbox, NULL FROM log WHERE sandbox > '' ORDER BY sandbox, idx", NULL);
+}
+
+struct rows log_rows_select_kinds(struct db *db)
+{
+    return db_query(
+        db, "SELECT idx, sandbox, kind FROM log WHERE kind <> 'deliver' ORDER BY sandbox, kind, idx", NULL);
+}
+
+bool log_rows_next_place(struct rows *rows, struct log_row *out)
+{
+    if (!rows_next(rows))
+        return false;
+    *out = (struct log_row){ .index = rows_int(rows, 0),
+                             .sandbox = rows_bytes(rows, 1),
+                             .kind = rows_bytes(rows, 2) };
+    return true;
 }
 
 bool log_rows_next(struct rows *rows, struct log_row *out)

@@ -20,10 +20,20 @@ MUST_CHECK bool log_rows_insert(struct db *, const struct log_row *, struct err 
 
 /* Entries with an index above `after`, in order: those of one sandbox or, if it is empty, all. */
 struct rows log_rows_select(struct db *, struct str sandbox, int64_t after, int64_t limit);
+/* The same for those below `before`, newest first. */
+struct rows log_rows_select_back(struct db *, struct str sandbox, int64_t before, int64_t limit);
 /* A sandbox's entries of one kind, which is not `deliver`, newest first. */
 struct rows log_rows_select_recent(struct db *, struct str sandbox, const char *kind, int64_t limit);
+/* The last of those before an index. */
+struct rows log_rows_select_before(struct db *, struct str sandbox, const char *kind, int64_t index);
 /* The row's texts are valid until the next one. */
 bool log_rows_next(struct rows *, struct log_row *out);
+
+/* The indexes alone, in their order: each entry of a sandbox with its `sandbox` and `index`, and each entry
+ * but the deliveries with its `kind` too. */
+struct rows log_rows_select_places(struct db *);
+struct rows log_rows_select_kinds(struct db *);
+bool log_rows_next_place(struct rows *, struct log_row *out);
 
 #define LOG_START INT64_MIN
 #define LOG_NO_LIMIT INT64_MAX

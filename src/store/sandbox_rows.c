@@ -57,6 +57,19 @@ bool sandbox_rows_all(struct db *db, struct arena *arena, sandbox_list *out, str
     return read_all(&rows, arena, out, err);
 }
 
+bool sandbox_rows_visit(struct db *db, bool (*visit)(void *, const struct sandbox *, struct err *),
+                        void *context, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = db_query(db, SELECT_SANDBOXES, NULL);
+    while (rows_next(&rows)) {
+        AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+        struct sandbox sandbox;
+        if (!scratch || !read_row(&rows, scratch, &sandbox, err) || !visit(context, &sandbox, err))
+            return false;
+    }
+    return rows_ok(&rows, err);
+}
+
 bool sandbox_rows_expired(struct db *db, struct arena *arena, int64_t now_ms, sandbox_list *out,
                           struct err *err)
 {

@@ -29,6 +29,10 @@ MUST_CHECK bool sandbox_rows_by_token(struct db *, struct arena *, struct str to
                                       struct sandbox *out, struct err *);
 /* Oldest first. */
 MUST_CHECK bool sandbox_rows_all(struct db *, struct arena *, sandbox_list *out, struct err *);
+/* One at a time, in no fixed order, until `visit` fails. */
+MUST_CHECK bool sandbox_rows_visit(struct db *,
+                                   bool (*visit)(void *context, const struct sandbox *, struct err *),
+                                   void *context, struct err *);
 /* Those that are still open although their time is up. */
 MUST_CHECK bool sandbox_rows_expired(struct db *, struct arena *, int64_t now_ms, sandbox_list *out,
                                      struct err *);
