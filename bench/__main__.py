@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fixtures import Registry
 
-from . import BenchError, advisories, archives, attestations, serving, walks
+from . import BenchError, advisories, archives, attestations, long_log, serving, walks
 
 WALK_ROUNDS_MAX = 3
 
@@ -25,7 +25,9 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, required=True, help="bench/run gives the one that it built")
     parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
     parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
-    parser.add_argument("--only", choices=["serving", "walks", "advisories", "attestations", "archives"])
+    parser.add_argument("--only", choices=["serving", "walks", "advisories", "attestations", "archives", "log"])
+    parser.add_argument("--entries", type=positive, default=long_log.ENTRIES, help="for --only log")
+    parser.add_argument("--shape", choices=long_log.SHAPES, help="for --only log (default: each in turn)")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("SANDGATE_")]:
         del os.environ[name]
@@ -44,6 +46,9 @@ def main() -> None:
                 attestations.benchmark(binary.with_name("bench_attestations"), Path(folder), registry)
             if options.only in (None, "archives"):
                 archives.benchmark(binary, Path(folder))
+            if options.only == "log":
+                shapes = [options.shape] if options.shape else list(long_log.SHAPES)
+                long_log.benchmark(binary, Path(folder), options.entries, shapes)
         except (BenchError, OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"bench: {error}")
 
