@@ -244,3 +244,15 @@ bool invocation_flush(struct invocation *invocation, struct err *err)
     invocation->out.len = 0;
     return fd_write(STDOUT_FILENO, text, err) || err_wrap(err, "standard output");
 }
+
+bool invocation_flush_part(struct invocation *invocation, struct err *err)
+{
+    struct buf *out = &invocation->out;
+    if (!out->len)
+        return true;
+    char last = out->ptr[--out->len];
+    if (!invocation_flush(invocation, err))
+        return false;
+    buf_addc(out, last);
+    return true;
+}

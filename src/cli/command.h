@@ -76,5 +76,7 @@ MUST_CHECK bool invocation_duration(const struct invocation *, const char *name,
 /* Who gives the command: --by, or else the account. */
 struct str invocation_operator(const struct invocation *);
 MUST_CHECK bool invocation_flush(struct invocation *, struct err *);
+/* In the middle of a JSON text: it keeps back the last byte, from which emit.h tells that a comma is due. */
+MUST_CHECK bool invocation_flush_part(struct invocation *, struct err *);
 
 int cli_main(char **argv);

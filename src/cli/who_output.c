@@ -246,7 +246,7 @@ bool who_output_add(struct who_output *output, const struct culprit *culprit,
     output->releases += culprit != output->culprit;
     output->culprit = culprit;
     return count_sandbox(output, &reception->sandbox, err) &&
-           (out->len < FLUSH_AT || invocation_flush(output->invocation, err));
+           (out->len < FLUSH_AT || invocation_flush_part(output->invocation, err));
 }
 
 void who_output_end(struct who_output *output)
