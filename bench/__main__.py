@@ -25,7 +25,9 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, required=True, help="bench/run gives the one that it built")
     parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
     parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
-    parser.add_argument("--only", choices=["serving", "walks", "advisories", "attestations", "archives", "log"])
+    parser.add_argument(
+        "--only", choices=["serving", "walks", "advisories", "attestations", "archives", "log"]
+    )
     parser.add_argument("--entries", type=positive, default=long_log.ENTRIES, help="for --only log")
     parser.add_argument("--shape", choices=long_log.SHAPES, help="for --only log (default: each in turn)")
     options = parser.parse_args()

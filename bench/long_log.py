@@ -58,7 +58,9 @@ def _build(driver: Path, data: Path, entries: int, shape: Shape) -> int:
     size = (data / "sandgate.db").stat().st_size
     print("\n{entries:,} entries, of which {deliveries:,} deliveries of {releases:,} releases".format(**held))
     print("{sandboxes:,} sandboxes, of which {sealed:,} sealed".format(**held))
-    print(f"Built in {built.seconds:.0f} s: {size / 1e9:.2f} GB, {size / held['entries']:,.0f} bytes an entry")
+    print(
+        f"Built in {built.seconds:.0f} s: {size / 1e9:.2f} GB, {size / held['entries']:,.0f} bytes an entry"
+    )
     os.sync()
     return int(held["entries"])
 
@@ -112,7 +114,9 @@ def benchmark(binary: Path, folder: Path, entries: int, shapes: list[str]) -> No
         size = _build(binary.with_name("bench_long_log"), data, entries, SHAPES[name])
         verified = _run(binary, "log", "verify", *places)
         rate, peak = size / verified.seconds, verified.peak_bytes
-        print(f"Verified in {verified.seconds:.1f} s: {rate:,.0f} entries a second, within {peak / MIB:.0f} MiB")
+        print(
+            f"Verified in {verified.seconds:.1f} s: {rate:,.0f} entries a second, within {peak / MIB:.0f} MiB"
+        )
         answered = _measure_questions(binary, places, size, SHAPES[name])
         if not answered or rate <= VERIFY_RATE_MIN or peak > VERIFY_MEMORY_MAX:
             missed.append(name)

@@ -32,21 +32,26 @@ static uint64_t fact(enum fact fact, uint64_t of, uint64_t what, int64_t number)
 }
 
 struct state {
-    struct str profile, owner, expires_at, labels;
+    struct str profile, owner, expires_at, labels, as_of, replay;
 };
 
 static uint64_t state_fact(uint64_t of, const struct state *state)
 {
     const uint64_t words[] = { map_hash(state->profile), map_hash(state->owner), map_hash(state->expires_at),
-                               map_hash(state->labels) };
+                               map_hash(state->labels),  map_hash(state->as_of), map_hash(state->replay) };
     return fact(FACT_STATE, of, hash_words(words, COUNT(words)), 0);
 }
 
 static uint64_t stored_facts(const struct sandbox *sandbox)
 {
     uint64_t of = map_hash(sandbox->id);
-    struct time_text expires_at = time_text(sandbox->expires_ms);
-    struct state state = { sandbox->profile, sandbox->owner, str_from(expires_at.text), sandbox->labels };
+    struct time_text expires_at = time_text(sandbox->expires_ms), as_of = time_text(sandbox->as_of_ms);
+    struct state state = { sandbox->profile,
+                           sandbox->owner,
+                           str_from(expires_at.text),
+                           sandbox->labels,
+                           sandbox->as_of_ms ? str_from(as_of.text) : STR_NONE,
+                           sandbox->replay };
     return state_fact(of, &state) + fact(FACT_COUNT, of, 0, sandbox->entries) +
            (sandbox->closed_ms ? fact(FACT_CLOSED, of, 0, sandbox->entries) : 0) +
            (sandbox->sbom.len ? fact(FACT_SEALED, of, map_hash(sandbox->sbom), 0) : 0);
@@ -58,7 +63,9 @@ static bool logged_state(uint64_t of, struct str entry, uint64_t *out, struct er
     struct state state = { .labels = scan_get(entry, "labels") };
     const struct scan_field texts[] = { { "profile", &state.profile },
                                         { "owner", &state.owner },
-                                        { "expires_at", &state.expires_at } };
+                                        { "expires_at", &state.expires_at },
+                                        { "as_of", &state.as_of },
+                                        { "replay", &state.replay } };
     if (!scratch || !scan_texts(scratch, entry, texts, COUNT(texts), err))
         return false;
     *out = state_fact(of, &state);

@@ -75,7 +75,11 @@ def test_a_damaged_backup_restores_nothing(gate, machine, backup):
         ("sandgate.db", b"cut short", "sandgate.db is not as the manifest says"),
         ("anchor.json", None, "anchor.json is missing"),
         ("manifest.json", manifest[:-9].encode(), "cut short"),
-        ("manifest.json", manifest.replace('"anchor.json"', '"../anchor.json"').encode(), "no file of a backup"),
+        (
+            "manifest.json",
+            manifest.replace('"anchor.json"', '"../anchor.json"').encode(),
+            "no file of a backup",
+        ),
     ]
     for n, (name, content, message) in enumerate(damages):
         copy = shutil.copytree(backup, machine.root / f"damaged-{n}")
@@ -105,6 +109,8 @@ def test_a_key_that_is_kept_apart_is_left_out_unless_asked_for(gate, machine):
 def test_a_backup_that_fails_leaves_nothing_behind(gate, machine):
     gate.create_sandbox()
     backups = machine.folder("backups")
-    result = machine.execute("prlimit", "--fsize=65536", *gate.command("backup", backups / "monday"), expect=3)
+    result = machine.execute(
+        "prlimit", "--fsize=65536", *gate.command("backup", backups / "monday"), expect=3
+    )
     assert "sandgate.db" in result.stderr
     assert not list(backups.iterdir())

@@ -301,13 +301,33 @@ def test_an_sbom_sealed_over_an_entry_that_was_changed_meanwhile_fails(registry,
     assert "its SBOM is not the one" in gate.cli("log", "verify", expect=1).stderr
 
 
-@pytest.mark.parametrize(
-    "edit", ["closed = 0", "profile = 'audit'", "entries = 1", "owner = 'x'", "expires = 1", "sbom = ''"]
-)
-def test_a_sandbox_that_is_stored_otherwise_than_logged_fails(gate, history, edit):
-    with gate.log.database() as db:
-        db.execute(f"UPDATE sandboxes SET {edit}")
-    assert "sandbox story" in gate.cli("log", "verify", expect=1).stderr
+SANDBOX_EDITS = ["closed = 0", "profile = 'audit'", "entries = 1", "owner = 'x'", "expires = 1", "sbom = ''"]
+SANDBOX_EDITS += ['labels = \'{"a":"b"}\'', "as_of = 1", "replay = 'x'"]
+STORE_EDITS = {
+    f"UPDATE sandboxes SET {edit} WHERE id = 'story'": "sandbox story" for edit in SANDBOX_EDITS
+} | {
+    "UPDATE sandboxes SET owner = 'first' WHERE id = 'other'": "sandbox other",
+    "UPDATE sandboxes SET closed = 1 WHERE id = 'other'": "sandbox other",
+    "UPDATE sandboxes SET id = 'renamed' WHERE id = 'other'": "sandbox renamed",
+    "DELETE FROM sandboxes WHERE id = 'other'": "a sandbox of the log is missing",
+    "UPDATE records SET body = body || ' ' WHERE sha256 IN (SELECT sbom FROM sandboxes)": "was changed",
+    "DELETE FROM records WHERE sha256 IN (SELECT sbom FROM sandboxes)": "is missing",
+    "DELETE FROM records WHERE sha256 IN (SELECT record FROM pins)": "is missing",
+    "INSERT INTO records VALUES ('named by no entry', '')": "was changed",
+}
+
+
+def test_what_is_stored_otherwise_than_logged_fails(gate, machine, history):
+    gate.create_sandbox("other")
+    for owner in ("first", "second"):
+        gate.cli("sandbox", "update", "other", "--owner", owner)
+    assert gate.json("log", "verify")["sboms_rendered"]
+    honest = shutil.copytree(gate.data, machine.root / "honest")
+    for edit, message in STORE_EDITS.items():
+        with gate.log.database() as db:
+            db.execute(edit)
+        assert message in gate.cli("log", "verify", expect=1).stderr, edit
+        restore(gate, honest)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
