@@ -38,6 +38,13 @@ static bool read_text(struct arena *arena, const char *name, struct str value, s
            (out->len || str_is(value, "\"\"") || err_set(err, ERR_MISMATCH, "%s is not a text", name));
 }
 
+/* Some tools that rewrite JSON hold every number as a float. */
+static bool read_number(struct str value, int64_t *out)
+{
+    str_eat_suffix(&value, ".0");
+    return scan_int(value, out);
+}
+
 bool proof_read(struct arena *arena, struct str array, struct merkle_proof *out, struct err *err)
 {
     if (!scan_is_array(array))
@@ -76,7 +83,7 @@ static bool read_entries(struct evidence *evidence, const char *name, struct str
         struct str index = STR_NONE, text = STR_NONE, proof = STR_NONE;
         const struct scan_field fields[] = { { "index", &index }, { "entry", &text }, { "proof", &proof } };
         if (!read_members(item, fields, COUNT(fields), err) ||
-            !(scan_int(index, &entry.index) || err_set(err, ERR_MISMATCH, "its index is not a whole number")))
+            !(read_number(index, &entry.index) || err_set(err, ERR_MISMATCH, "its index is not a whole number")))
             return err_wrap(err, "%s[%zu]", name, list->count);
         if (!read_leaf(evidence->arena, text, &entry.text, err) ||
             !proof_read(evidence->arena, proof, &entry.proof, err))
@@ -131,7 +138,7 @@ static bool check_format(struct arena *arena, struct str root, struct err *err)
         return err_set(err, ERR_MISMATCH,
                        "its format is not " EVIDENCE_FORMAT
                        "; `sandgate sbom ID --evidence FILE` writes that");
-    return (scan_int(scan_get(root, "version"), &version) && version == EVIDENCE_VERSION) ||
+    return (read_number(scan_get(root, "version"), &version) && version == EVIDENCE_VERSION) ||
            err_set(err, ERR_MISMATCH, "its version is not %d, the one that this Sandgate reads",
                    EVIDENCE_VERSION);
 }

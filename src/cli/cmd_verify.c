@@ -7,6 +7,7 @@
 #include "cli/key_input.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define PROOF_FILE_MAX (2 * NOTE_MAX)
@@ -116,10 +117,18 @@ static void report(struct buf *out, int fd, bool as_json, const struct hearing *
     }
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat left, right;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
 static bool verify(struct invocation *invocation, struct err *err)
 {
     struct hearing hearing = { .arena = invocation->arena, .ring.arena = invocation->arena };
     const char *output = invocation_option(invocation, "output");
+    if (output && is_same_file(output, invocation->operand))
+        return err_set(err, ERR_INVALID, "-o would write the SBOM over the evidence");
     if (!read_options(&hearing, invocation, err))
         return false;
     bool ok = judge(&hearing, invocation->operand, invocation_option(invocation, "partial"), err);

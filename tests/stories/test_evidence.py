@@ -138,6 +138,8 @@ def test_evidence_holds_what_applied_and_verifies_with_the_key_alone(gate, machi
     resaved = json.dumps(evidence, indent="\t", sort_keys=True, ensure_ascii=False)
     for saving in SAVINGS.keys() - {"latin-1"}:
         auditor.verify(SAVINGS[saving](resaved), key)
+    auditor.verify(json.loads(saved, parse_int=float), key)
+    assert "over the evidence" in auditor.verify(saved, key, "-o", auditor.file, expect=2).stderr
     assert "--key is missing" in auditor.machine.execute(BINARY, "verify", file, expect=2).stderr
     auditor.machine.execute(BINARY, "verify", "absent.json", "--key", key, expect=2)
 
