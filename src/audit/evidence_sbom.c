@@ -1,6 +1,5 @@
 #include "audit/evidence_sbom.h"
 
-#include "audit/render.h"
 #include "base/scan.h"
 
 #include <inttypes.h>
@@ -16,7 +15,8 @@ const struct proven_entry *evidence_seal(const struct evidence *evidence)
     return NULL;
 }
 
-static bool get_record(void *records, struct arena *arena, struct str digest, struct str *body, struct err *err)
+static bool get_record(void *records, struct arena *arena, struct str digest, struct str *body,
+                       struct err *err)
 {
     (void)arena;
     const struct evidence_record *record = map_get(records, digest);
@@ -32,7 +32,8 @@ bool evidence_inventory(const struct evidence *evidence, struct inventory *out, 
     struct map records = evidence->records_by_digest;
     *out = inventory_start(evidence->arena, evidence->sandbox);
     for (size_t i = 0; i < evidence->entries.count; i++)
-        if (!inventory_add(out, evidence->entries.items[i].text, &(struct record_source){ get_record, &records }, err))
+        if (!inventory_add(out, evidence->entries.items[i].text,
+                           &(struct record_source){ get_record, &records }, err))
             return err_wrap(err, "entry %" PRId64, evidence->entries.items[i].index);
     return true;
 }
@@ -61,7 +62,8 @@ static bool add_delivery(struct deliveries *deliveries, const struct delivered *
     struct str identity;
     *file = (struct file){
         .sha256 = entry_word(delivered->entry, "sha256"),
-        .sha512 = entry_word(delivered_is_stripped(delivered) ? delivered->entry : delivered->record, "sha512"),
+        .sha512 =
+            entry_word(delivered_is_stripped(delivered) ? delivered->entry : delivered->record, "sha512"),
         .index = scan_get(delivered->entry, "index"),
     };
     return scan_text(deliveries->arena, delivered->package, &file->purl, err) &&
@@ -95,7 +97,8 @@ static bool match_component(struct deliveries *deliveries, struct str component,
         return false;
     struct file *file = map_get(&deliveries->by_identity, identity);
     if (!map_get(&deliveries->by_purl, listed.purl))
-        return err_set(err, ERR_MISMATCH, "the SBOM lists " STR_FMT ", which no entry delivered", STR_ARG(listed.purl));
+        return err_set(err, ERR_MISMATCH, "the SBOM lists " STR_FMT ", which no entry delivered",
+                       STR_ARG(listed.purl));
     if (!file || !str_eq(file->sha512, listed.sha512))
         return err_set(err, ERR_MISMATCH, "the SBOM gives " STR_FMT " another %s than was delivered",
                        STR_ARG(listed.purl), file ? "SHA-512" : "SHA-256");
@@ -105,10 +108,13 @@ static bool match_component(struct deliveries *deliveries, struct str component,
     return true;
 }
 
-static bool check_components(struct arena *arena, struct str sbom, const struct inventory *inventory, struct err *err)
+static bool check_components(struct arena *arena, struct str sbom, const struct inventory *inventory,
+                             struct err *err)
 {
     size_t count = inventory->files.count;
-    struct deliveries deliveries = { arena, ARENA_NEW(arena, struct file, count, err), { .arena = arena }, { .arena = arena } };
+    struct deliveries deliveries = {
+        arena, ARENA_NEW(arena, struct file, count, err), { .arena = arena }, { .arena = arena }
+    };
     struct str root, component;
     if (!deliveries.files)
         return false;
@@ -132,16 +138,17 @@ static bool check_sealed(const struct evidence *evidence, const struct inventory
 {
     struct sha256 digest = sha256_of(evidence->sbom);
     if (!str_is(entry_word(seal->text, "sha256"), sha256_hex(&digest).text))
-        return err_set(err, ERR_MISMATCH, "the SBOM was changed: it is not the one that entry %" PRId64 " seals", seal->index);
+        return err_set(err, ERR_MISMATCH,
+                       "the SBOM was changed: it is not the one that entry %" PRId64 " seals", seal->index);
     int64_t renderer = 0;
-    struct str text;
     *rendered = !scan_int(scan_get(seal->text, "renderer"), &renderer) || renderer <= SBOM_RENDERER;
-    return !*rendered || sbom_render_sealed(evidence->arena, inventory, SBOM_CYCLONEDX, seal->text, &text, err) ||
+    return !*rendered || sbom_check_sealed(inventory, seal->text, err) ||
            err_wrap(err, "entry %" PRId64, seal->index);
 }
 
 /* Nothing signed says which renderer wrote it, and nothing but rendering vouches for its other fields. */
-static bool check_unsealed(const struct evidence *evidence, const struct inventory *inventory, struct err *err)
+static bool check_unsealed(const struct evidence *evidence, const struct inventory *inventory,
+                           struct err *err)
 {
     for (int64_t renderer = SBOM_RENDERER; renderer > 0; renderer--) {
         struct str text;
@@ -150,7 +157,9 @@ static bool check_unsealed(const struct evidence *evidence, const struct invento
         if (str_eq(text, evidence->sbom))
             return true;
     }
-    return err_set(err, ERR_MISMATCH, "the SBOM is not the one that the entries give: it was changed, entries were cut off, or a later Sandgate wrote it");
+    return err_set(err, ERR_MISMATCH,
+                   "the SBOM is not the one that the entries give: it was changed, entries were cut off, or "
+                   "a later Sandgate wrote it");
 }
 
 bool evidence_check_sbom(const struct evidence *evidence, const struct inventory *inventory, bool *rendered,
@@ -159,5 +168,20 @@ bool evidence_check_sbom(const struct evidence *evidence, const struct inventory
     const struct proven_entry *seal = evidence_seal(evidence);
     *rendered = true;
     return check_components(evidence->arena, evidence->sbom, inventory, err) &&
-           (seal ? check_sealed(evidence, inventory, seal, rendered, err) : check_unsealed(evidence, inventory, err));
+           (seal ? check_sealed(evidence, inventory, seal, rendered, err)
+                 : check_unsealed(evidence, inventory, err));
+}
+
+bool evidence_sbom_as(const struct evidence *evidence, enum sbom_format format, struct str *out,
+                      struct err *err)
+{
+    if (format == SBOM_CYCLONEDX) {
+        *out = evidence->sbom;
+        return true;
+    }
+    const struct proven_entry *seal = evidence_seal(evidence);
+    struct inventory inventory;
+    return evidence_inventory(evidence, &inventory, err) &&
+           (seal ? sbom_render_sealed(evidence->arena, &inventory, format, seal->text, out, err)
+                 : sbom_render(evidence->arena, &inventory, format, SBOM_RENDERER, out, err));
 }

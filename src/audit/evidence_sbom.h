@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit/evidence.h"
-#include "audit/inventory.h"
+#include "audit/render.h"
 
 /* Its `sbom` entry, or null. */
 const struct proven_entry *evidence_seal(const struct evidence *);
@@ -13,3 +13,6 @@ MUST_CHECK bool evidence_inventory(const struct evidence *, struct inventory *ou
  * the last was left out because a later Sandgate sealed it. */
 MUST_CHECK bool evidence_check_sbom(const struct evidence *, const struct inventory *, bool *rendered,
                                     struct err *);
+
+/* The SBOM of verified evidence in any format, as the gate would give it. */
+MUST_CHECK bool evidence_sbom_as(const struct evidence *, enum sbom_format, struct str *out, struct err *);

@@ -6,12 +6,6 @@
 #include "cli/sbom_commands.h"
 #include "cli/terminal.h"
 
-#define FORMAT_OPTION                                           \
-    {                                                           \
-        .name = "format", .value = "cyclonedx|spdx|csv",        \
-        .help = "CycloneDX 1.6 (the default), SPDX 2.3, or CSV" \
-    }
-
 static const struct {
     const char *name, *suffix;
 } formats[] = {

@@ -1,15 +1,18 @@
 /* `verify`: reads only the files that its arguments name. */
+#include "audit/evidence_sbom.h"
 #include "base/emit.h"
 #include "base/fs.h"
 #include "base/scan.h"
 #include "base/text.h"
 #include "cli/evidence_output.h"
 #include "cli/key_input.h"
+#include "cli/sbom_commands.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define REPORT_MAX (64 * KIB)
 #define PROOF_FILE_MAX (2 * NOTE_MAX)
 
 struct hearing {
@@ -65,12 +68,13 @@ static bool check_linked(const struct hearing *hearing, const struct checkpoint 
         if (merkle_verify_consistency(older->size, &older->root, newer->size, &newer->root,
                                       hearing->consistency_proofs.items[i]))
             return true;
-    return err_set(
-        err, ERR_MISMATCH,
-        "%s; %s `sandgate log proof --from %" PRIu64 " --size %" PRIu64 " --json` prints at the gate%s",
-        err->text,
-        hearing->consistency_proofs.count ? "nor does a --proof: if one is what" : "pass as --proof what",
-        older->size, newer->size, hearing->consistency_proofs.count ? ", the log has forked" : "");
+    err_set(err, ERR_MISMATCH,
+            "%s; --proof needs what `sandgate log proof --from %" PRIu64 " --size %" PRIu64
+            " --json` prints at the gate",
+            err->text, older->size, newer->size);
+    if (hearing->consistency_proofs.count)
+        err_set(err, ERR_MISMATCH, "%s. If that is what it got, the log has forked", err->text);
+    return false;
 }
 
 static bool check_saved(const struct hearing *hearing, struct err *err)
@@ -120,31 +124,37 @@ static void report(struct buf *out, int fd, bool as_json, const struct hearing *
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat left, right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
+static bool write_sbom(struct invocation *invocation, const struct evidence *evidence, const char *path,
+                       struct err *err)
+{
+    struct str text;
+    return evidence_sbom_as(evidence, sbom_format_chosen(invocation, path), &text, err) &&
+           sbom_write(invocation, path, text, err);
 }
 
 static bool verify(struct invocation *invocation, struct err *err)
 {
     struct hearing hearing = { .arena = invocation->arena, .ring.arena = invocation->arena };
     const char *output = invocation_option(invocation, "output");
+    if (!output && invocation_option(invocation, "format"))
+        output = "-";
     if (output && is_same_file(output, invocation->operand))
         return err_set(err, ERR_INVALID, "-o would write the SBOM over the evidence");
     if (!read_options(&hearing, invocation, err))
         return false;
     bool ok = judge(&hearing, invocation->operand, invocation_option(invocation, "partial"), err);
-    if (!ok && err->kind != ERR_MISMATCH)
+    if (ok ? output && !write_sbom(invocation, &hearing.evidence, output, err) : err->kind != ERR_MISMATCH)
         return false;
 
-    if (str_is(str_from(output), "-") && ok) {
-        struct buf said = BUF_ON_STACK(4 * KIB);
-        report(&said, STDERR_FILENO, invocation->json, &hearing, NULL);
-        buf_add(&invocation->out, hearing.evidence.sbom);
-        return fd_write(STDERR_FILENO, buf_text(&said), err);
-    }
-    if (output && ok && !fs_write_output(output, hearing.evidence.sbom, err))
-        return false;
-    report(&invocation->out, STDOUT_FILENO, invocation->json, &hearing, ok ? NULL : err);
-    return ok || err_wrap(err, "%s does not verify", invocation->operand);
+    int fd = str_is(str_from(output), "-") ? STDERR_FILENO : STDOUT_FILENO;
+    struct buf said = buf_start(invocation->arena, REPORT_MAX);
+    report(&said, fd, invocation->json, &hearing, ok ? NULL : err);
+    return fd_write(fd, buf_text(&said), err) &&
+           (ok || err_wrap(err, "%s does not verify", invocation->operand));
 }
 
 const struct command verify_commands[] = {
@@ -171,6 +181,7 @@ const struct command verify_commands[] = {
                              { .name = "proof",
                                .value = "FILE",
                                .help = "a consistency proof for such a checkpoint (repeatable)" },
+                             FORMAT_OPTION,
                              { .name = "output",
                                .letter = 'o',
                                .value = "FILE",

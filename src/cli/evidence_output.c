@@ -2,9 +2,9 @@
 
 #include "audit/evidence_export.h"
 #include "base/emit.h"
-#include "base/fs.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "cli/sbom_commands.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -34,10 +34,7 @@ bool evidence_save(struct invocation *invocation, struct store *store, struct er
     if (!is_closed)
         terminal_say(TONE_WARNING, "note",
                      "the sandbox is still open, so this evidence verifies only with --partial");
-    if (strcmp(path, "-") != 0)
-        return fs_write_output(path, text, err);
-    buf_add(&invocation->out, text);
-    return true;
+    return sbom_write(invocation, path, text, err);
 }
 
 static struct str first_entry(const struct evidence *evidence)

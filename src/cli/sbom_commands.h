@@ -4,6 +4,12 @@
 #include "audit/render.h"
 #include "cli/command.h"
 
+#define FORMAT_OPTION                                           \
+    {                                                           \
+        .name = "format", .value = "cyclonedx|spdx|csv",        \
+        .help = "CycloneDX 1.6 (the default), SPDX 2.3, or CSV" \
+    }
+
 /* By its end: .spdx.json, .csv, or else CycloneDX. The path may be null. */
 enum sbom_format sbom_format_of_name(const char *path);
 /* --format or, without it, the above. */

@@ -129,6 +129,8 @@ def test_evidence_holds_what_applied_and_verifies_with_the_key_alone(gate, machi
         "ok: sandbox story received exactly 5 files"
     )
     assert out.read_bytes() == sbom.read_bytes() == auditor.verify(saved, key, "-o", "-").stdout.encode()
+    spdx = ("--format", "spdx")
+    assert auditor.verify(saved, key, *spdx).stdout == gate.cli("sbom", "story", *spdx).stdout
     proved = json.loads(auditor.verify(saved, auditor.machine.write("gate.vkey", key), "--json").stdout)
     assert (
         proved.items() >= {"ok": True, "partial": False, "components": 5, "refusals": 1, "size": size}.items()
@@ -298,6 +300,29 @@ def test_a_saved_checkpoint_must_be_of_the_same_history(gate, machine, auditor):
     auditor.verify(evidence, key, "--checkpoint", later, "--proof", proof)
     proof.write_text('{"hashes": []}')
     assert "forked" in auditor.verify(evidence, key, "--checkpoint", later, "--proof", proof, expect=1).stderr
+
+
+def test_a_replay_brings_its_list_but_nothing_of_the_sandbox_that_it_repeats(
+    registry, gate, machine, auditor
+):
+    registry.npm("tiny-pad")
+    neighbour = gate.create_sandbox("neighbour", "--owner", "neighbour-team")
+    neighbour.download("npm", "tiny-pad")
+    replay = gate.create_sandbox(
+        "story", "--replay", machine.write("sbom.json", json.dumps(neighbour.sbom()))
+    )
+    assert replay.download("npm", "tiny-pad").status == 200
+    replay.close()
+    saved = exported(gate)
+    auditor.verify(saved, key_of(gate))
+    assert "tiny-pad" in json.loads(saved)["records"][replay.entries("open")[0].replay]
+    assert b"neighbour" not in saved
+
+
+def test_the_example_verifies(auditor):
+    saved = (REPOSITORY / "sbom/example.evidence.json").read_bytes()
+    SCHEMA.validate(json.loads(saved))
+    assert auditor.verify(saved, REPOSITORY / "sbom/example.vkey").stdout.startswith("ok: sandbox example")
 
 
 def test_a_damaged_database_gives_no_evidence(registry, gate, machine):
