@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from fixtures import faults
+from fixtures import PrivateCA, Registry, faults
 from harness.gate import BINARY
 from harness.waiting import DEADLINE_S, POLL_S
 
@@ -141,3 +141,26 @@ def test_an_exported_log_is_watched_in_its_folder_or_on_any_server(gate, machine
     with static_server(folder) as watcher.url:
         watcher.once()
     assert [event["event"] for event in watcher.events] == ["rotated", "accepted"]
+
+
+def test_the_token_goes_to_a_trusted_origin_and_no_further(machine, watcher):
+    ca = PrivateCA(machine.folder("ca"))
+    token_file = machine.write("watcher.token", f"\ufeff{watcher.env['SANDGATE_ADMIN_TOKEN']}\r\n")
+    with Registry(ca=ca) as front, Registry(ca=ca) as beyond:
+        watcher.url = f"{front.origin}/log/"
+        front.fault("/log/checkpoint", faults.redirect(f"{beyond.origin}/checkpoint"))
+        assert "certificate" in watcher.once(expect=3)["message"]
+        assert front.requests == []
+        watcher.once("--ca-file", ca.certificate, "--token-file", token_file, expect=3)
+        assert front.requests[0].headers["authorization"] == f"Bearer {watcher.env['SANDGATE_ADMIN_TOKEN']}"
+        assert "authorization" not in beyond.requests[0].headers
+
+
+def test_a_signal_does_not_wait_for_a_silent_server(registry, watcher):
+    watcher.url = f"{registry.origin}/log/"
+    hold = registry.hold("/log/checkpoint")
+    with watcher.running(expect=0):
+        hold.wait_until_reached()
+        watcher.process.send_signal(signal.SIGTERM)
+        assert watcher.process.stdout.read() == ""
+    hold.release()
