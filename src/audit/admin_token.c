@@ -2,6 +2,7 @@
 
 #include "audit/log_txn.h"
 #include "base/emit.h"
+#include "base/encoding.h"
 #include "base/scan.h"
 #include "store/token_rows.h"
 
@@ -32,6 +33,18 @@ bool role_named(struct str name, enum role *out, struct err *err)
         }
     }
     return err_set(err, ERR_INVALID, "a role is orchestrator, curator, auditor or admin");
+}
+
+bool admin_token_is_in(struct str text)
+{
+    uint8_t bytes[SECRET_BYTES];
+    for (; text.len; text = str_skip(text, 1)) {
+        struct str rest = text;
+        if (str_eat(&rest, ADMIN_TOKEN_PREFIX) &&
+            hex_decode(str_head(rest, 2 * sizeof bytes), bytes, sizeof bytes))
+            return true;
+    }
+    return false;
 }
 
 static struct hex_text hash_of(struct str secret)

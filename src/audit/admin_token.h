@@ -49,6 +49,9 @@ MUST_CHECK bool admin_token_revoke(struct audit *, struct str which, struct str 
 /* Oldest first, live or not. */
 MUST_CHECK bool admin_tokens_list(struct db *, struct arena *, admin_token_list *out, struct err *);
 
+/* Whether the text has something of a token's shape in it. */
+bool admin_token_is_in(struct str text);
+
 /* ERR_DENIED unless the secret is that of a live token. */
 MUST_CHECK bool admin_token_admit(struct db *, struct str secret, int64_t now_ms, struct admin_token *out,
                                   struct err *);

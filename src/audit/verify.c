@@ -1,5 +1,6 @@
 #include "audit/verify.h"
 
+#include "audit/admin_token.h"
 #include "audit/arrivals_check.h"
 #include "audit/entry.h"
 #include "audit/events.h"
@@ -222,7 +223,7 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     walk.arrivals = records ? arrivals_check_begin(loan.db, arena, err) : NULL;
     return walk.arrivals && walk_entries(&walk, err) && check_end(&walk, &stored, head, err) &&
            ledger_settle(&walk.ledger, err) && check_no_other_orders(&walk, err) &&
-           record_check_finish(records, err) &&
+           admin_tokens_check(loan.db, err) && record_check_finish(records, err) &&
            (!verification_renders_sboms(trusted, head) ||
             sandbox_rows_visit(loan.db, check_seal, loan.db, err)) &&
            arrivals_check_end(walk.arrivals, err);

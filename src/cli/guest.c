@@ -1,5 +1,6 @@
 #include "cli/guest.h"
 
+#include "audit/admin_token.h"
 #include "base/encoding.h"
 #include "cli/station.h"
 #include "cli/terminal.h"
@@ -45,7 +46,8 @@ static bool holds_secret(struct str variable, const str_list *secrets)
             (secret.len >= DISTINCTIVE_SECRET_MIN && memmem(value.ptr, value.len, secret.ptr, secret.len)))
             return true;
     }
-    return str_glob(STR("SANDGATE_*_UPSTREAM"), name); /* a URL may have a password, encoded */
+    return admin_token_is_in(value) ||
+           str_glob(STR("SANDGATE_*_UPSTREAM"), name); /* a URL may have a password, encoded */
 }
 
 char **guest_environment(struct arena *arena, const upstream_list *upstreams, struct err *err)

@@ -25,7 +25,7 @@ const struct option_spec watch_source_options[] = {
 };
 
 /* No error repeats an option's value, which may be the token by mistake. */
-static bool read_token(struct invocation *invocation, struct str *out, struct err *err)
+static bool read_token(struct invocation *invocation, bool has_login, struct str *out, struct err *err)
 {
     const char *file = invocation_option(invocation, "token-file"),
                *variable = invocation_option(invocation, "token-env"),
@@ -33,6 +33,8 @@ static bool read_token(struct invocation *invocation, struct str *out, struct er
     int ways = (file != NULL) + (variable != NULL) + (given != NULL);
     if (ways > 1)
         return err_set(err, ERR_INVALID, "give only one of --token-file, --token-env and --token");
+    if (!ways && has_login)
+        return true;
     if (!file)
         *out = str_from(given ? given : getenv(variable ? variable : ADMIN_TOKEN_VARIABLE));
     else if (!saved_text_read(invocation->arena, file, "token", out, err))
@@ -56,7 +58,8 @@ static bool open_server(struct watch_source *source, struct invocation *invocati
         return err_as(err, ERR_INVALID);
     }
     if (!registry_url_parse(arena, str_from(invocation->operand), &server->url, err) ||
-        !upstream_split_url(arena, server, err) || !read_token(invocation, &token, err) ||
+        !upstream_split_url(arena, server, err) ||
+        !read_token(invocation, server->authorization.len, &token, err) ||
         (token.len && !upstream_authorize(arena, server, STR_NONE, token, err)))
         return false;
     source->name = server->url.text;

@@ -78,3 +78,15 @@ def test_only_a_live_token_of_the_right_role_reads_the_log(gate):
     for token in tokens.values():
         assert token[:-1] not in said
         assert token.encode() not in gate.stored_bytes()
+
+    with gate.log.database() as db:
+        db.execute("UPDATE admin_tokens SET revoked = 0 WHERE name = 'auditor'")
+    assert "was undone" in gate.cli("log", "verify", expect=1).stderr
+
+
+def test_a_command_under_run_gets_no_admin_token(gate):
+    token = new_token(gate, "admin")
+    env = {"SANDGATE_ADMIN_TOKEN": token, "HEADER": f"Bearer {token}", "HARMLESS": "sga_1"}
+    output = gate.run("env", env=env).output
+    assert token not in output
+    assert "HARMLESS=sga_1" in output
