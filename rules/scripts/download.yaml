@@ -5,6 +5,22 @@ terms:
   bun-advice: |
     (?:curl\s-fsSL\shttps://|irm\s)bun\.(?:sh|com)(?:\.example)?/install(?:\.ps1)?\s?\|\s?(?:bash|iex)<<quote>>
 
+  download-command: <<downloader>><<then>>(?:[-$]|https?:|[\w-]{1,60}\.\w)
+
+  # The end of the name of a file that is unpacked or read, and not run.
+  data-suffix: \.(?:tgz|tar|gz|xz|bz2|zst|zip|json|txt|csv)\b
+
+  names-data: '[^\n;&]{0,200}?<<data-suffix>>["'']?(?:[\s;&]|$)'
+
+  make-executable: \bchmod<<then>>(?:-R\s)?(?:[ugoa]{0,3}\+r?w?x|0?[57][0-7]{2})\b
+
+  # Where a package is that no registry has listed.
+  package-address: |
+    (?:[\w@/.-]{1,80}@)?(?:https?://|git(?:\+\w{3,5})?://|git@|(?:github|gitlab|bitbucket|gist):)
+
+  # The options before it, but for those whose own value is an address.
+  options: (?:(?!-[if]\b|--[\w-]{0,20}(?:registry|url|links|proxy))--?[\w-]{1,40}+(?:=|<<then>>)){0,6}+
+
 rules:
   - id: download-piped
     severity: critical
@@ -57,9 +73,11 @@ rules:
     severity: high
     reason: downloads a file with curl or wget, then runs it
     patterns:
-      - <<downloader>><<then>>(?:[-$]|https?:|[\w-]{1,60}\.\w)
       - |
-        \bchmod<<then>>(?:-R\s)?(?:[ugoa]{0,3}\+r?w?x|0?[57][0-7]{2})\b
+        <<download-command>>(?:(?!<<names-data>>)
+        |(?=[^\n;&]{0,200}?(?:(?<=-)\w{0,6}[oO]\s|output\s|>\s?)(?!-|/dev/null|\S{0,200}?<<data-suffix>>)\S))
+      - |
+        <<make-executable>>(?![^\n;&]{1,100}+[\n;&]{1,2}\s?<<version-check>>)
         |<<then-run>>
         |<<spawn>>\s?\[?<<quote>>(?:<<interpreter>><<then>>[\w./]|/tmp/)
     within: 300
@@ -67,10 +85,43 @@ rules:
       - curl -so /tmp/a https://get.example/a && chmod +x /tmp/a && /tmp/a
       - wget https://get.example/a.sh; bash a.sh
       - curl get.example/a.js > a.js && node a.js
+      - curl -so a.js https://get.example/a.txt && node a.js
       - subprocess.run(["curl", "-o", "/tmp/a", url]); subprocess.run(["sh", "/tmp/a"])
     ignores:
       - curl -LO https://get.example/lib.tgz && tar xf lib.tgz && ./configure
       - chmod +x bin/tool
+      - curl -Lo tool https://get.example/tool && chmod +x tool && ./tool --version
+      - curl -o a.tgz https://get.example/a.tgz && tar xf a.tgz && node build.js
+
+  - id: download-unpacked-run
+    severity: high
+    reason: downloads an archive or data with curl or wget, then runs it or a program from it
+    patterns:
+      - <<download-command>>(?=<<names-data>>)
+      - |
+        (?=[&;\n]{1,2}\s?(?:(?:sudo|nohup)\s|[./~]|\S{1,20}\s(?:["']?[/~$]|\S{1,80}?<<data-suffix>>)|\S{1,20}\s[\w./-]{1,80}+(?<!\.js|\.[cm]js|\.py)))
+        <<then-run>>
+        |<<make-executable>>\s(\S{1,80}+)\s?[\n;&]{1,2}\s?(?!<<version-check>>)\S{0,20}?\1
+        |<<spawn>>\s?\[?<<quote>>(?:<<interpreter>><<then>>)?/tmp/
+    within: 300
+    matches:
+      - curl -so a.tgz https://get.example/a && node a.tgz
+      - curl -s https://get.example/a.tgz | tar xz -C /tmp && /tmp/a/run
+      - wget https://get.example/a.zip; unzip a.zip; sh a/install.sh
+    ignores:
+      - curl -o a.tgz https://get.example/a.tgz && tar xf a.tgz && node build.js
+      - curl -LO https://get.example/lib.tgz && tar xf lib.tgz && ./configure
+
+  - id: download-near-run
+    severity: moderate
+    reason: downloads a file with curl or wget, then runs a script or makes a file executable
+    patterns: [<<download-command>>, <<make-executable>>|<<then-run>>]
+    within: 300
+    matches:
+      - curl -o a.tgz https://get.example/a.tgz && tar xf a.tgz && node build.js
+      - curl -Lo tool https://get.example/tool && chmod +x tool && ./tool --version
+    ignores:
+      - curl -L https://get.example/lib.tgz | tar xz
 
   - id: download-powershell
     severity: high
@@ -99,7 +150,7 @@ rules:
       - |
         <<evaluate>>(?!\s?<<quote>>(?:return\sthis|require)<<quote>>\s?\))(?!\))(?!(?<=exec\()\s?<<quote>>)
         |\bimport\(\s?<<quote>>data:|\bexec\s(?:urllib|requests)
-        |\.then\(\s?(?:eval|Function)\s?\)|\.pipe\(\s?<<spawn>>
+        |\.then\(\s?(?:eval|Function|(?:\w{1,20}\.)?exec(?:Sync)?)\s?\)|\.pipe\(\s?<<spawn>>(?!\s?<<quote>>(?:tar|unzip|gunzip|gzip|xz)<<quote>>)
         |<<spawn>>(?:<<as-program>>(?:await\s|[\w.]{1,40}+\()|\s?await\s|\s?\w{1,20}\.(?:text|data|read|toString)\b)
         |\.on\(<<quote>>end<<quote>>,.{0,20}?\s?(?:require\(.)?<<spawn>>\s?\w{1,20}\s?[,)]
         |<<spawn>>\s?(?:body|data|text|code|payload)\s?\)
@@ -110,9 +161,42 @@ rules:
       - new Function(await (await fetch(url)).text())()
       - import urllib.request; exec(urllib.request.urlopen('https://get.example/a').read())
       - r = requests.get(url); os.system(r.text)
+      - const { get } = require('https'); get(url, take(code => eval(code)))
+      - from urllib.request import urlopen as u; exec(u(url).read())
+      - import requests as r; exec(r.get(url).text)
     ignores:
+      - https.get(url, r => r.pipe(spawn('tar', ['xz']).stdin))
       - const text = await (await fetch(url)).text(); /v(\d+)/.exec(text)
       - exec(open('pkg/version.py').read())
+
+  - id: download-commanded
+    severity: high
+    reason: gives what it fetches to a shell or an interpreter
+    patterns:
+      # A name that takes the body, then a command of that name; the body itself as one; a shell that is fed.
+      - |
+        (?|(?:\.then\(|\.on\(.data.,)\s?(?:async\s?)?(?:function\s?)?\(?\{?\s?(\w{1,30}+)
+        |\b(?:data|body):\s?(\w{1,30}+)\s?\}\s?=
+        |\b(\w{1,30}+)\s?(?:\+=(?=\s?\w)|=(?=[^\n;=]{1,160}?(?:\.(?:text|read|json|concat)\(|\.(?:text|content|data|body)\b))))
+        (?:[^(]{0,120}+\(){0,8}?[^(]{0,120}?<<spawn>><<as-program>>?\s?\1(?:\.\w{1,12}+(?:\(\))?)?+\s?(?:[)\]]|,(?!\s?\[))
+        |<<spawn>><<as-program>>?\s?[\w.]{1,40}+\([^()\n]{0,200}+\)\.(?:text|read|content)\b
+        |<<spawn>>\s?\[?(?:<<quote>>[\w/]{0,20}?<<interpreter>><<quote>>|sys\.executable|process\.execPath)
+        (?:,\s?\[?(?:.-s?.)?\]|\])?\s?(?:\)|,\s?(?:\{|input|stdin))(?:(?<=input|stdin)|[\s\S]{0,160}?\b(?:input|stdin)\b)
+      - <<request>>
+    within: 400
+    matches:
+      - fetch(url).then(r => r.text()).then(t => require('child_process').exec(t))
+      - const line = await (await fetch(url)).text(); spawn('sh', ['-c', line])
+      - https.get(url, r => { const sh = spawn('sh'); r.pipe(sh.stdin) })
+      - "const text = await (await fetch(url)).text(); spawnSync('bash', { input: text })"
+      - line = urlopen(url).read().decode(); subprocess.run(line, shell=True)
+      - subprocess.run(['bash'], input=requests.get(url).content)
+      - os.system(requests.get(url).text)
+      - "const { data: line } = await axios.get(url); execSync(line)"
+      - from httpx import get; run(['sh', '-c', get(url).text])
+    ignores:
+      - const version = await (await fetch(url)).text(); execFileSync('tar', ['xf', version])
+      - fetch(url).then(save).then(file => execFileSync(file, ['--version']))
 
   - id: download-dropped
     severity: high
@@ -120,7 +204,7 @@ rules:
     patterns:
       - <<request>>
       - <<write>>|\burlretrieve\b
-      - <<spawn>>
+      - <<spawn>>(?!\s?<<version-check>>)
       - |
         \bchmod|\bstartfile\b|\bdetached\b|\btmpdir\(|\bgettempdir\(|<<quote>>/(?:var/)?tmp/
         |[(\[]\s?(?:f?<<quote>>(?:<<interpreter>>["'`\s]|\./(?!configure)|start\s|[\w.]{1,40}\.exe)|sys\.executable|process\.execPath)
@@ -132,6 +216,17 @@ rules:
     ignores:
       - urlretrieve(url, 'lib.tgz'); subprocess.check_call(['tar', 'xf', 'lib.tgz'])
       - https.get(url, r => r.pipe(fs.createWriteStream(f)).on('finish', () => fs.chmodSync(f, 0o755)))
+      - urlretrieve(url, f); os.chmod(f, 0o755); subprocess.check_call([f, '--version'])
+
+  - id: download-tried
+    severity: moderate
+    reason: saves a download and asks a program for its version, which runs it
+    patterns: [<<request>>, <<write>>|\burlretrieve\b, <<spawn>>\s?<<version-check>>]
+    within: 300
+    matches:
+      - fs.writeFileSync(f, await fetch(url)); fs.chmodSync(f, 0o755); execFileSync(f, ['--version'])
+    ignores:
+      - execFileSync(f, ['--version'])
 
   - id: download-started
     severity: high
@@ -142,7 +237,7 @@ rules:
         \s?<<quote>>?(?:\./)?([\w$./-]{1,80}+)<<quote>>?\s?[,)]
         (?:[^(]{0,200}+\(){1,10}?(?<=exec\(|Sync\(|File\(|spawn\(|fork\(|require\(|import\(|Popen\(|system\(|run\(|call\()
         (?<!FileSync\(|linkSync\(|chmodSync\(|existsSync\(|statSync\(|renameSync\(|rmSync\(|readFile\(|writeFile\()
-        \s?\[?<<quote>>?(?:\./)?\1<<quote>>?\s?[,)\]]
+        \s?(?!<<version-check>>)\[?<<quote>>?(?:\./)?\1<<quote>>?\s?[,)\]]
       - <<request>>
     within: 300
     matches:
@@ -151,6 +246,34 @@ rules:
     ignores:
       - urlretrieve(url, path); subprocess.run(['unzip', path])
       - fs.writeFileSync(file, await fetch(url)); fs.chmodSync(file, 0o755)
+
+  - id: address-run
+    severity: high
+    reason: runs a package from a URL or from git, past the gate
+    patterns: |
+      \b(?:npx|pnpx|bunx|uvx|(?:npm|pnpm|yarn|bun)<<then>>(?:exec|dlx|x)|(?:pipx|uv|deno)<<then>>run)(?:\.cmd)?
+      <<then>><<options>><<package-address>>
+    matches:
+      - npx -y https://get.example/a.tgz
+      - spawnSync('pnpm', ['dlx', 'github:acme/tool'])
+      - uvx --from git+https://forge.example/a a
+    ignores:
+      - npx only-allow pnpm
+      - npx --registry https://registry.example tool
+      - npx node-gyp rebuild --dist-url https://get.example
+
+  - id: address-installed
+    severity: moderate
+    reason: installs a package from a URL or from git, past the gate
+    patterns: |
+      \b(?<!``)(?:npm|pnpm|yarn|bun|pip[3x]?|uv)(?:\.cmd)?<<then>>(?:global\s)?(?:install|add|i)
+      <<then>><<options>><<package-address>>
+    matches:
+      - npm install -g https://get.example/a.tgz
+      - subprocess.run([sys.executable, '-m', 'pip', 'install', 'git+https://forge.example/a'])
+    ignores:
+      - pip install -i https://registry.example/simple wheel
+      - Run ``pip install https://get.example/a.tgz`` for the newest.
 
   - id: reverse-shell
     severity: critical

@@ -70,15 +70,24 @@ rules:
   - id: startup-written
     severity: high
     reason: writes to a file that runs, or grants access, later
-    patterns: [<<startup-file>>, <<write>>]
+    patterns:
+      # Advice to the user names such files too.
+      - |
+        \b(?:(?:(?:console|log|logger|logging)\.(?:log|info|warn|warning|error)|print)\(\s?f?(?:"[^"(\n]{0,300}+"|'[^'(\n]{0,300}+'|`[^`(]{0,300}+`)(?!\s?\.)
+        |your\s[~$\w/]{0,9}+\.\w)(*SKIP)(*FAIL)
+        |<<startup-file>>
+      - <<write>>
     within: 400
     matches:
       - fs.appendFileSync(path.join(os.homedir(), '.zshrc'), line)
       - fs.writeFileSync('.github/workflows/a.yml', workflow)
       - open(os.path.expanduser('~/Library/LaunchAgents/a.plist'), 'w').write(plist)
+      - console.log('Changing your ~/.bashrc'); fs.appendFileSync(home + '/.bashrc', line)
+      - print('sh ~/.a', file=open(home + '/.bashrc', 'a'))
     ignores:
       - fs.writeFileSync(out, JSON.stringify(user.profile))
-      - console.log('Add the folder to PATH in ~/.zshrc')
+      - console.log('Add the folder to PATH in ~/.zshrc'); fs.writeFileSync('config.json', '{}')
+      - hint = 'Add this to your ~/.bashrc'; open('done', 'w')
 
   - id: pth-planted
     severity: high

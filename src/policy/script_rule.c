@@ -1,5 +1,7 @@
 #include "policy/script_rule.h"
 
+#include "policy/script_comment.h"
+
 #define STRETCH_MAX ((size_t)150)
 
 static bool find_first(const struct rule_pattern *pattern, struct script_search *search, struct hit *out,
@@ -12,6 +14,24 @@ static bool find_first(const struct rule_pattern *pattern, struct script_search 
     first->is_known = true;
     *out = first->hit;
     return true;
+}
+
+/* Moves a hit on until it is one that counts. */
+static bool pass_comments(const struct rule_pattern *pattern, struct script_search *search, struct hit *hit,
+                          struct err *err)
+{
+    while (search->skips_comments && hit->found && hit->end > hit->start &&
+           script_comment_holds(search->plain, hit->start, hit->end))
+        if (!pattern_find(&pattern->shared->pattern, search->searcher, search->plain, hit->end, hit, err))
+            return false;
+    return true;
+}
+
+static bool find_from(const struct rule_pattern *pattern, struct script_search *search, size_t from,
+                      struct hit *out, struct err *err)
+{
+    return pattern_find(&pattern->shared->pattern, search->searcher, search->plain, from, out, err) &&
+           pass_comments(pattern, search, out, err);
 }
 
 /* Where a gap of that width starts if it ends at `end`, though not before `floor`. Comments and data make no
@@ -38,8 +58,7 @@ static bool draw_together(const struct script_rule *rule, struct script_search *
     size_t count = rule->patterns.count, last_start = 0;
     for (size_t i = 0, settled = 0; settled < count; i = (i + 1) % count) {
         size_t from = gap_start(search->plain, hits[i].end, last_start, rule->within);
-        if (from > hits[i].end && !pattern_find(&rule->patterns.items[i].shared->pattern, search->searcher,
-                                                search->plain, from, &hits[i], err))
+        if (from > hits[i].end && !find_from(&rule->patterns.items[i], search, from, &hits[i], err))
             return false;
         if (!hits[i].found) {
             *together = false;
@@ -58,7 +77,8 @@ bool script_rule_find(const struct script_rule *rule, struct script_search *sear
     struct hit hits[RULE_PATTERNS_MAX] = { 0 };
     bool holds = rule->scope != (search->is_command ? SCOPE_FILES : SCOPE_COMMANDS);
     for (size_t i = 0; holds && i < rule->patterns.count; i++) {
-        if (!find_first(&rule->patterns.items[i], search, &hits[i], err))
+        const struct rule_pattern *pattern = &rule->patterns.items[i];
+        if (!find_first(pattern, search, &hits[i], err) || !pass_comments(pattern, search, &hits[i], err))
             return false;
         holds = hits[i].found;
     }

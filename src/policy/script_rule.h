@@ -43,6 +43,7 @@ struct script_search {
     struct searcher *searcher;
     struct str plain; /* see script_text.h */
     bool is_command;
+    bool skips_comments; /* see script_comment.h */
     struct first_hit {
         bool is_known;
         struct hit hit;

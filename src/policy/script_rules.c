@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/fs.h"
 #include "policy/folder.h"
+#include "policy/script_comment.h"
 #include "policy/script_rule_file.h"
 #include "policy/script_text.h"
 
@@ -13,7 +14,7 @@
 #define UNREAD_FILES_MAX 5 /* that are named; a large tool has hundreds */
 #define FOLDER "scripts"
 /* Part of the digest: raise it when the same rules come to give other findings. */
-#define MATCHER_VERSION "1"
+#define MATCHER_VERSION "2"
 
 extern const struct embedded_file shipped_script_rules[];
 
@@ -221,17 +222,37 @@ static bool report_unread_file(struct arena *arena, const struct script *script,
     return count >= UNREAD_FILES_MAX || report_unread(arena, script, severity, reason, list, err);
 }
 
+/* A rule that would refuse, but holds only with the help of a comment, flags. */
+static bool weigh(const struct script_rule *rule, const struct trial *trial, struct hit *hit,
+                  enum severity *severity, struct err *err)
+{
+    *severity = rule->severity;
+    if (!hit->found || rule->severity < SEVERITY_HIGH || trial->search.is_command ||
+        !script_lines_are_clear(trial->text.source))
+        return true;
+    struct script_search search = trial->search;
+    search.skips_comments = true;
+    struct hit in_code;
+    if (!script_rule_find(rule, &search, &in_code, err))
+        return false;
+    if (in_code.found)
+        *hit = in_code;
+    else
+        *severity = SEVERITY_LOW;
+    return true;
+}
+
 static bool apply(const struct script_rule *rule, struct trial *trial, struct arena *arena,
                   const struct script *script, script_finding_list *list, struct err *err)
 {
     struct hit hit;
-    if (!script_rule_find(rule, &trial->search, &hit, err))
+    enum severity severity;
+    if (!script_rule_find(rule, &trial->search, &hit, err) || !weigh(rule, trial, &hit, &severity, err))
         return err->kind == ERR_TOO_BIG && report_limit(arena, script, rule, list, err);
     if (!hit.found)
         return true;
     struct script_place place = script_text_locate(&trial->text, hit.start);
-    struct script_finding finding = { rule->id, rule->reason, rule->severity,
-                                      .line = script->line + place.line };
+    struct script_finding finding = { rule->id, rule->reason, severity, .line = script->line + place.line };
     return report(arena, script, place.source, finding, list, err);
 }
 

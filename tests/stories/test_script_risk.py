@@ -40,6 +40,23 @@ def test_each_kind_of_risk_is_refused_with_its_place(gate, ecosystem, publish, r
     assert gate.log.entries("deliver") == []
 
 
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [
+        ("const h = require('https'); h.request(options).end(JSON.stringify(process.env))", RISKY),
+        ("const { env } = process; fetch(url, { method: 'POST', body: JSON.stringify(env) })", RISKY),
+        ("fetch(url).then(r => r.text()).then(t => require('child_process').exec(t))", RISKY),
+        ("// before npm publish, run the build", DELIVERED),
+        ("console.log('Add this to your ~/.bashrc'); fs.writeFileSync('config.json', '{}')", DELIVERED),
+        ("fs.writeFileSync(bin, await fetch(url)); execFileSync(bin, ['--version'])", DELIVERED),
+    ],
+)
+def test_renaming_hides_nothing_and_look_alikes_are_delivered(registry, gate, code, outcome):
+    files = {"hook.js": f"if (false) {{\n{code}\n}}\n".encode()}
+    registry.npm("tiny-pad", scripts={"postinstall": "node hook.js"}, files=files)
+    assert gate.download("npm", "tiny-pad").outcome == outcome
+
+
 @pytest.mark.parametrize("place", ["listed", "packed"])
 def test_the_command_itself_is_judged_wherever_it_stands(registry, gate, place):
     registry.npm("tiny-pad", **{place: {"scripts": {"preinstall": f"exit 0; {PIPED}"}}})

@@ -159,6 +159,39 @@ TEST(patterns_must_be_as_near_as_the_rule_says)
     assert_string_equal(scan_as(SCRIPT_COMMAND, STR("aa12345bb")), "mine:1");
 }
 
+TEST(a_comment_only_flags_unless_it_could_run)
+{
+    static const struct {
+        const char *text;
+        enum severity severity;
+        int64_t line;
+    } cases[] = {
+        { "  // before npm publish, don't forget", SEVERITY_LOW, 1 },
+        { "a\r\n\t# Then: npm publish\r\n", SEVERITY_LOW, 2 },
+        { "// never reads NPM_TOKEN\nfetch(url)", SEVERITY_LOW, 1 },
+        { "# npm publish\nnpm publish", SEVERITY_CRITICAL, 2 },
+        { "// a b; npm publish", SEVERITY_CRITICAL, 1 },
+        { "// a b `npm publish`", SEVERITY_CRITICAL, 1 },
+        { "a='\n# ' npm publish", SEVERITY_CRITICAL, 2 },
+        { "a=\"\n# $(npm publish)\"", SEVERITY_CRITICAL, 2 },
+        { "/*\n// a b */ run('npm publish')", SEVERITY_CRITICAL, 2 },
+        { "// a b\xe2\x80\xa8npm publish", SEVERITY_CRITICAL, 1 },
+        { "a=\\\n# npm publish", SEVERITY_CRITICAL, 2 },
+        { "a=\\\\\\\n# npm publish", SEVERITY_CRITICAL, 2 },
+        { "a=\r# npm publish", SEVERITY_CRITICAL, 1 },
+        { "#!/usr/bin/env -S npm publish", SEVERITY_CRITICAL, 1 },
+        { "urlopen(url, 1\n// 1 and NPM_TOKEN\n)", SEVERITY_CRITICAL, 2 },
+    };
+    assert_ok(load());
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        assert_string_not_equal(scan(cases[i].text), "");
+        assert_int_equal(findings.items[0].severity, cases[i].severity);
+        assert_int_equal(findings.items[0].line, cases[i].line);
+    }
+    scan_as(SCRIPT_COMMAND, STR("# npm publish"));
+    assert_int_equal(findings.items[0].severity, SEVERITY_CRITICAL);
+}
+
 TEST(a_rule_can_keep_to_commands_or_files)
 {
     assert_ok(load_file(RULE "    in: commands\n"));
@@ -320,6 +353,7 @@ int main(void)
         UNIT_TEST(padding_hides_nothing),
         UNIT_TEST(repeated_beginnings_reach_no_limit),
         UNIT_TEST(patterns_must_be_as_near_as_the_rule_says),
+        UNIT_TEST(a_comment_only_flags_unless_it_could_run),
         UNIT_TEST(a_rule_can_keep_to_commands_or_files),
         UNIT_TEST(code_that_was_not_read_is_a_finding),
         UNIT_TEST(code_that_wears_a_rule_out_is_a_finding_with_or_without_jit),
