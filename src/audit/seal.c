@@ -7,19 +7,32 @@
 
 #define SEAL_MEMORY_MAX (4095 * MIB)
 
-static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
-                     struct err *err)
+struct draft {
+    int64_t last_seq; /* of the entries that it was rendered from */
+    struct str cyclonedx;
+    struct sha256 spdx;
+};
+
+static bool update_draft(struct draft *draft, struct inventory *inventory, struct db *db, struct err *err)
 {
-    struct str text;
-    struct sha256 digest, spdx;
-    if (!sbom_render_seal(inventory->arena, inventory, &text, &spdx, err) ||
-        !records_put(txn->loan.db, text, &digest, err) ||
+    if (!inventory_catch_up(inventory, db, err))
+        return false;
+    bool is_current = draft->last_seq == inventory->last_seq;
+    draft->last_seq = inventory->last_seq;
+    return is_current || sbom_render_seal(inventory->arena, inventory, &draft->cyclonedx, &draft->spdx, err);
+}
+
+static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
+                     const struct draft *draft, struct err *err)
+{
+    struct sha256 digest;
+    if (!records_put(txn->loan.db, draft->cyclonedx, &digest, err) ||
         !arena_copy(txn->arena, str_from(sha256_hex(&digest).text), &sandbox->sbom, err))
         return false;
     struct buf fields = BUF_ON_STACK(KIB);
     emit_str(&fields, "sha256", sandbox->sbom);
     emit_cstr(&fields, "format", "cyclonedx-1.6");
-    emit_cstr(&fields, "spdx_sha256", sha256_hex(&spdx).text);
+    emit_cstr(&fields, "spdx_sha256", sha256_hex(&draft->spdx).text);
     emit_int(&fields, "renderer", SBOM_RENDERER);
     emit_int(&fields, "components", (int64_t)inventory->files.count);
     return log_add(txn, sandbox, "sbom", buf_text(&fields), err);
@@ -46,20 +59,21 @@ static bool check_complete(const struct inventory *inventory, int64_t entries, s
                    STR_ARG(inventory->sandbox));
 }
 
-static bool read_ahead(struct store *store, struct inventory *inventory, struct err *err)
+static bool work_ahead(struct store *store, struct inventory *inventory, struct draft *draft, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     struct sandbox sandbox;
     return loan.db && sandbox_rows_by_id(loan.db, inventory->arena, inventory->sandbox, &sandbox, err) &&
-           (sandbox.closed_ms || inventory_catch_up(inventory, loan.db, err));
+           (sandbox.closed_ms || update_draft(draft, inventory, loan.db, err));
 }
 
 static bool seal(struct audit *audit, struct str id, bool only_if_expired, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
     struct inventory inventory = inventory_start(arena, id);
-    /* Most entries are read before the log is locked, so that a long history holds up no other sandbox. */
-    if (!arena || !read_ahead(audit_store(audit), &inventory, err))
+    struct draft draft = { 0 };
+    /* The work is done before the log is locked, so that a long history holds up no other sandbox. */
+    if (!arena || !work_ahead(audit_store(audit), &inventory, &draft, err))
         return false;
 
     AUTO(log_end) struct log_txn txn = { 0 };
@@ -68,9 +82,10 @@ static bool seal(struct audit *audit, struct str id, bool only_if_expired, struc
         return false;
     if (sandbox->closed_ms || (only_if_expired && txn.now_ms < sandbox->expires_ms))
         return true;
-    if (!inventory_catch_up(&inventory, txn.loan.db, err) ||
-        !check_complete(&inventory, sandbox->entries, err) || !log_sbom(&txn, sandbox, &inventory, err) ||
-        !log_close(&txn, sandbox, &inventory, err) || !log_commit(&txn, err))
+    if (!update_draft(&draft, &inventory, txn.loan.db, err) ||
+        !check_complete(&inventory, sandbox->entries, err) ||
+        !log_sbom(&txn, sandbox, &inventory, &draft, err) || !log_close(&txn, sandbox, &inventory, err) ||
+        !log_commit(&txn, err))
         return false;
     store_counters(audit_store(audit))->sandbox_generation++;
     return true;

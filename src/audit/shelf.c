@@ -55,7 +55,7 @@ bool shelf_fill(struct arena *arena, const struct graph *graph, struct shelf *ou
 static const struct shelved *first_in_semver_range(const release_list *releases,
                                                    const struct semver_range *range)
 {
-    for (size_t i = 0; i < MIN(releases->count, SHELF_TRIES_MAX); i++)
+    for (size_t i = 0; i < releases->count; i++)
         if (releases->items[i].has_version && semver_range_satisfies(range, &releases->items[i].semver))
             return &releases->items[i];
     return NULL;
@@ -78,7 +78,7 @@ static const struct shelved *first_in_specifiers(const release_list *releases,
                                                  const struct pep440_specifiers *set,
                                                  enum pep440_prereleases prereleases)
 {
-    for (size_t i = 0; i < MIN(releases->count, SHELF_TRIES_MAX); i++)
+    for (size_t i = 0; i < releases->count; i++)
         if (pep440_specifiers_contain(set, releases->items[i].files->version, prereleases))
             return &releases->items[i];
     return NULL;
@@ -110,5 +110,7 @@ bool shelf_pick(const struct shelf *shelf, struct arena *arena, const char *ecos
     const release_list *releases = map_get(&shelf->by_name, str_before(buf_text(&purl), '@'));
     if (!releases || (!purl.failure && (*out = map_get(&shelf->by_purl, buf_text(&purl)))))
         return true;
-    return (releases->items->is_npm ? pick_npm : pick_pypi)(arena, releases, need->range, out, err);
+    release_list tried = *releases;
+    tried.count = MIN(tried.count, MIN(SHELF_TRIES_MAX, SHELF_WORK_MAX / MAX(need->range.len, 1)));
+    return (tried.items->is_npm ? pick_npm : pick_pypi)(arena, &tried, need->range, out, err);
 }

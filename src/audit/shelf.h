@@ -6,8 +6,10 @@
 #include "model/pep440.h"
 #include "model/semver.h"
 
-/* A range is tried on no more of a name's releases than these, from the highest down. */
-#define SHELF_TRIES_MAX 256
+/* A range is tried on no more of a name's releases than these, from the highest down, and a long one on
+ * fewer: the tries times its length stay within SHELF_WORK_MAX. */
+#define SHELF_TRIES_MAX ((size_t)256)
+#define SHELF_WORK_MAX (16 * KIB)
 
 struct shelved {
     struct graph_node *files; /* they follow each other in the graph */

@@ -1,5 +1,6 @@
 """What an earlier release wrote into a data folder still opens and verifies."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -16,6 +17,10 @@ def test_a_sealed_sbom_verifies_and_comes_back_byte_for_byte(gate):
     key = (RELEASED / "verifier-key.txt").read_text().strip()
     assert "8 entries are as they were signed" in gate.cli("log", "verify", "--key", key).stdout
     assert gate.cli("sbom", "story").stdout == (RELEASED / "sbom.json").read_text()
+    spdx = json.loads(gate.cli("sbom", "story", "--format", "spdx").stdout)
+    files = [package for package in spdx["packages"] if "checksums" in package]
+    assert len(files) == len(json.loads((RELEASED / "sbom.json").read_text())["components"])
+    assert {package["sourceInfo"] for package in files} == {"NOASSERTION"}
 
     evidence = gate.machine.root / "evidence.json"
     gate.cli("sbom", "story", "--evidence", evidence)

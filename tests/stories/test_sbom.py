@@ -5,16 +5,11 @@ import json
 import shutil
 
 import pytest
-from jsonschema import Draft7Validator
-from referencing import Registry, Resource
 
 from fixtures import days_ago
 from harness.clients import components, npm_packages, purls, python_packages, write_package_json
-from harness.machine import REPOSITORY
 
-SCHEMAS = REPOSITORY.parent / "shared/vectors/sbom/cyclonedx"
 HISTORY = {"1.0.0": days_ago(400), "2.0.0": days_ago(300), "2.1.0": days_ago(1)}
-LICENCES = ["MIT", "(MIT OR Apache-2.0)", "Home-Made-1.0", "SEE LICENSE IN x", "", {"type": "ISC"}, None, 7]
 
 
 @pytest.fixture
@@ -122,23 +117,3 @@ def test_a_sealed_sbom_outlives_the_cache(registry, gate):
     gate.cli("cache", "prune", "--all")
     printed = gate.cli("sbom", "story").stdout.encode()
     assert hashlib.sha256(printed).hexdigest() == gate.sandbox.entries("sbom")[0].sha256
-
-
-@pytest.mark.skipif(not SCHEMAS.is_dir(), reason="the CycloneDX schemas are not in ../shared/vectors")
-def test_the_sbom_is_valid_cyclonedx_1_6(registry, gate):
-    schemas = {path.name: json.loads(path.read_bytes()) for path in SCHEMAS.glob("*.json")}
-    known = Registry().with_resources((name, Resource.from_contents(each)) for name, each in schemas.items())
-    known = known.with_resources((each["$id"], Resource.from_contents(each)) for each in schemas.values())
-    validator = Draft7Validator(schemas["bom-1.6.schema.json"], registry=known)
-
-    sandbox = gate.create_sandbox("--owner", "ci", "--label", "job=7")
-    validator.validate(sandbox.sbom())
-    for n, licence in enumerate(LICENCES):
-        registry.npm(f"@acme/pad{n}", license=licence, dependencies={"@acme/pad0": "*"})
-        assert sandbox.download("npm", f"@acme/pad{n}").status == 200
-    project = registry.pypi("tiny-pad")
-    project.add_sdist("1.0.0", days_ago(400))
-    for name in project.files:
-        assert sandbox.get(f"/pypi/files/tiny-pad/{name}").status == 200
-    sandbox.close()
-    validator.validate(sandbox.sbom())

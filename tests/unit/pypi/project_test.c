@@ -121,6 +121,18 @@ TEST(the_most_exact_statement_of_the_licence_wins)
         assert_str(declared_by(cases[i][0]).license, cases[i][1]);
 }
 
+TEST(people_and_links_are_declared)
+{
+    struct declared declared = declared_by("Author: UNKNOWN\nMaintainer-email: Acme <ui@acme.example>\n"
+                                           "Project-URL: Issues, https://git.example/bugs\nProject-URL: "
+                                           "Source Code, https://git.example/acme/ui\n"
+                                           "Project-URL: home-page, https://acme.example\n");
+    assert_str(declared.author.name, "");
+    assert_str(declared.maintainer.email, "Acme <ui@acme.example>");
+    assert_str(declared.repository, "https://git.example/acme/ui");
+    assert_str(declared.homepage, "https://acme.example");
+}
+
 TEST(requirements_are_recorded_as_written)
 {
     struct declared declared =
@@ -142,6 +154,7 @@ int main(void)
         UNIT_TEST(a_later_format_is_not_guessed_at),
         UNIT_TEST(the_legacy_api_is_looked_for_beside_the_index),
         UNIT_TEST(the_most_exact_statement_of_the_licence_wins),
+        UNIT_TEST(people_and_links_are_declared),
         UNIT_TEST(requirements_are_recorded_as_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
