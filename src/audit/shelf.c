@@ -74,14 +74,17 @@ static bool pick_npm(struct arena *arena, const release_list *releases, struct s
     return range || err->kind != ERR_SYSTEM;
 }
 
-static const struct shelved *first_in_specifiers(const release_list *releases,
-                                                 const struct pep440_specifiers *set,
-                                                 enum pep440_prereleases prereleases)
+/* Leaves `out` alone if there is none. */
+static bool find_in_specifiers(const release_list *releases, const struct pep440_specifiers *set,
+                               enum pep440_prereleases prereleases, const struct shelved **out)
 {
-    for (size_t i = 0; i < releases->count; i++)
-        if (pep440_specifiers_contain(set, releases->items[i].files->version, prereleases))
-            return &releases->items[i];
-    return NULL;
+    for (size_t i = 0; i < releases->count; i++) {
+        if (pep440_specifiers_contain(set, releases->items[i].files->version, prereleases)) {
+            *out = &releases->items[i];
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool pick_pypi(struct arena *arena, const release_list *releases, struct str text,
@@ -90,10 +93,9 @@ static bool pick_pypi(struct arena *arena, const release_list *releases, struct 
     struct pep440_specifiers set;
     if (!pep440_specifiers_parse(arena, text, &set, err))
         return err->kind != ERR_SYSTEM;
-    if (!pep440_specifiers_name_prerelease(&set))
-        *out = first_in_specifiers(releases, &set, PEP440_PRERELEASES_REFUSE);
-    if (!*out)
-        *out = first_in_specifiers(releases, &set, PEP440_PRERELEASES_ALLOW);
+    if (pep440_specifiers_name_prerelease(&set) ||
+        !find_in_specifiers(releases, &set, PEP440_PRERELEASES_REFUSE, out))
+        find_in_specifiers(releases, &set, PEP440_PRERELEASES_ALLOW, out);
     return true;
 }
 
