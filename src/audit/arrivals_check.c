@@ -5,8 +5,10 @@
 
 #include "audit/arrival_facts.h"
 #include "base/map.h"
+#include "base/recent.h"
 
-#define KNOWN_SLOTS ((size_t)1 << 19)
+#define KNOWN_DEBUTS_MAX 1500000
+#define KNOWN_ARRIVALS_MAX 100000
 #define MARKS_A_WORD 32 /* entries, with two marks each */
 
 struct arrivals_check {
@@ -14,7 +16,8 @@ struct arrivals_check {
     int64_t extent;
     uint64_t sum;
     uint64_t *marks;
-    uint64_t *known; /* the hashes of recent keys whose first entry is behind us */
+    /* Keys whose first entry is behind us; apart, or the many arrivals would crowd out the debuts. */
+    struct recent known_debuts, known_arrivals;
 };
 
 /* Multiplying and folding keep a sum of these from being linear in their parts. */
@@ -78,9 +81,11 @@ struct arrivals_check *arrivals_check_begin(struct db *db, struct arena *arena, 
     check->db = db;
     check->extent = MAX(MIN(indexed, logged), 0);
     check->sum = indexed != check->extent; /* reported last, since damage to the log itself says more */
-    bool ok = (check->marks = ARENA_NEW(arena, uint64_t, (size_t)check->extent / MARKS_A_WORD + 1, err)) &&
-              (check->known = ARENA_NEW(arena, uint64_t, KNOWN_SLOTS, err)) && sum_arrivals(check, err) &&
-              sum_mentions(check, err);
+    bool ok =
+        (check->marks = ARENA_NEW(arena, uint64_t, (size_t)check->extent / MARKS_A_WORD + 1, err)) &&
+        recent_start(&check->known_debuts, arena, (size_t)MIN(check->extent, KNOWN_DEBUTS_MAX), err) &&
+        recent_start(&check->known_arrivals, arena, (size_t)MIN(check->extent, KNOWN_ARRIVALS_MAX), err) &&
+        sum_arrivals(check, err) && sum_mentions(check, err);
     return ok ? check : NULL;
 }
 
@@ -92,14 +97,14 @@ static bool is_marked(const struct arrivals_check *check, const struct arrival_r
 /* A repeat without an earlier row spoils the sum. */
 static bool check_row(struct arrivals_check *check, const struct arrival_row *row, struct err *err)
 {
-    uint64_t key = hash_key(row), *known = &check->known[key % KNOWN_SLOTS];
+    uint64_t key = hash_key(row);
+    bool is_known = recent_meet(row->sandbox.len ? &check->known_arrivals : &check->known_debuts, key);
     int64_t first = -1;
     if (is_marked(check, row))
         check->sum -= blend(key, (uint64_t)row->index);
-    else if (*known != key && !arrival_rows_find(check->db, row, &first, err))
+    else if (!is_known && !arrival_rows_find(check->db, row, &first, err))
         return false;
     check->sum += first >= row->index ? key : 0;
-    *known = key;
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Holds the index of first deliveries to the log, in one pass over each. Beyond 4 MiB it takes two bits for
+/* Holds the index of first deliveries to the log, in one pass over each. Beyond 13 MiB it takes two bits for
  * each entry. A row that was added, removed or changed is ERR_MISMATCH. */
 #pragma once
 

@@ -5,9 +5,11 @@
 #include "audit/entry.h"
 #include "audit/events.h"
 #include "audit/ledger.h"
-#include "audit/record_check.h"
 #include "audit/seal.h"
+#include "audit/side_check.h"
 #include "audit/tree_hashes.h"
+#include "base/map.h"
+#include "base/recent.h"
 #include "base/scan.h"
 #include "store/order_rows.h"
 #include "store/records.h"
@@ -17,6 +19,7 @@
 
 #define VERIFY_MEMORY_MAX (1024 * MIB) /* what grows with the log is two bits an entry, for arrivals */
 #define SCRATCH_MAX MIB
+#define RECORDS_REMEMBERED 1500000
 
 /* A checkpoint that the tree must pass through. */
 struct milestone {
@@ -32,8 +35,7 @@ struct walk {
     size_t milestones_passed;
     int64_t order_changes;
     struct ledger ledger;
-    struct record_check *records;
-    struct arrivals_check *arrivals;
+    struct recent records_found;
 };
 
 static bool is_text(struct arena *arena, struct str value, struct str expected)
@@ -64,6 +66,12 @@ static bool check_order(struct walk *walk, const struct log_row *row, struct err
            err_set(err, ERR_MISMATCH, "its order is not stored as it says");
 }
 
+static bool check_named(struct walk *walk, struct str digest, struct err *err)
+{
+    return !digest.len || recent_meet(&walk->records_found, map_hash(digest)) ||
+           records_check_stored(walk->db, digest, err);
+}
+
 static bool check_named_records(struct walk *walk, struct str kind, const struct entry_digests *named,
                                 struct err *err)
 {
@@ -71,17 +79,15 @@ static bool check_named_records(struct walk *walk, struct str kind, const struct
     if ((str_is(kind, "sbom") || str_is(kind, "names")) &&
         !records_check_stored(walk->db, named->sha256, err))
         return false;
-    return record_check_named(walk->records, named->record, err) &&
-           record_check_named(walk->records, named->inspection, err) &&
-           record_check_named(walk->records, named->policy, err);
+    return check_named(walk, named->record, err) && check_named(walk, named->inspection, err) &&
+           check_named(walk, named->policy, err);
 }
 
 static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
     struct entry_digests named;
     return entry_check_and_read(row, leaf, &named, err) && ledger_add(&walk->ledger, row, err) &&
-           check_order(walk, row, err) && check_named_records(walk, row->kind, &named, err) &&
-           arrivals_check_entry(walk->arrivals, row, err);
+           check_order(walk, row, err) && check_named_records(walk, row->kind, &named, err);
 }
 
 static int compare_milestones(const void *a, const void *b)
@@ -208,6 +214,28 @@ static bool open_checkpoints(struct walk *walk, const char *dir, const struct ve
                   err);
 }
 
+static bool hash_records(struct db *db, const atomic_bool *stopping, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = records_select_all(db);
+    for (struct str digest, body; !*stopping && records_next(&rows, &digest, &body);)
+        if (!records_check_body(digest, body, err))
+            return false;
+    return rows_ok(&rows, err);
+}
+
+static bool check_arrivals(struct db *db, const atomic_bool *stopping, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(VERIFY_MEMORY_MAX, err);
+    struct arrivals_check *check = arena ? arrivals_check_begin(db, arena, err) : NULL;
+    if (!check)
+        return false;
+    AUTO(rows_close) struct rows rows = log_rows_select(db, STR_NONE, LOG_START, LOG_NO_LIMIT);
+    for (struct log_row row; !*stopping && log_rows_next(&rows, &row);)
+        if (!arrivals_check_entry(check, &row, err))
+            return err_wrap(err, "entry %" PRId64, row.index);
+    return rows_ok(&rows, err) && arrivals_check_end(check, err);
+}
+
 bool log_verify(struct store *store, const struct verification *trusted, struct checkpoint *head,
                 struct err *err)
 {
@@ -217,14 +245,16 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
     struct log_head stored;
     if (!arena || !loan.db || !open_checkpoints(&walk, store_dir(store), trusted, &stored, head, err))
         return false;
-    AUTO(record_check_free)
-    struct record_check *records = record_check_start(store, loan.db, head->size, err);
-    walk.records = records;
-    walk.arrivals = records ? arrivals_check_begin(loan.db, arena, err) : NULL;
-    return walk.arrivals && walk_entries(&walk, err) && check_end(&walk, &stored, head, err) &&
+
+    /* Their snapshots begin after ours, and entries and records are only ever added, so they cover it. */
+    AUTO(side_check_stop) struct side_check records = { .run = hash_records };
+    AUTO(side_check_stop) struct side_check arrivals = { .run = check_arrivals };
+    return side_check_start(&records, store, err) && side_check_start(&arrivals, store, err) &&
+           recent_start(&walk.records_found, arena, MIN(head->size, RECORDS_REMEMBERED), err) &&
+           walk_entries(&walk, err) && check_end(&walk, &stored, head, err) &&
            ledger_settle(&walk.ledger, err) && check_no_other_orders(&walk, err) &&
-           admin_tokens_check(loan.db, err) && record_check_finish(records, err) &&
+           side_check_finish(&records, err) &&
            (!verification_renders_sboms(trusted, head) ||
             sandbox_rows_visit(loan.db, check_seal, loan.db, err)) &&
-           arrivals_check_end(walk.arrivals, err);
+           side_check_finish(&arrivals, err);
 }

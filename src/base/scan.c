@@ -3,6 +3,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 
+#include <endian.h>
+
 static bool is_blank(char c)
 {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
@@ -29,8 +31,9 @@ static inline bool eat_token(struct str *text, char token)
     return true;
 }
 
-/* Whether any of eight bytes is a quote, a backslash or a control character. */
-static inline bool has_special(uint64_t word)
+/* Marks those of eight bytes that are a quote, a backslash or a control character. A borrow may mark others
+ * too, but only above one that is. */
+static inline uint64_t mark_special(uint64_t word)
 {
     const uint64_t ones = 0x0101010101010101, quotes = word ^ (ones * '"'), slashes = word ^ (ones * '\\');
     return (((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes) | ((word - ones * ' ') & ~word)) &
@@ -39,13 +42,16 @@ static inline bool has_special(uint64_t word)
 
 static inline void eat_plain_run(struct str *text)
 {
-    for (uint64_t word; text->len >= sizeof word; advance(text, sizeof word)) {
-        memcpy(&word, text->ptr, sizeof word);
-        if (has_special(word))
-            break;
+    struct str rest = *text; /* a copy stays in registers */
+    uint64_t word, marks = 0;
+    while (!marks && rest.len >= sizeof word) {
+        memcpy(&word, rest.ptr, sizeof word);
+        marks = mark_special(le64toh(word));
+        advance(&rest, marks ? (size_t)__builtin_ctzll(marks) / 8 : sizeof word);
     }
-    while (text->len && *text->ptr != '"' && *text->ptr != '\\' && (unsigned char)*text->ptr >= ' ')
-        advance(text, 1);
+    while (!marks && rest.len && *rest.ptr != '"' && *rest.ptr != '\\' && (unsigned char)*rest.ptr >= ' ')
+        advance(&rest, 1);
+    *text = rest;
 }
 
 /* What follows a backslash, as one UTF-16 unit. */
@@ -103,6 +109,8 @@ static bool eat_scalar(struct str *text)
 {
     if (scan_is_string(*text))
         return eat_string(text);
+    if (text->len && ascii_is_digit(*text->ptr))
+        return eat_number(text);
     return str_eat(text, "true") || str_eat(text, "false") || str_eat(text, "null") || eat_number(text);
 }
 
