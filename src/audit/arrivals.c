@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #define SEEN_MAX 1024
-#define CATCH_UP_ENTRIES 10000
+#define CATCH_UP_ENTRIES 2000
 #define CATCH_UP_MEMORY_MAX (16 * MIB)
 #define CATCH_UP_PAUSE_US 1000
 

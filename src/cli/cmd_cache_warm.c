@@ -1,4 +1,5 @@
 #include "base/emit.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/line_input.h"
@@ -44,6 +45,14 @@ static bool read_sbom(struct arena *arena, const char *name, struct str bytes, s
     return true;
 }
 
+/* So that one that was cut short is told where it ends, not that its format is unknown. */
+static bool is_broken_sbom(struct str bytes)
+{
+    struct str root;
+    return (str_contains(bytes, "\"bomFormat\"") || str_contains(bytes, "\"spdxVersion\"")) &&
+           !scan_document(bytes, &root, &(struct err){ 0 });
+}
+
 /* A pipe can be read only once, and a file on disk may include others. */
 static bool read_file(struct arena *arena, const char *path, struct warm_plan *plan, struct err *err)
 {
@@ -55,7 +64,7 @@ static bool read_file(struct arena *arena, const char *path, struct warm_plan *p
         return err_as(err, ERR_INVALID);
     if (!sbom_file_detect(arena, bytes, &is_sbom, err))
         return false;
-    if (is_sbom)
+    if (is_sbom || is_broken_sbom(bytes))
         return read_sbom(arena, name, bytes, plan, err);
     return name == path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
                ? project_file_read(arena, path, &plan->project, err)

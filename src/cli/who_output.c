@@ -135,7 +135,6 @@ static void emit_list(struct buf *out, const char *name, const str_list *texts)
 static void add_json(struct buf *out, const struct who_output *output, const struct culprit *culprit,
                      const struct reception *reception)
 {
-    buf_adds(out, output->lines && !out->len ? "," : ""); /* what came before has been flushed */
     emit_object(out, NULL);
     emit_str(out, "sandbox", reception->sandbox.id);
     emit_optional(out, "owner", reception->sandbox.owner);

@@ -57,6 +57,10 @@ def test_an_sbom_warms_exactly_its_files_with_their_copies_and_attestations(regi
     gate.stop()
     shutil.rmtree(gate.data / "cache")
 
+    assert (
+        "is unknown"
+        not in gate.cli("cache", "warm", gate.machine.write("cut.json", sbom[:400]), expect=2).stderr
+    )
     altered = json.loads(sbom.replace(gate.log.entries("deliver")[1].sha256, "0" * 64))
     [refused] = warm(gate, gate.machine.write("altered.json", json.dumps(altered)), expect=1)["refused"]
     assert (refused["file"], refused["rule"]) == ("signed-1.0.0.tgz", "integrity")

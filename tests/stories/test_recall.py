@@ -152,6 +152,12 @@ def test_an_extra_is_a_parent_only_where_it_was_installed(registry, gate):
     assert [found["path"] for found in who(gate, "pypi:Fast_Pad")] == [[], ["pkg:pypi/acme@1.0.0"]]
 
 
+def test_a_long_answer_is_streamed_as_one_document(registry, gate):
+    registry.npm("crate", bundled={f"part-{number}": {"version": "1.0.0"} for number in range(400)})
+    receive(gate, "first", "crate")
+    assert len(who(gate, "npm:part-*")) == 400
+
+
 def test_who_answers_in_full_from_a_released_data_folder(gate):
     released = Path(__file__).parent / "released/schema-3"
     assert "holds no Sandgate data" in gate.cli("who", "npm:*", expect=2).stderr
