@@ -123,7 +123,6 @@ static bool log_state(struct log_txn *txn, struct arena *arena, struct sandbox *
     if (sandbox->as_of_ms)
         emit_time(&fields, "as_of", sandbox->as_of_ms);
     emit_optional(&fields, "replay", sandbox->replay);
-    emit_optional(&fields, "record", sandbox->replay); /* as every entry calls a record that it names */
     emit_optional(&fields, "owner", sandbox->owner);
     emit_json(&fields, "labels", sandbox->labels);
     emit_time(&fields, "expires_at", sandbox->expires_ms);

@@ -114,19 +114,10 @@ static void emit_held_back(struct buf *json, const struct node *node)
 
 static void emit_provenance(struct buf *json, const struct facts *facts)
 {
-    const struct provenance *provenance = facts->provenance;
-    if (!provenance) {
+    if (facts->provenance)
+        provenance_emit_outcome(json, facts->provenance, facts->file->is_signed);
+    else
         emit_cstr(json, "provenance", facts->file->attestations.len ? "listed" : "none");
-        return;
-    }
-    emit_cstr(json, "provenance", proof_as_counted(provenance->attestation));
-    if (facts->file->is_signed)
-        emit_cstr(json, "signature", proof_as_counted(provenance->signature));
-    if (provenance->attestation != PROOF_VERIFIED)
-        return;
-    emit_optional(json, "source", provenance->builder.source);
-    emit_optional(json, "workflow", provenance->builder.workflow);
-    emit_optional(json, "commit", provenance->builder.commit);
 }
 
 static void emit_examined(struct buf *json, const struct checkup *checkup, const struct facts *facts)

@@ -9,7 +9,6 @@
 #define HOOKS_ROOM ((size_t)500) /* within which another is begun */
 #define HOOK_PATH_SHOWN 60
 #define HOOK_TEXT_SHOWN 120
-#define BUILDER_TEXT_SHOWN 100
 
 static void emit_start(struct buf *json, const char *name, struct str text, size_t limit)
 {
@@ -47,25 +46,6 @@ static void emit_inspection(struct buf *json, const struct examination *examinat
         emit_cstr(json, "inspection", sha256_hex(&examination->record).text);
 }
 
-static void emit_plain(struct buf *json, const char *name, struct str text)
-{
-    if (str_is_word(text, "./-_~@+ "))
-        emit_optional(json, name, str_head(text, BUILDER_TEXT_SHOWN));
-}
-
-static void emit_provenance(struct buf *json, const struct facts *facts)
-{
-    const struct provenance *provenance = facts->provenance ? facts->provenance : &(struct provenance){ 0 };
-    emit_cstr(json, "provenance", proof_as_counted(provenance->attestation));
-    if (facts->file->is_signed)
-        emit_cstr(json, "signature", proof_as_counted(provenance->signature));
-    if (provenance->attestation != PROOF_VERIFIED)
-        return;
-    emit_optional(json, "source", provenance->builder.source);
-    emit_plain(json, "workflow", provenance->builder.workflow);
-    emit_plain(json, "commit", provenance->builder.commit);
-}
-
 bool receipt_emit(struct buf *json, const struct finding *finding, const struct profile *profile,
                   const struct pin *original, const struct pin *delivered, struct err *err)
 {
@@ -84,7 +64,8 @@ bool receipt_emit(struct buf *json, const struct finding *finding, const struct 
     }
     emit_inspection(json, facts->examination);
     if (facts_want_provenance(facts, profile))
-        emit_provenance(json, facts);
+        provenance_emit_outcome(json, facts->provenance ? facts->provenance : &(struct provenance){ 0 },
+                                facts->file->is_signed);
     emit_remarks(json, facts, profile, &finding->verdict);
     return true;
 }

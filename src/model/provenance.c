@@ -4,6 +4,8 @@
 #include "base/scan.h"
 #include "base/text.h"
 
+#define COMMIT_MAX ((size_t)64)
+
 const char *proof_word(enum proof proof)
 {
     static const char *const words[] = {
@@ -37,6 +39,30 @@ void provenance_emit(struct buf *json, const struct provenance *provenance)
     emit_short(json, "identity", builder->identity);
     emit_short(json, "issuer", builder->issuer);
     emit_object_end(json);
+}
+
+static void emit_counted(struct buf *json, const char *name, enum proof proof)
+{
+    emit_cstr(json, name, proof_word(proof == PROOF_UNKNOWN_ROOT ? PROOF_NONE : proof));
+}
+
+/* What would need escapes is left out, since an entry has little room. */
+static void emit_plain(struct buf *json, const char *name, struct str text)
+{
+    if (str_is_word(text, "./:-_~@+ "))
+        emit_short(json, name, text);
+}
+
+void provenance_emit_outcome(struct buf *json, const struct provenance *provenance, bool is_signed)
+{
+    emit_counted(json, "provenance", provenance->attestation);
+    if (is_signed)
+        emit_counted(json, "signature", provenance->signature);
+    if (provenance->attestation != PROOF_VERIFIED)
+        return;
+    emit_plain(json, "source", provenance->builder.source);
+    emit_plain(json, "workflow", provenance->builder.workflow);
+    emit_plain(json, "commit", str_head(provenance->builder.commit, COMMIT_MAX));
 }
 
 static bool read_proof(struct str word, enum proof *out, struct err *err)

@@ -14,12 +14,6 @@ enum proof {
 
 const char *proof_word(enum proof); /* "none", "unknown-root", "invalid", "verified" */
 
-/* The same, but with "none" for an unknown root. */
-static inline const char *proof_as_counted(enum proof proof)
-{
-    return proof_word(proof == PROOF_UNKNOWN_ROOT ? PROOF_NONE : proof);
-}
-
 /* Who built a file, by the signing certificate. Any of these may be empty. */
 struct builder {
     struct str source;    /* the repository, as source_normalize gives it */
@@ -48,6 +42,9 @@ static inline bool provenance_has_unknown_root(const struct provenance *provenan
 {
     return provenance->attestation == PROOF_UNKNOWN_ROOT || provenance->signature == PROOF_UNKNOWN_ROOT;
 }
+
+/* The few short members that a log entry and `check` show. An unknown root counts as none there. */
+void provenance_emit_outcome(struct buf *, const struct provenance *, bool is_signed);
 
 /* JSON members, and the object that has them. Reading may borrow from the text. */
 void provenance_emit(struct buf *, const struct provenance *);

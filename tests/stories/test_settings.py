@@ -89,7 +89,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(gate):
         ("min_verison_age: 3d", "min_version_age"),
         ("min_version_age: 3", "duration"),
         ("mode: lenient", "enforce"),
-        ("provenance: require", "not enforced"),
+        ("provenance: always", "no-downgrade"),
         ("audit_rules: [integrity]", "integrity"),
     ],
 )
