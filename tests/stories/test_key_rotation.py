@@ -1,7 +1,6 @@
 """The log's key can be replaced at any time, and the first key still verifies all that follows."""
 
 import json
-import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -120,7 +119,7 @@ def test_a_linked_key_is_replaced_where_it_lies_and_keeps_its_mode(gate, machine
     gate.create_sandbox()
     link = gate.data / "log.key"
     key = link.replace(machine.root / "real.key")
-    os.symlink(key, link)
+    link.symlink_to(key)
     key.chmod(0o440)
     old = key.read_bytes()
     gate.cli("log", "rotate")
