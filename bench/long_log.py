@@ -77,8 +77,8 @@ def _build(driver: Path, data: Path, entries: int, shape: Shape) -> int:
     return int(held["entries"])
 
 
-def _report(name: str, outcomes: list[Outcome], target_ms: int | None, allowance_ms: float = 0) -> bool:
-    times = [outcome.seconds * 1000 - allowance_ms for outcome in outcomes]
+def _report(name: str, outcomes: list[Outcome], target_ms: int | None) -> bool:
+    times = [outcome.seconds * 1000 for outcome in outcomes]
     median = statistics.median(times)
     print(f"{name:48}{median:8.1f}{max(times):8.1f}{target_ms or '':8}")
     return target_ms is None or median < target_ms
@@ -103,17 +103,18 @@ def _measure_questions(binary: Path, places: list[str | Path], entries: int, sha
 
     def proof(name: str, *option: str) -> bool:
         """Loading the program's libraries takes about as long as a proof may."""
-        answers = [ask("log", "proof", *option, noise.randrange(1, entries)) for _ in range(ROUNDS)]
+        answers, beyond = [], []
+        for _ in range(ROUNDS):
+            start, answer = ask("--version"), ask("log", "proof", *option, noise.randrange(1, entries))
+            answers.append(answer)
+            beyond.append(answer._replace(seconds=answer.seconds - start.seconds))
         _report(name, answers, None)
-        return _report(
-            "  less the start", answers, 10, statistics.median(start.seconds for start in starts) * 1000
-        )
+        return _report("  less the start", beyond, 10)
 
-    starts = [ask("--version") for _ in range(ROUNDS)]
     packages = [noise.randrange(entries // shape.entries_per_release // 5 + 1) for _ in range(ROUNDS)]
     print(f"{'Milliseconds, with the start of the process':48}{'median':>8}{'worst':>8}{'target':>8}")
     met = [
-        _report("The start alone (--version)", starts, None),
+        _report("The start alone (--version)", [ask("--version") for _ in range(ROUNDS)], None),
         proof("Inclusion proof"),
         proof("Consistency proof", "--from"),
         who("a release", [f"npm:package-{package}@1.1.0" for package in packages], 100),

@@ -20,8 +20,8 @@ static bool lies_within(const char *path, const char *dir)
 }
 
 /* Leaves a JSON object open, for the caller to add to. */
-static bool describe(struct invocation *invocation, const char *done, const char *path, const struct backup_manifest *manifest,
-                     struct err *err)
+static bool describe(struct invocation *invocation, const char *done, const char *path,
+                     const struct backup_manifest *manifest, struct err *err)
 {
     struct checkpoint head;
     if (!checkpoint_open(manifest->checkpoint, &manifest->key, 1, &head, err))
@@ -31,8 +31,8 @@ static bool describe(struct invocation *invocation, const char *done, const char
         bytes += manifest->files.items[i].size;
     struct buf *out = &invocation->out;
     if (!invocation->json) {
-        buf_addf(out, "%s %s: a log of %" PRIu64 " entries as it was at %s, %s in all.\n", done, path, head.size,
-                 time_text(manifest->created_ms).text, size_text(bytes).text);
+        buf_addf(out, "%s %s: the log at size %" PRIu64 ", as it was at %s; %s in all.\n", done, path,
+                 head.size, time_text(manifest->created_ms).text, size_text(bytes).text);
         return true;
     }
     emit_object(out, NULL);
@@ -48,7 +48,8 @@ static bool describe(struct invocation *invocation, const char *done, const char
 static bool back_up(struct invocation *invocation, struct err *err)
 {
     const struct settings *settings = &invocation->settings;
-    bool asked = invocation_option(invocation, "with-key"), declined = invocation_option(invocation, "without-key");
+    bool asked = invocation_option(invocation, "with-key"),
+         declined = invocation_option(invocation, "without-key");
     if (asked && declined)
         return err_set(err, ERR_INVALID, "give either --with-key or --without-key");
     AUTO(folder_close) struct folder folder = { 0 };
@@ -66,7 +67,8 @@ static bool back_up(struct invocation *invocation, struct err *err)
     else if (with_key)
         buf_adds(out, "The signing key is included: whoever can read the backup can sign this log.");
     else
-        buf_addf(out, "The signing key is not included. A restored log needs it, so keep a copy of %s too.", settings->log_key);
+        buf_addf(out, "The signing key is not included. A restored log needs it, so keep a copy of %s too.",
+                 settings->log_key);
     buf_addc(out, '\n');
     return true;
 }
@@ -92,10 +94,13 @@ static bool restore(struct invocation *invocation, struct err *err)
         return true;
     }
     if (!can_sign)
-        buf_addf(out, "Before a gate can use it, put the signing key of %s at %s%s.\n", verifier_text(&manifest.key).text,
-                 settings->log_key, backup_manifest_lists(&manifest, BACKUP_KEY) ? "; it was restored as " BACKUP_KEY : "");
-    buf_adds(out, "Whatever was logged after that is lost. Watchers and checkpoints that saw more will report a rollback, and\n"
-                  "rightly so. Give later deny orders again, close again what was closed since, and never start the old folder too.\n");
+        buf_addf(out, "Before a gate can use it, put the signing key of %s at %s%s.\n",
+                 verifier_text(&manifest.key).text, settings->log_key,
+                 backup_manifest_lists(&manifest, BACKUP_KEY) ? "; it was restored as " BACKUP_KEY : "");
+    buf_adds(out, "Whatever was logged after that is lost. Watchers and checkpoints that saw more will "
+                  "report a rollback, and\n"
+                  "rightly so. Give later deny orders again, close again what was closed since, and never "
+                  "start the old folder too.\n");
     return true;
 }
 
@@ -104,7 +109,8 @@ const struct command backup_commands[] = {
         .name = "backup",
         .operands = "DEST",
         .summary = "copy the data folder as it is now into a new folder, while gates go on",
-        .details = "It holds the log, the advisories, trust roots and name lists, but not the cache. It holds the signing\n"
+        .details = "It holds the log, the advisories, trust roots and name lists, but not the cache. It "
+                   "holds the signing\n"
                    "key if that is in the data folder.",
         .examples = "sandgate backup /backups/sandgate-monday",
         .options = { OPTIONS({ .name = "with-key", .help = "include the signing key, wherever it is" },
@@ -117,8 +123,12 @@ const struct command backup_commands[] = {
         .summary = "check a backup, and make a data folder of it",
         .details = "The folder that --data names must hold no log.",
         .examples = "sandgate restore /backups/sandgate-monday --data /var/lib/sandgate --key gate.vkey",
-        .options = { OPTIONS({ .name = "key", .value = "VKEY", .help = "a key to trust, or a file with one (default: the backup's own)" },
-                             { .name = "checkpoint", .value = "FILE", .help = "a saved checkpoint that the backup must continue" }) },
+        .options = { OPTIONS({ .name = "key",
+                               .value = "VKEY",
+                               .help = "a key to trust, or a file with one (default: the backup's own)" },
+                             { .name = "checkpoint",
+                               .value = "FILE",
+                               .help = "a saved checkpoint that the backup must continue" }) },
         .run = restore,
     },
     { 0 },

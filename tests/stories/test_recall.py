@@ -167,3 +167,12 @@ def test_who_answers_in_full_from_a_released_data_folder(gate):
     found = {each["index"] for each in who(gate, "npm:*", "pypi:*")}
     assert found == {entry.index for entry in gate.log.entries("deliver")} != set()
     gate.cli("log", "verify", "--key", (released / "verifier-key.txt").read_text().strip())
+
+
+def test_an_answer_that_is_written_in_pieces_is_one_json_document(registry, gate):
+    versions = [f"1.0.{patch}" for patch in range(50)]
+    registry.npm("tiny-pad", dict.fromkeys(versions, days_ago(400)))
+    sandbox = gate.create_sandbox(*(f"--label={key}={'x' * 500}" for key in "abc"))
+    for version in versions:
+        sandbox.download("npm", "tiny-pad", version)
+    assert len(gate.json("who", "npm:tiny-pad")["deliveries"]) == len(versions)
