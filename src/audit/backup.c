@@ -57,12 +57,14 @@ static bool add_database(struct backup *backup, struct db *db, const char *name,
 {
     const char *path = path_join(backup->arena, backup->draft, name, err);
     bool created;
-    return path && fs_create(path, STR_NONE, 0600, &created, err) && db_copy(db, path, err) && fs_sync(path, err);
+    return path && fs_create(path, STR_NONE, 0600, &created, err) && db_copy(db, path, err) &&
+           fs_sync(path, err);
 }
 
 static bool add_mirror(struct backup *backup, struct err *err)
 {
-    AUTO(store_return) struct loan loan = store_borrow_mirror(audit_store(backup->audit), STORE_EXISTING, err);
+    AUTO(store_return)
+    struct loan loan = store_borrow_mirror(audit_store(backup->audit), STORE_EXISTING, err);
     if (!loan.db)
         return err->kind == ERR_NOT_FOUND;
     return add_database(backup, loan.db, BACKUP_MIRROR, err) && list_file(backup, BACKUP_MIRROR, err);
@@ -75,9 +77,11 @@ static bool add_snapshot(struct backup *backup, bool with_key, struct signer **s
     AUTO(store_return) struct loan loan = store_borrow(audit_store(backup->audit), err);
     struct log_head head;
     struct merkle_tree tree;
-    if (!loan.db || !db_begin_snapshot(loan.db, err) || !audit_read_head(backup->audit, loan.db, backup->arena, &head, &tree, err))
+    if (!loan.db || !db_begin_snapshot(loan.db, err) ||
+        !audit_read_head(backup->audit, loan.db, backup->arena, &head, &tree, err))
         return false;
-    *manifest = (struct backup_manifest){ audit_now(backup->audit), head.checkpoint, .key = audit_key(backup->audit) };
+    *manifest = (struct backup_manifest){ audit_now(backup->audit), head.checkpoint,
+                                          .key = audit_key(backup->audit) };
     if (with_key && !(*signer = key_file_find(audit_key_path(backup->audit), loan.db, &manifest->key, err)))
         return false;
     for (size_t i = 0; i < COUNT(backup_folders); i++)
@@ -86,7 +90,8 @@ static bool add_snapshot(struct backup *backup, bool with_key, struct signer **s
     struct signed_head anchor;
     return signed_head_parse(head.checkpoint, head.peaks, &anchor, err) &&
            anchor_advance(backup->draft, loan.db, &manifest->key, &anchor, err) &&
-           (!tree.size || list_file(backup, ANCHOR_FILE, err)) && add_database(backup, loan.db, BACKUP_DATABASE, err);
+           (!tree.size || list_file(backup, ANCHOR_FILE, err)) &&
+           add_database(backup, loan.db, BACKUP_DATABASE, err);
 }
 
 /* The key is written last, so that a run that is killed is least likely to leave it lying about. */
@@ -100,8 +105,8 @@ static bool fill_draft(struct backup *backup, bool with_key, struct err *err)
            backup_manifest_write(backup->arena, backup->draft, backup->manifest, err);
 }
 
-bool backup_create(struct audit *audit, struct arena *arena, const char *dest, bool with_key, struct backup_manifest *out,
-                   struct err *err)
+bool backup_create(struct audit *audit, struct arena *arena, const char *dest, bool with_key,
+                   struct backup_manifest *out, struct err *err)
 {
     struct str name = str_from(dest);
     while (name.len > 1 && str_eat_suffix(&name, "/"))

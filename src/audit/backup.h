@@ -11,5 +11,5 @@ MUST_CHECK bool backup_create(struct audit *, struct arena *, const char *dest, 
 
 /* Checks the files against the manifest and verifies the log before anything takes its place in `data`, which
  * must hold no log. Without keys in `trusted`, the manifest's is taken. */
-MUST_CHECK bool backup_restore(struct arena *, const char *backup, const char *data, const struct verification *trusted,
-                               struct backup_manifest *out, struct err *);
+MUST_CHECK bool backup_restore(struct arena *, const char *backup, const char *data,
+                               const struct verification *trusted, struct backup_manifest *out, struct err *);

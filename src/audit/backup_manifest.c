@@ -21,11 +21,12 @@ bool backup_may_hold(struct str path)
     struct str folder, name;
     if (!str_cut(path, '/', &folder, &name))
         return str_is_any(path, files, COUNT(files));
-    return str_is_any(folder, backup_folders, COUNT(backup_folders)) && name.len && str_is_word(name, "-_.") &&
-           !str_starts(name, ".");
+    return str_is_any(folder, backup_folders, COUNT(backup_folders)) && name.len &&
+           str_is_word(name, "-_.") && !str_starts(name, ".");
 }
 
-bool backup_file_read(struct arena *arena, const char *dir, const char *path, struct backup_file *out, struct err *err)
+bool backup_file_read(struct arena *arena, const char *dir, const char *path, struct backup_file *out,
+                      struct err *err)
 {
     const char *whole = path_join(arena, dir, path, err);
     if (!whole)
@@ -48,7 +49,8 @@ bool backup_manifest_lists(const struct backup_manifest *manifest, const char *p
     return false;
 }
 
-bool backup_manifest_write(struct arena *arena, const char *dir, const struct backup_manifest *manifest, struct err *err)
+bool backup_manifest_write(struct arena *arena, const char *dir, const struct backup_manifest *manifest,
+                           struct err *err)
 {
     struct buf json = buf_start(arena, MANIFEST_MAX), indented = buf_start(arena, MANIFEST_MAX);
     emit_object(&json, NULL);
@@ -76,7 +78,8 @@ bool backup_manifest_write(struct arena *arena, const char *dir, const struct ba
     return buf_finish(&indented, &text, err) && fs_replace(path, text, 0600, err);
 }
 
-static bool add_file(struct arena *arena, struct str object, struct backup_manifest *manifest, struct err *err)
+static bool add_file(struct arena *arena, struct str object, struct backup_manifest *manifest,
+                     struct err *err)
 {
     struct str path, sha256;
     struct backup_file file;
@@ -95,7 +98,9 @@ static bool add_file(struct arena *arena, struct str object, struct backup_manif
 static bool parse(struct arena *arena, struct str text, struct backup_manifest *out, struct err *err)
 {
     struct str root, created, key, file;
-    const struct scan_field texts[] = { { "created", &created }, { "checkpoint", &out->checkpoint }, { "key", &key } };
+    const struct scan_field texts[] = { { "created", &created },
+                                        { "checkpoint", &out->checkpoint },
+                                        { "key", &key } };
     int64_t version;
     if (!text_from_file(arena, text, &text, err) || !scan_document(text, &root, err) ||
         !scan_texts(arena, root, texts, COUNT(texts), err))
@@ -108,7 +113,8 @@ static bool parse(struct arena *arena, struct str text, struct backup_manifest *
     if (!backup_manifest_lists(out, BACKUP_DATABASE) || !time_parse(created, &out->created_ms))
         return err_set(err, ERR_INVALID, "it lacks the database, or the time at which it was made");
     struct checkpoint stated;
-    return verifier_parse(key, &out->key, err) && checkpoint_open(out->checkpoint, &out->key, 1, &stated, err);
+    return verifier_parse(key, &out->key, err) &&
+           checkpoint_open(out->checkpoint, &out->key, 1, &stated, err);
 }
 
 bool backup_manifest_read(struct arena *arena, const char *dir, struct backup_manifest *out, struct err *err)

@@ -28,9 +28,12 @@ struct backup_manifest {
 /* Whether a backup may hold that path. None that it may hold leads out of its folder. */
 bool backup_may_hold(struct str path);
 /* Measures and hashes the file `path` in `dir`. */
-MUST_CHECK bool backup_file_read(struct arena *, const char *dir, const char *path, struct backup_file *out, struct err *);
+MUST_CHECK bool backup_file_read(struct arena *, const char *dir, const char *path, struct backup_file *out,
+                                 struct err *);
 bool backup_manifest_lists(const struct backup_manifest *, const char *path);
 
-MUST_CHECK bool backup_manifest_write(struct arena *, const char *dir, const struct backup_manifest *, struct err *);
+MUST_CHECK bool backup_manifest_write(struct arena *, const char *dir, const struct backup_manifest *,
+                                      struct err *);
 /* ERR_NOT_FOUND if `dir` is no backup, and ERR_MISMATCH if its manifest is damaged. */
-MUST_CHECK bool backup_manifest_read(struct arena *, const char *dir, struct backup_manifest *out, struct err *);
+MUST_CHECK bool backup_manifest_read(struct arena *, const char *dir, struct backup_manifest *out,
+                                     struct err *);

@@ -47,7 +47,8 @@ struct str entry_word(struct str entry, const char *member)
     return unquoted(scan_get(entry, member));
 }
 
-static bool visit_named(const proven_entries *list, named_record_visitor *visit, void *context, struct err *err)
+static bool visit_named(const proven_entries *list, named_record_visitor *visit, void *context,
+                        struct err *err)
 {
     static const char *const naming[] = { "record", "inspection", "policy", "replay" };
     for (size_t i = 0; i < list->count; i++) {

@@ -12,12 +12,14 @@
 
 #include <inttypes.h>
 
-struct export {
+struct export
+{
     struct evidence *evidence;
     struct db *db;
 };
 
-static bool read_entries(struct evidence *evidence, struct db *db, const struct sandbox *sandbox, struct err *err)
+static bool read_entries(struct evidence *evidence, struct db *db, const struct sandbox *sandbox,
+                         struct err *err)
 {
     AUTO(rows_close) struct rows rows = log_rows_select(db, sandbox->id, LOG_START, LOG_NO_LIMIT);
     for (struct log_row row; log_rows_next(&rows, &row);) {
@@ -39,7 +41,8 @@ static bool prove(struct arena *arena, struct tile_tree *tree, proven_entries *l
     for (size_t i = 0; i < list->count; i++) {
         struct proven_entry *entry = &list->items[i];
         struct proof proof;
-        if (!tile_tree_prove_inclusion(tree, (uint64_t)entry->index, tile_tree_head(tree)->size, &proof, err) ||
+        if (!tile_tree_prove_inclusion(tree, (uint64_t)entry->index, tile_tree_head(tree)->size, &proof,
+                                       err) ||
             !proof_keep(arena, proof_hashes(&proof), &entry->proof, err))
             return err_wrap(err, "entry %" PRId64, entry->index);
     }
@@ -74,15 +77,16 @@ bool evidence_export(struct store *store, struct arena *arena, struct str id, st
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     struct sandbox sandbox;
-    if (!loan.db || !db_begin_snapshot(loan.db, err) || !sandbox_rows_by_id(loan.db, arena, id, &sandbox, err))
+    if (!loan.db || !db_begin_snapshot(loan.db, err) ||
+        !sandbox_rows_by_id(loan.db, arena, id, &sandbox, err))
         return false;
     struct evidence evidence = evidence_start(arena);
     evidence.sandbox = sandbox.id;
     struct tile_tree *tree = log_tree_open(loan.db, arena, &evidence.checkpoint, err);
     struct findings findings;
     if (!tree || !read_entries(&evidence, loan.db, &sandbox, err) ||
-        !evidence_select_gate_entries(&evidence, loan.db, err) || !prove(arena, tree, &evidence.entries, err) ||
-        !prove(arena, tree, &evidence.gate_entries, err) ||
+        !evidence_select_gate_entries(&evidence, loan.db, err) ||
+        !prove(arena, tree, &evidence.entries, err) || !prove(arena, tree, &evidence.gate_entries, err) ||
         !evidence_visit_named(&evidence, fetch_record, &(struct export){ &evidence, loan.db }, err) ||
         !read_sbom(&evidence, loan.db, err) ||
         !evidence_check_contents(&evidence, tile_tree_head(tree), !sandbox.closed_ms, &findings, err))

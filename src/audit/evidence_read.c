@@ -83,7 +83,8 @@ static bool read_entries(struct evidence *evidence, const char *name, struct str
         struct str index = STR_NONE, text = STR_NONE, proof = STR_NONE;
         const struct scan_field fields[] = { { "index", &index }, { "entry", &text }, { "proof", &proof } };
         if (!read_members(item, fields, COUNT(fields), err) ||
-            !(read_number(index, &entry.index) || err_set(err, ERR_MISMATCH, "its index is not a whole number")))
+            !(read_number(index, &entry.index) ||
+              err_set(err, ERR_MISMATCH, "its index is not a whole number")))
             return err_wrap(err, "%s[%zu]", name, list->count);
         if (!read_leaf(evidence->arena, text, &entry.text, err) ||
             !proof_read(evidence->arena, proof, &entry.proof, err))

@@ -17,8 +17,9 @@ struct scope {
     int64_t opened, closed; /* indexes; INT64_MAX while it is open */
     struct str own_profile; /* empty if it took the default of whichever gate served it */
     struct map profiles;
-    struct map unexplained; /* by digest, the first entry under each policy whose `policy` entry is not yet met */
-    struct map policies;    /* all those digests */
+    struct map
+        unexplained; /* by digest, the first entry under each policy whose `policy` entry is not yet met */
+    struct map policies; /* all those digests */
 };
 
 static bool scope_open(struct scope *scope, const struct evidence *evidence, struct err *err)
@@ -37,7 +38,8 @@ static bool scope_open(struct scope *scope, const struct evidence *evidence, str
     for (struct proven_entry *entry = first; entry <= last; entry++) {
         struct str digest = entry_word(entry->text, "policy");
         if (digest.len && !map_get(&scope->policies, digest) &&
-            !(map_put(&scope->policies, digest, entry, err) && map_put(&scope->unexplained, digest, entry, err)))
+            !(map_put(&scope->policies, digest, entry, err) &&
+              map_put(&scope->unexplained, digest, entry, err)))
             return false;
     }
     return !scope->own_profile.len || map_put(&scope->profiles, scope->own_profile, scope, err);
@@ -151,7 +153,8 @@ static bool read_lifts(const struct scope *scope, struct db *db, struct map *lif
     return true;
 }
 
-static bool select_orders(struct evidence *evidence, const struct scope *scope, struct db *db, struct err *err)
+static bool select_orders(struct evidence *evidence, const struct scope *scope, struct db *db,
+                          struct err *err)
 {
     struct map lifts = { .arena = scope->arena };
     if (!read_lifts(scope, db, &lifts, err))
@@ -161,7 +164,8 @@ static bool select_orders(struct evidence *evidence, const struct scope *scope, 
         if (!read_kind(scope->arena, db, order_kinds[kind], scope->closed, &all, err))
             return false;
         for (size_t i = 0; i < all.count; i++) {
-            const struct proven_entry *order = &all.items[i], *lift = map_get(&lifts, scan_get(order->text, "index"));
+            const struct proven_entry *order = &all.items[i],
+                                      *lift = map_get(&lifts, scan_get(order->text, "index"));
             if (!holds_in_its_profile(scope, order->text) || (lift && lift->index < scope->opened))
                 continue;
             if (!take(evidence, order, err) || (lift && !take(evidence, lift, err)))
@@ -199,7 +203,8 @@ bool evidence_select_gate_entries(struct evidence *evidence, struct db *db, stru
         if (!select_setting(evidence, &scope, db, setting_kinds[i], err))
             return false;
     if (evidence->gate_entries.count)
-        qsort(evidence->gate_entries.items, evidence->gate_entries.count, sizeof(struct proven_entry), by_index);
+        qsort(evidence->gate_entries.items, evidence->gate_entries.count, sizeof(struct proven_entry),
+              by_index);
     return true;
 }
 
@@ -208,7 +213,8 @@ static bool check_lift(const struct scope *scope, const struct map *orders, cons
 {
     struct str order = scan_get(lift->text, "order");
     if (!map_get(orders, order))
-        return err_set(err, ERR_MISMATCH, "it lifts the order of entry " STR_FMT ", which is missing", STR_ARG(order));
+        return err_set(err, ERR_MISMATCH, "it lifts the order of entry " STR_FMT ", which is missing",
+                       STR_ARG(order));
     return lift->index > scope->opened ||
            err_set(err, ERR_MISMATCH, "it lifted an order before the sandbox was opened");
 }
@@ -230,7 +236,8 @@ static bool check_applies(const struct scope *scope, struct map *orders, struct 
     if (str_is_any(kind, order_kinds, COUNT(order_kinds)))
         return map_put(orders, scan_get(entry->text, "index"), entry, err);
     return str_is(kind, "policy") || str_is_any(kind, setting_kinds, COUNT(setting_kinds)) ||
-           err_set(err, ERR_MISMATCH, "an entry of the kind \"" STR_FMT "\" has no place in evidence", STR_ARG(kind));
+           err_set(err, ERR_MISMATCH, "an entry of the kind \"" STR_FMT "\" has no place in evidence",
+                   STR_ARG(kind));
 }
 
 bool evidence_check_gate_entries(const struct evidence *evidence, struct err *err)
@@ -241,11 +248,13 @@ bool evidence_check_gate_entries(const struct evidence *evidence, struct err *er
     if (!scope_open(&scope, evidence, err))
         return false;
     for (size_t i = 0; i < list->count; i++)
-        if (str_is(entry_word(list->items[i].text, "kind"), "policy") && !learn_profile(&scope, list->items[i].text, err))
+        if (str_is(entry_word(list->items[i].text, "kind"), "policy") &&
+            !learn_profile(&scope, list->items[i].text, err))
             return false;
     const struct proven_entry *judged = map_next(&scope.unexplained, &(size_t){ 0 });
     if (judged)
-        return err_set(err, ERR_MISMATCH, "the gate's entry for policy " STR_FMT ", which entry %" PRId64 " names, is missing",
+        return err_set(err, ERR_MISMATCH,
+                       "the gate's entry for policy " STR_FMT ", which entry %" PRId64 " names, is missing",
                        STR_ARG(entry_word(judged->text, "policy")), judged->index);
     for (size_t i = 0; i < list->count; i++)
         if (!check_applies(&scope, &orders, &list->items[i], err))

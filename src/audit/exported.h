@@ -12,4 +12,5 @@ MUST_CHECK bool exported_open(struct arena *, const char *dir, struct tiled_log 
 
 /* tile_verify, for which a key is needed. It also checks each sandbox's sequence and, if the folder has
  * records, that none is missing or changed. */
-MUST_CHECK bool exported_verify(const char *dir, const struct verification *, struct checkpoint *head, struct err *);
+MUST_CHECK bool exported_verify(const char *dir, const struct verification *, struct checkpoint *head,
+                                struct err *);

@@ -43,7 +43,8 @@ static bool holds(const struct exporter *exporter, const char *name)
 
 static bool move(const struct exporter *exporter, const char *from, const char *to, struct err *err)
 {
-    return renameat(exporter->dir_fd, from, exporter->dir_fd, to) == 0 || err_errno(err, "write %s", place(exporter, to).text);
+    return renameat(exporter->dir_fd, from, exporter->dir_fd, to) == 0 ||
+           err_errno(err, "write %s", place(exporter, to).text);
 }
 
 /* The file appears whole. It is not synced: one sync of all, before the checkpoint, is far quicker. */
@@ -53,7 +54,8 @@ static bool put(const struct exporter *exporter, const char *name, struct str by
     *strrchr(folder.text, '/') = '\0';
     if (!fs_exists(folder.text) && !fs_make_dirs(folder.text, 0777, err))
         return false;
-    AUTO(fd_close) int fd = openat(exporter->dir_fd, NEXT_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    AUTO(fd_close)
+    int fd = openat(exporter->dir_fd, NEXT_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return err_errno(err, "write %s", place(exporter, name).text);
     if (!fd_write(fd, bytes, err) || (close(fd_take(&fd)) != 0 && !err_errno(err, "write")))
@@ -61,14 +63,16 @@ static bool put(const struct exporter *exporter, const char *name, struct str by
     return move(exporter, NEXT_FILE, name, err);
 }
 
-static bool check_continues(const struct exporter *exporter, const char *name, uint64_t *size, struct err *err)
+static bool check_continues(const struct exporter *exporter, const char *name, uint64_t *size,
+                            struct err *err)
 {
     struct fs_path path = place(exporter, name);
     struct str note, origin, our_origin;
     struct checkpoint theirs, ours;
     if (!fs_exists(path.text))
         return true;
-    if (!fs_read(exporter->arena, path.text, NOTE_MAX, &note, err) || !checkpoint_peek(exporter->note, &our_origin, &ours, err))
+    if (!fs_read(exporter->arena, path.text, NOTE_MAX, &note, err) ||
+        !checkpoint_peek(exporter->note, &our_origin, &ours, err))
         return false;
     if (!checkpoint_peek(note, &origin, &theirs, err))
         return err_wrap(err, "%s", path.text);
@@ -83,7 +87,8 @@ static bool check_folder(struct exporter *exporter, struct err *err)
     uint64_t unpublished_size;
     if (!holds(exporter, CHECKPOINT_PATH) && !holds(exporter, NEXT_CHECKPOINT) &&
         (holds(exporter, EXPORTED_TILES) || holds(exporter, EXPORTED_RECORDS)))
-        return err_set(err, ERR_MISMATCH, "%s has tiles or records, but no checkpoint to say of which log", exporter->dir);
+        return err_set(err, ERR_MISMATCH, "%s has tiles or records, but no checkpoint to say of which log",
+                       exporter->dir);
     return check_continues(exporter, CHECKPOINT_PATH, &exporter->published_size, err) &&
            check_continues(exporter, NEXT_CHECKPOINT, &unpublished_size, err);
 }
@@ -98,9 +103,10 @@ static bool is_published(const struct exporter *exporter, struct tile tile)
 static bool write_tile(struct exporter *exporter, struct tile tile, struct buf *bundle, struct err *err)
 {
     struct str bytes;
-    bool ok = tile.level == TILE_ENTRIES
-                  ? tile_entries_bundle(exporter->tree, tile.index, bundle, err) && buf_finish(bundle, &bytes, err)
-                  : tile_tree_tile(exporter->tree, tile.level, tile.index, &bytes, err);
+    bool ok =
+        tile.level == TILE_ENTRIES
+            ? tile_entries_bundle(exporter->tree, tile.index, bundle, err) && buf_finish(bundle, &bytes, err)
+            : tile_tree_tile(exporter->tree, tile.level, tile.index, &bytes, err);
     exporter->report.tiles++;
     return (ok || err_wrap(err, "the log is damaged")) && put(exporter, tile_path(tile).text, bytes, err);
 }
@@ -110,7 +116,8 @@ static bool write_tiles(struct exporter *exporter, struct err *err)
     struct buf bundle = buf_start(exporter->arena, BUNDLE_SIZE_MAX);
     for (int level = TILE_ENTRIES; level < TILE_LEVELS; level++) {
         struct tile tile;
-        for (uint64_t index = 0; (tile = tile_in_tree(level, index, exporter->report.head.size)).width; index++)
+        for (uint64_t index = 0; (tile = tile_in_tree(level, index, exporter->report.head.size)).width;
+             index++)
             if (!is_published(exporter, tile) && !write_tile(exporter, tile, &bundle, err))
                 return false;
     }
@@ -146,14 +153,16 @@ static bool write_records(struct exporter *exporter, bool wanted, struct err *er
     exporter->records = has_them ? EXPORTED_RECORDS : NEXT_RECORDS;
     struct named_records *named = named_records_new(exporter->arena, write_record, exporter, err);
     return named && fs_make_dirs(place(exporter, exporter->records).text, 0777, err) &&
-           tile_entries_walk(exporter->tree, has_them ? exporter->published_size : 0, named_records_visit, named, err);
+           tile_entries_walk(exporter->tree, has_them ? exporter->published_size : 0, named_records_visit,
+                             named, err);
 }
 
 static bool publish(struct exporter *exporter, struct err *err)
 {
     if ((exporter->report.tiles || exporter->records) && syncfs(exporter->dir_fd) != 0)
         return err_errno(err, "sync %s", exporter->dir);
-    if (str_is(str_from(exporter->records), NEXT_RECORDS) && !move(exporter, NEXT_RECORDS, EXPORTED_RECORDS, err))
+    if (str_is(str_from(exporter->records), NEXT_RECORDS) &&
+        !move(exporter, NEXT_RECORDS, EXPORTED_RECORDS, err))
         return false;
     return move(exporter, NEXT_CHECKPOINT, CHECKPOINT_PATH, err);
 }
@@ -181,15 +190,18 @@ static bool export_locked(struct exporter *exporter, bool with_records, struct e
     if (!check_folder(exporter, err))
         return err_wrap(err, "nothing was exported");
     return fs_remove_tree(place(exporter, NEXT_FILE).text, err) &&
-           fs_replace(place(exporter, NEXT_CHECKPOINT).text, exporter->note, 0666, err) && write_tiles(exporter, err) &&
-           write_records(exporter, with_records, err) && publish(exporter, err) && remove_outgrown_partials(exporter, err);
+           fs_replace(place(exporter, NEXT_CHECKPOINT).text, exporter->note, 0666, err) &&
+           write_tiles(exporter, err) && write_records(exporter, with_records, err) &&
+           publish(exporter, err) && remove_outgrown_partials(exporter, err);
 }
 
-bool log_export(struct db *db, const char *dir, bool with_records, struct export_report *report, struct err *err)
+bool log_export(struct db *db, const char *dir, bool with_records, struct export_report *report,
+                struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(EXPORT_MEMORY_MAX, err);
     AUTO(fd_close) int dir_fd = -1;
-    if (!arena || !fs_check_path_room(dir, err) || !fs_make_dirs(dir, 0777, err) || !fs_lock(dir, &dir_fd, err))
+    if (!arena || !fs_check_path_room(dir, err) || !fs_make_dirs(dir, 0777, err) ||
+        !fs_lock(dir, &dir_fd, err))
         return false;
     struct exporter exporter = { .arena = arena, .db = db, .dir = dir, .dir_fd = dir_fd };
     if (!export_locked(&exporter, with_records, err))

@@ -1,5 +1,6 @@
 /* Writes the log into a folder in the layout of c2sp.org/tlog-tiles, or brings such a folder up to date. It
- * needs no key, and gates may run meanwhile. At every moment the folder holds all that its checkpoint signs. */
+ * needs no key, and gates may run meanwhile. At every moment the folder holds all that its checkpoint signs.
+ */
 #pragma once
 
 #include "base/signed_note.h"
@@ -12,4 +13,5 @@ struct export_report {
 
 /* A folder that has records is kept complete even without `with_records`. ERR_MISMATCH: the database's log is
  * damaged, or the folder holds one that it does not continue, and is then left alone. */
-MUST_CHECK bool log_export(struct db *, const char *dir, bool with_records, struct export_report *, struct err *);
+MUST_CHECK bool log_export(struct db *, const char *dir, bool with_records, struct export_report *,
+                           struct err *);

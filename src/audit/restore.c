@@ -23,19 +23,22 @@ static bool check_holds_no_log(const struct restore *restore, struct err *err)
         if (!path)
             return false;
         if (fs_exists(path))
-            return err_set(err, ERR_INVALID, "%s holds a log already (%s); give --data a new folder", restore->data, signs[i]);
+            return err_set(err, ERR_INVALID, "%s holds a log already (%s); give --data a new folder",
+                           restore->data, signs[i]);
     }
     return true;
 }
 
 /* The same file may be there: the key, or what a restore that was cut short had put in place. */
-static bool check_way_is_clear(const struct restore *restore, const struct backup_file *listed, struct err *err)
+static bool check_way_is_clear(const struct restore *restore, const struct backup_file *listed,
+                               struct err *err)
 {
     struct backup_file found;
     if (!backup_file_read(restore->arena, restore->data, listed->path, &found, err))
         return err->kind == ERR_NOT_FOUND;
     return is_same(&found, listed) ||
-           err_set(err, ERR_INVALID, "%s holds another %s; give --data a new folder", restore->data, listed->path);
+           err_set(err, ERR_INVALID, "%s holds another %s; give --data a new folder", restore->data,
+                   listed->path);
 }
 
 /* What is hashed is the copy, since that is what will be used. */
@@ -47,10 +50,12 @@ static bool copy_to_draft(const struct restore *restore, const struct backup_fil
     if (!from || !to)
         return false;
     if (!fs_copy(from, to, err))
-        return err->kind == ERR_NOT_FOUND && err_set(err, ERR_MISMATCH, "the backup is damaged: %s is missing", listed->path);
+        return err->kind == ERR_NOT_FOUND &&
+               err_set(err, ERR_MISMATCH, "the backup is damaged: %s is missing", listed->path);
     return backup_file_read(restore->arena, restore->draft, listed->path, &copy, err) &&
            (is_same(&copy, listed) ||
-            err_set(err, ERR_MISMATCH, "the backup is damaged: %s is not as the manifest says", listed->path));
+            err_set(err, ERR_MISMATCH, "the backup is damaged: %s is not as the manifest says",
+                    listed->path));
 }
 
 static bool verify_draft(const struct restore *restore, struct verification trusted, struct err *err)
@@ -62,7 +67,8 @@ static bool verify_draft(const struct restore *restore, struct verification trus
     }
     AUTO(store_free) struct store *store = store_open(restore->draft, STORE_EXISTING, err);
     struct checkpoint head, stated;
-    if (!store || !log_verify(store, &trusted, &head, err) || !checkpoint_open(manifest->checkpoint, &manifest->key, 1, &stated, err))
+    if (!store || !log_verify(store, &trusted, &head, err) ||
+        !checkpoint_open(manifest->checkpoint, &manifest->key, 1, &stated, err))
         return err_wrap(err, "the backup's log does not verify");
     return (head.size == stated.size && sha256_eq(&head.root, &stated.root)) ||
            err_set(err, ERR_MISMATCH, "the backup's log does not end at the manifest's checkpoint");
@@ -74,7 +80,8 @@ static bool put_in_place(const struct restore *restore, const char *path, struct
     const char *to = path_join(restore->arena, restore->data, path, err);
     const char *parent = from && to ? path_parent(restore->arena, to, err) : NULL;
     bool is_database = strcmp(path, BACKUP_DATABASE) == 0;
-    return parent && fs_make_dirs(parent, 0700, err) && ((!is_database && fs_exists(to)) || fs_move(from, to, err));
+    return parent && fs_make_dirs(parent, 0700, err) &&
+           ((!is_database && fs_exists(to)) || fs_move(from, to, err));
 }
 
 /* The database goes last: until it is there, the folder holds no log and the restore can be run again. */
@@ -94,12 +101,13 @@ static bool restore_by_draft(struct restore *restore, const struct verification 
     return ok && put_in_place(restore, BACKUP_DATABASE, err);
 }
 
-bool backup_restore(struct arena *arena, const char *backup, const char *data, const struct verification *trusted,
-                    struct backup_manifest *out, struct err *err)
+bool backup_restore(struct arena *arena, const char *backup, const char *data,
+                    const struct verification *trusted, struct backup_manifest *out, struct err *err)
 {
     struct restore restore = { arena, backup, data, .manifest = out };
     bool is_new = !fs_exists(data);
-    if (!backup_manifest_read(arena, backup, out, err) || !check_holds_no_log(&restore, err) || !fs_make_dirs(data, 0700, err))
+    if (!backup_manifest_read(arena, backup, out, err) || !check_holds_no_log(&restore, err) ||
+        !fs_make_dirs(data, 0700, err))
         return false;
     if (restore_by_draft(&restore, trusted, err))
         return true;

@@ -99,7 +99,8 @@ static bool has_top(struct tile_tree *tree, struct tile tile, const struct sha25
     return load(tree, tile, loaded, &unused) && sha256_eq(row_of(loaded, TILE_HEIGHT), top);
 }
 
-/* Of the partial tiles that fail together, the one at odds with the full tiles under it, or else the lowest. */
+/* Of the partial tiles that fail together, the one at odds with the full tiles under it, or else the lowest.
+ */
 static bool blame_edge(struct tile_tree *tree, struct err *err)
 {
     if (!tree->head.size)
@@ -183,7 +184,8 @@ bool tile_tree_root(struct tile_tree *tree, uint64_t size, struct sha256 *out, s
     return check_size(size, tree->head.size, err) && range_hash(tree, 0, size, out, err);
 }
 
-bool tile_tree_continues(struct tile_tree *tree, const struct checkpoint *earlier, const char *name, struct err *err)
+bool tile_tree_continues(struct tile_tree *tree, const struct checkpoint *earlier, const char *name,
+                         struct err *err)
 {
     struct sha256 root;
     if (earlier->size > tree->head.size)
@@ -191,7 +193,8 @@ bool tile_tree_continues(struct tile_tree *tree, const struct checkpoint *earlie
                        tree->head.size, name, earlier->size);
     return range_hash(tree, 0, earlier->size, &root, err) &&
            (sha256_eq(&root, &earlier->root) ||
-            err_set(err, ERR_MISMATCH, "the first %" PRIu64 " entries are not those that %s signs", earlier->size, name));
+            err_set(err, ERR_MISMATCH, "the first %" PRIu64 " entries are not those that %s signs",
+                    earlier->size, name));
 }
 
 /* Adds the siblings on the way up from the node of 2^height entries that holds the entry `index`. */

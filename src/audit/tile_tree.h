@@ -25,7 +25,8 @@ MUST_CHECK bool tile_tree_leaf(struct tile_tree *, uint64_t index, struct sha256
 MUST_CHECK bool tile_tree_root(struct tile_tree *, uint64_t size, struct sha256 *out, struct err *);
 
 /* ERR_MISMATCH unless the tree grew from that checkpoint, which the message calls `name`. */
-MUST_CHECK bool tile_tree_continues(struct tile_tree *, const struct checkpoint *, const char *name, struct err *);
+MUST_CHECK bool tile_tree_continues(struct tile_tree *, const struct checkpoint *, const char *name,
+                                    struct err *);
 
 struct proof {
     struct sha256 hashes[64];

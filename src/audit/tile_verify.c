@@ -32,7 +32,8 @@ static bool names_a_key(struct str note, const struct verification *trusted)
 }
 
 /* A signature that can be checked at once is, or a changed checkpoint would be blamed on the tiles. */
-static bool read_head(struct str note, const struct verification *trusted, struct checkpoint *head, struct err *err)
+static bool read_head(struct str note, const struct verification *trusted, struct checkpoint *head,
+                      struct err *err)
 {
     struct str origin;
     return (names_a_key(note, trusted) ? checkpoint_open(note, trusted->keys, trusted->key_count, head, err)
@@ -45,21 +46,24 @@ static bool note_handover(struct walk *walk, struct str entry, struct err *err)
     struct handover handover;
     if (walk->handovers.count == HANDOVERS_MAX)
         return err_set(err, ERR_MISMATCH, "it is over the limit of %d hand-overs", HANDOVERS_MAX);
-    return handover_open_entry(entry, &handover, err) && LIST_PUSH(walk->arena, &walk->handovers, handover, err);
+    return handover_open_entry(entry, &handover, err) &&
+           LIST_PUSH(walk->arena, &walk->handovers, handover, err);
 }
 
 static bool visit_entry(void *context, const struct walked_entry *entry, struct err *err)
 {
     struct walk *walk = context;
-    return (!str_is(entry->kind, HANDOVER_KIND) || note_handover(walk, entry->text, err)) && walk->visit(walk->context, entry, err);
+    return (!str_is(entry->kind, HANDOVER_KIND) || note_handover(walk, entry->text, err)) &&
+           walk->visit(walk->context, entry, err);
 }
 
-static bool check_signatures(struct walk *walk, struct tile_tree *tree, struct str note, const struct verification *trusted,
-                             struct err *err)
+static bool check_signatures(struct walk *walk, struct tile_tree *tree, struct str note,
+                             const struct verification *trusted, struct err *err)
 {
     struct keyring ring = { .arena = walk->arena };
     struct checkpoint opened;
-    if (!keyring_trust(&ring, trusted->keys, trusted->key_count, err) || !keyring_follow_all(&ring, &walk->handovers, err))
+    if (!keyring_trust(&ring, trusted->keys, trusted->key_count, err) ||
+        !keyring_follow_all(&ring, &walk->handovers, err))
         return false;
     if (!keyring_open(&ring, note, &opened, err))
         return blame_checkpoint(err);
@@ -77,8 +81,8 @@ static bool check_signatures(struct walk *walk, struct tile_tree *tree, struct s
     return true;
 }
 
-bool tile_verify(const struct tiled_log *log, const struct verification *trusted, entry_visitor *visit, void *context,
-                 struct checkpoint *head, struct err *err)
+bool tile_verify(const struct tiled_log *log, const struct verification *trusted, entry_visitor *visit,
+                 void *context, struct checkpoint *head, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(MEMORY_MAX, err);
     if (!arena || !read_head(log->note, trusted, head, err))

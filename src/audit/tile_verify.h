@@ -13,5 +13,5 @@ struct tiled_log {
  * that it continues the saved ones. Without any key, no signature is checked. Any fault is ERR_MISMATCH.
  *
  * The hand-overs of the key are among the entries, so what `visit` saw counts only once this returns true. */
-MUST_CHECK bool tile_verify(const struct tiled_log *, const struct verification *, entry_visitor *visit, void *context,
-                            struct checkpoint *head, struct err *);
+MUST_CHECK bool tile_verify(const struct tiled_log *, const struct verification *, entry_visitor *visit,
+                            void *context, struct checkpoint *head, struct err *);

@@ -45,14 +45,15 @@ static bool is_number_or_date(struct str text)
 
 static bool is_not_plain_text(struct str text)
 {
-    return str_starts(text, "'") || is_formula(text) || is_number_or_date(text) || str_is_nocase(text, "true") ||
-           str_is_nocase(text, "false");
+    return str_starts(text, "'") || is_formula(text) || is_number_or_date(text) ||
+           str_is_nocase(text, "true") || str_is_nocase(text, "false");
 }
 
 static void add_cell(struct buf *out, struct str cell, bool is_guarded)
 {
     struct str piece;
-    bool is_quoted = is_guarded || str_contains(cell, "\"") || str_contains(cell, ",") || str_contains(cell, ";");
+    bool is_quoted =
+        is_guarded || str_contains(cell, "\"") || str_contains(cell, ",") || str_contains(cell, ";");
     buf_adds(out, is_guarded ? "\"'" : is_quoted ? "\"" : "");
     while (str_cut(cell, '"', &piece, &cell)) {
         buf_add_printable(out, piece);

@@ -33,7 +33,8 @@ bool log_export_run(struct invocation *invocation, struct err *err)
         return false;
     AUTO(store_return) struct loan loan = store_borrow(folder.store, err);
     struct export_report report;
-    if (!loan.db || !log_export(loan.db, invocation->operand, invocation_option(invocation, "records"), &report, err))
+    if (!loan.db ||
+        !log_export(loan.db, invocation->operand, invocation_option(invocation, "records"), &report, err))
         return false;
     if (invocation->json)
         emit_report(&invocation->out, &report);

@@ -8,14 +8,16 @@
 #define SCRATCH_MAX MIB
 
 /* Any word is taken, since a later release may have written kinds and rules that this one does not know. */
-static bool read_words(const struct invocation *invocation, const char *option, str_list *out, struct err *err)
+static bool read_words(const struct invocation *invocation, const char *option, str_list *out,
+                       struct err *err)
 {
     const char *given;
     for (size_t at = 0; (given = invocation_next(invocation, option, &at));) {
         struct str rest = str_from(given), word = STR_NONE;
         do {
             if (!str_next(&rest, ',', &word) || !(word = str_trim(word)).len || !str_is_word(word, "-"))
-                return err_set(err, ERR_INVALID, "--%s takes words with commas between, not \"%s\"", option, given);
+                return err_set(err, ERR_INVALID, "--%s takes words with commas between, not \"%s\"", option,
+                               given);
             if (!LIST_PUSH(invocation->arena, out, word, err))
                 return false;
         } while (rest.len);
@@ -40,15 +42,17 @@ static bool read_package(struct arena *arena, const char *text, struct wanted_pa
 
 bool log_filter_read(const struct invocation *invocation, struct log_filter *out, struct err *err)
 {
-    *out = (struct log_filter){ .has_period = invocation_option(invocation, "since") || invocation_option(invocation, "until") };
+    *out = (struct log_filter){ .has_period = invocation_option(invocation, "since") ||
+                                              invocation_option(invocation, "until") };
     const char *given;
     for (size_t at = 0; (given = invocation_next(invocation, "package", &at));) {
         struct wanted_package wanted;
-        if (!read_package(invocation->arena, given, &wanted, err) || !LIST_PUSH(invocation->arena, &out->packages, wanted, err))
+        if (!read_package(invocation->arena, given, &wanted, err) ||
+            !LIST_PUSH(invocation->arena, &out->packages, wanted, err))
             return err_wrap(err, "--package");
     }
-    return read_words(invocation, "kind", &out->kinds, err) && read_words(invocation, "rule", &out->rules, err) &&
-           period_read(invocation, &out->period, err);
+    return read_words(invocation, "kind", &out->kinds, err) &&
+           read_words(invocation, "rule", &out->rules, err) && period_read(invocation, &out->period, err);
 }
 
 /* Times, rules and purls need no escapes in JSON. */
@@ -68,7 +72,9 @@ static bool is_among(struct str word, const str_list *words)
 static bool names_rule(struct str entry, const str_list *rules)
 {
     struct str rule, lists[3];
-    const struct scan_field fields[] = { { "rule", &rule }, { "rules", &lists[0] }, { "would_refuse", &lists[1] }, { "flags", &lists[2] } };
+    const struct scan_field fields[] = {
+        { "rule", &rule }, { "rules", &lists[0] }, { "would_refuse", &lists[1] }, { "flags", &lists[2] }
+    };
     scan_fields(entry, fields, COUNT(fields));
     bool found = is_among(unquoted(rule), rules);
     for (size_t i = 0; i < COUNT(lists); i++)
@@ -80,10 +86,12 @@ static bool names_rule(struct str entry, const str_list *rules)
 static bool is_in_period(struct str entry, const struct period *period)
 {
     int64_t ms;
-    return time_parse(unquoted(scan_get(entry, "time")), &ms) && period->since_ms <= ms && ms <= period->until_ms;
+    return time_parse(unquoted(scan_get(entry, "time")), &ms) && period->since_ms <= ms &&
+           ms <= period->until_ms;
 }
 
-static bool test_package(const struct wanted_package *wanted, struct str package, bool *passes, struct err *err)
+static bool test_package(const struct wanted_package *wanted, struct str package, bool *passes,
+                         struct err *err)
 {
     *passes = str_eq(str_before(package, '@'), wanted->purl);
     if (!*passes || !wanted->range)
@@ -96,7 +104,8 @@ static bool test_package(const struct wanted_package *wanted, struct str package
     return true;
 }
 
-bool log_filter_test(const struct log_filter *filter, const struct log_row *row, bool *passes, struct err *err)
+bool log_filter_test(const struct log_filter *filter, const struct log_row *row, bool *passes,
+                     struct err *err)
 {
     *passes = (!filter->kinds.count || is_among(row->kind, &filter->kinds)) &&
               (!filter->has_period || is_in_period(row->entry, &filter->period)) &&

@@ -20,4 +20,5 @@ struct log_filter {
 };
 
 MUST_CHECK bool log_filter_read(const struct invocation *, struct log_filter *out, struct err *);
-MUST_CHECK bool log_filter_test(const struct log_filter *, const struct log_row *, bool *passes, struct err *);
+MUST_CHECK bool log_filter_test(const struct log_filter *, const struct log_row *, bool *passes,
+                                struct err *);

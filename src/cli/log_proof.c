@@ -23,22 +23,26 @@ static bool read_number(const char *text, uint64_t *out, struct err *err)
     return true;
 }
 
-static bool read_size_or_file(struct arena *arena, struct tile_tree *tree, const char *given, struct past *out, struct err *err)
+static bool read_size_or_file(struct arena *arena, struct tile_tree *tree, const char *given,
+                              struct past *out, struct err *err)
 {
     struct str origin;
     *out = (struct past){ 0 };
     if (str_is_digits(str_from(given)))
-        return read_number(given, &out->tree.size, err) && tile_tree_root(tree, out->tree.size, &out->tree.root, err);
+        return read_number(given, &out->tree.size, err) &&
+               tile_tree_root(tree, out->tree.size, &out->tree.root, err);
     return saved_text_read(arena, given, "checkpoint", &out->note, err) &&
            (checkpoint_peek(out->note, &origin, &out->tree, err) || err_wrap(err, "%s", given)) &&
            tile_tree_continues(tree, &out->tree, given, err);
 }
 
 /* Leaves `past` alone if the option was not given. */
-static bool read_past(struct invocation *invocation, struct tile_tree *tree, const char *option, struct past *past, struct err *err)
+static bool read_past(struct invocation *invocation, struct tile_tree *tree, const char *option,
+                      struct past *past, struct err *err)
 {
     const char *given = invocation_option(invocation, option);
-    return !given || read_size_or_file(invocation->arena, tree, given, past, err) || err_wrap(err, "--%s", option);
+    return !given || read_size_or_file(invocation->arena, tree, given, past, err) ||
+           err_wrap(err, "--%s", option);
 }
 
 static void finish_json(struct buf *json, const struct proof *proof, const struct past *target)
@@ -62,16 +66,20 @@ static void finish_text(struct buf *out, const struct proof *proof, const struct
     buf_addc(out, '\n');
     buf_add(out, target->note);
     if (!target->note.len)
-        terminal_sayf(TONE_WARNING, "note", "append your checkpoint of %" PRIu64 " entries, or give its file to --size", target->tree.size);
+        terminal_sayf(TONE_WARNING, "note",
+                      "append your checkpoint of %" PRIu64 " entries, or give its file to --size",
+                      target->tree.size);
 }
 
-static bool prove_inclusion(struct invocation *invocation, struct tile_tree *tree, const struct past *target, struct err *err)
+static bool prove_inclusion(struct invocation *invocation, struct tile_tree *tree, const struct past *target,
+                            struct err *err)
 {
     struct buf *out = &invocation->out;
     uint64_t index = 0;
     struct sha256 leaf;
     struct proof proof;
-    if (!read_number(invocation->operand, &index, err) || !tile_tree_prove_inclusion(tree, index, target->tree.size, &proof, err) ||
+    if (!read_number(invocation->operand, &index, err) ||
+        !tile_tree_prove_inclusion(tree, index, target->tree.size, &proof, err) ||
         !tile_tree_leaf(tree, index, &leaf, err))
         return false;
     if (invocation->json) {
@@ -87,7 +95,8 @@ static bool prove_inclusion(struct invocation *invocation, struct tile_tree *tre
 }
 
 /* Its text is what c2sp.org/tlog-witness takes at add-checkpoint. */
-static bool prove_consistency(struct invocation *invocation, struct tile_tree *tree, const struct past *target, struct err *err)
+static bool prove_consistency(struct invocation *invocation, struct tile_tree *tree,
+                              const struct past *target, struct err *err)
 {
     struct buf *out = &invocation->out;
     struct past old = { 0 };
@@ -125,5 +134,6 @@ bool log_proof_run(struct invocation *invocation, struct err *err)
         return false;
     if (!target.note.len && target.tree.size == head.tree.size)
         target = head;
-    return invocation->operand ? prove_inclusion(invocation, tree, &target, err) : prove_consistency(invocation, tree, &target, err);
+    return invocation->operand ? prove_inclusion(invocation, tree, &target, err)
+                               : prove_consistency(invocation, tree, &target, err);
 }

@@ -61,9 +61,9 @@ static bool take_fingerprint(struct arena *arena, struct judgement *judgement, s
     for (size_t i = 0; i < judgement->view.listing->files.count; i++) {
         buf_add(&all, judgement->view.refusals[i]);
         const struct alteration *alteration = &judgement->view.alterations[i];
-        const char state[] = { alteration->drops_code, alteration->may_keep_code, alteration->changes_bytes,
+        const bool state[] = { alteration->drops_code, alteration->may_keep_code, alteration->changes_bytes,
                                alteration->copy != NULL };
-        buf_add(&all, (struct str){ state, sizeof state });
+        buf_add(&all, (struct str){ (const char *)state, sizeof state });
         buf_addc(&all, judgement->view.absent[i] ? '\r' : '\n');
     }
     if (!buf_finish(&all, &text, err))

@@ -19,12 +19,14 @@ struct check {
 };
 
 /* What is hidden is never downloaded, so it would stay hidden. An invalid one gets its next chance later. */
-static bool has_current_provenance(const struct package_facts *package, const struct examination *examination)
+static const struct provenance *current_provenance(const struct package_facts *package,
+                                                   const struct examination *examination)
 {
     if (!examination || !examination->provenance || !sha256_eq(&examination->trust, package->trust))
-        return false;
+        return NULL;
     int64_t grace_ms = provenance_is_invalid(examination->provenance) ? INVALID_HIDDEN_MS : 0;
-    return package->appraised_ms - grace_ms < examination->provenance_until_ms;
+    return package->appraised_ms - grace_ms < examination->provenance_until_ms ? examination->provenance
+                                                                               : NULL;
 }
 
 struct facts facts_as_examined(const struct package_facts *package, const struct listed_file *file,
@@ -38,7 +40,7 @@ struct facts facts_as_examined(const struct package_facts *package, const struct
         .url_dependency = file ? file->url_dependency : NULL,
         .examination = examination,
         .inspection = examination ? examination->inspection : NULL,
-        .provenance = has_current_provenance(package, examination) ? examination->provenance : NULL,
+        .provenance = current_provenance(package, examination),
     };
 }
 
