@@ -53,7 +53,7 @@ struct facts facts_of(const struct package_facts *package, const struct listed_f
 
 bool facts_are_scanned(const struct facts *facts)
 {
-    return inspection_is_scanned(facts->inspection, facts->package->script_rules);
+    return facts->inspection && inspection_is_scanned(facts->inspection, facts->package->script_rules);
 }
 
 const struct release *facts_release(const struct facts *facts)

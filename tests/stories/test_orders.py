@@ -238,7 +238,8 @@ def move_to_released_schema(gate):
         db.executescript((Path(__file__).parent / "released/schema-1.sql").read_text())
         db.execute("ATTACH ? AS later", [str(path)])
         for table in rows_of(db):
-            db.execute(f"INSERT INTO main.{table} SELECT * FROM later.{table}")
+            columns = ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM later.{table}")
         rows = rows_of(db)
     released.replace(path)
     return rows
@@ -256,7 +257,9 @@ def test_a_data_folder_of_the_released_schema_migrates_whole(registry, gate):
 
     assert in_force(gate) == []
     with gate.log.database() as db:
-        assert {table: rows_of(db)[table] for table in rows} == rows
+        for table, before in rows.items():
+            after = rows_of(db)[table]
+            assert [new[: len(old)] for new, old in zip(after, before, strict=True)] == before
     deny(gate, "npm:other")
     gate.cli("log", "verify", "--checkpoint", saved)
     assert (gate.log.leaves()[:-1], closed.sbom()) == (leaves, sbom)
