@@ -28,8 +28,8 @@ static bool add_files(struct arena *arena, const sbom_item_list *items, replayed
         const struct sbom_item *item = &items->items[i];
         struct replayed file = { .purl = item->purl,
                                  .file_name = item->file,
-                                 .is_stripped = item->original_sha256.len };
-        file.has_hash = sha256_from_hex(item->sha256, &file.sha256);
+                                 .is_stripped = item->original_sha256.len,
+                                 .digest = replayed_digest(item->sha256, item->sha512) };
         if (dialect_named(item->type) && !LIST_PUSH(arena, out, file, err))
             return false;
     }
@@ -40,15 +40,16 @@ static void mention_gaps(const sbom_item_list *items, const replayed_list *files
 {
     size_t unhashed = 0;
     for (size_t i = 0; i < files->count; i++)
-        unhashed += !files->items[i].has_hash;
+        unhashed += !files->items[i].digest.kind;
     if (files->count < items->count)
         terminal_sayf(TONE_WARNING, "note",
                       "%zu of the SBOM's packages are not from npm or PyPI, and are left out",
                       items->count - files->count);
     if (unhashed)
-        terminal_sayf(TONE_WARNING, "note",
-                      "%zu of the SBOM's packages have no SHA-256, so any file of their releases will do",
-                      unhashed);
+        terminal_sayf(
+            TONE_WARNING, "note",
+            "%zu of the SBOM's packages have no SHA-256 or SHA-512, so any file of their releases will do",
+            unhashed);
     if (!files->count)
         terminal_say(TONE_WARNING, "note",
                      "the SBOM has no packages to replay, so the sandbox is offered nothing");

@@ -54,9 +54,13 @@ static bool log_delivery(struct passage *passage, const struct pin *original, co
 static bool is_as_replayed(const struct passage *passage, const struct pin *pin, struct err *err)
 {
     const struct replayed *replayed = facts_replayed(&passage->finding.facts);
-    return !replayed || !replayed->has_hash || sha256_eq(&replayed->sha256, &pin->sha256) ||
-           err_set(err, ERR_MISMATCH, "its sha256 is %s, but the replayed SBOM has %s",
-                   sha256_hex(&pin->sha256).text, sha256_hex(&replayed->sha256).text);
+    if (!replayed || !replayed->digest.kind)
+        return true;
+    struct digest own =
+        replayed->digest.kind == DIGEST_SHA512 ? pin->sha512 : digest_from_sha256(&pin->sha256);
+    return digest_eq(&own, &replayed->digest) ||
+           err_set(err, ERR_MISMATCH, "its %s is %s, but the replayed SBOM has %s", digest_name(own.kind),
+                   digest_hex(&own).text, digest_hex(&replayed->digest).text);
 }
 
 static bool deliver(struct passage *passage, struct err *err)

@@ -94,6 +94,7 @@ bool judge_package(struct arena *arena, const struct steering *steering, const s
                    struct judgement *out, struct err *err)
 {
     const struct listing *listing = steering->package->listing;
+    const struct standing *standing = &steering->package->standing;
     struct str *reasons = ARENA_NEW(arena, struct str, listing->files.count, err);
     bool *absent = ARENA_NEW(arena, bool, listing->files.count, err);
     struct alteration *alterations = ARENA_NEW(arena, struct alteration, listing->files.count, err);
@@ -105,7 +106,8 @@ bool judge_package(struct arena *arena, const struct steering *steering, const s
                   .refusals = reasons,
                   .absent = absent,
                   .alterations = alterations,
-                  .is_replay = steering->package->standing.is_in_replay },
+                  .is_past = standing->is_in_replay || standing->as_of_ms,
+                  .is_replay = standing->is_in_replay },
         .term = steering->term,
     };
     if (!reasons || !absent || !alterations || !out->verdicts)
@@ -126,19 +128,6 @@ bool judge_package(struct arena *arena, const struct steering *steering, const s
         if (listing->files.items[i].routes & ROUTE_BIT(ROUTE_BUILD))
             hide_sdist_with_wheels(out, &listing->files.items[i], reasons);
     return take_fingerprint(arena, out, err);
-}
-
-/* What a client would take if nothing were refused but what is absent. */
-static const struct listed_file *wanted_file(struct arena *arena, const struct judgement *judgement,
-                                             struct err *err)
-{
-    const struct view *view = &judgement->view;
-    struct str *refusals = ARENA_NEW(arena, struct str, view->listing->files.count, err);
-    for (size_t i = 0; refusals && i < view->listing->files.count; i++)
-        refusals[i] = view->absent[i] ? view->refusals[i] : STR_NONE;
-    return refusals ? judgement->steering->package->ecosystem->pick(
-                          &(struct view){ .listing = view->listing, .refusals = refusals })
-                    : NULL;
 }
 
 /* Many a package had a git dependency, a script or no attestation once, and most have an sdist. That is worth
@@ -259,10 +248,9 @@ bool judgement_describe_hold(struct arena *arena, const struct judgement *judgem
         return false;
     if (!judgement->hidden_count && !judgement->steering->steers.count)
         return true;
-    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
-    const struct listed_file *wanted = scratch ? wanted_file(scratch, judgement, err) : NULL;
-    if (!wanted ||
-        (verdict_on(judgement, wanted)->refused && !give_reason(arena, judgement, wanted, &out->notice, err)))
+    struct view unrefused = view_unrefused(&judgement->view);
+    const struct listed_file *wanted = judgement->steering->package->ecosystem->pick(&unrefused);
+    if (verdict_on(judgement, wanted)->refused && !give_reason(arena, judgement, wanted, &out->notice, err))
         return false;
     const struct listed_file *leading = is_held(judgement, wanted) ? wanted : newest_held(judgement);
     return find_lead(arena, judgement, &out->lead, err) &&

@@ -59,6 +59,8 @@ static bool fill(const struct commission *commission, struct rendering *renderin
         rendering->refused = pick;
         return true;
     }
+    if (view.is_past && pick && !view_has(&view, pick))
+        view.absent = NULL; /* a client that has no file to ask for is never told why */
     if (previous && previous->body && sha256_eq(&previous->fingerprint, &judgement.fingerprint))
         rendering->body = body_hold(previous->body);
     return (rendering->body || write_body(commission->gate, scratch, package, &view, rendering, err)) &&

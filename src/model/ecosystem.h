@@ -28,9 +28,9 @@ struct view {
     const struct str *refusals; /* for each file, why it is refused, or empty. Null: nothing is refused */
     const bool *absent; /* for each file, whether it is no business of this profile's at all. May be null */
     const struct alteration *alterations; /* for each file. May be null */
-    bool is_replay;  /* what is allowed was installed before, and is to be taken even if it has been yanked
-                        since */
-    struct str base; /* the gate's URL, without a final slash */
+    bool is_past;                         /* it is a replay's, or that of an earlier time */
+    bool is_replay;      /* what is allowed was installed before, so a later yank does not count */
+    struct str base;     /* the gate's URL, without a final slash */
     struct str selector; /* a version or tag, for a form that shows one release */
 };
 
@@ -39,9 +39,20 @@ static inline struct str view_refusal(const struct view *view, const struct list
     return view->refusals ? view->refusals[listing_position(view->listing, file)] : STR_NONE;
 }
 
+static inline bool view_has(const struct view *view, const struct listed_file *file)
+{
+    return !view->absent || !view->absent[listing_position(view->listing, file)];
+}
+
 static inline bool view_allows(const struct view *view, const struct listed_file *file)
 {
-    return !view_refusal(view, file).len;
+    return view_has(view, file) && !view_refusal(view, file).len;
+}
+
+/* As it would be if nothing were refused but what is absent. */
+static inline struct view view_unrefused(const struct view *view)
+{
+    return (struct view){ .listing = view->listing, .absent = view->absent, .is_past = view->is_past };
 }
 
 static inline struct alteration view_alteration(const struct view *view, const struct listed_file *file)

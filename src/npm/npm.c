@@ -21,7 +21,10 @@ static void add_listing_url(struct buf *url, struct str upstream, struct str nam
 
 static const struct listed_file *pick_latest(const struct view *view)
 {
+    struct view unrefused = view_unrefused(view);
     const struct listed_file *latest = tag_latest(view);
+    if (!latest)
+        latest = tag_latest(&unrefused);
     return latest ? latest : tag_latest(&(struct view){ .listing = view->listing });
 }
 

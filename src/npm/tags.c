@@ -63,9 +63,23 @@ static int fitness_in_line(const struct npm_version *candidate, const struct npm
     return same_line && semver_compare(ours, theirs) < 0 ? 1 + !candidate->deprecated : 0;
 }
 
+static bool has_stable_version(const struct view *view)
+{
+    for (size_t i = 0; i < view->listing->files.count; i++) {
+        const struct listed_file *file = &view->listing->files.items[i];
+        if (view_has(view, file) && !npm_version_of(file)->semver.prerelease.len)
+            return true;
+    }
+    return false;
+}
+
 const struct listed_file *tag_latest(const struct view *view)
 {
-    return stand_in(view, (struct succession){ packument_of(view->listing)->latest, fitness_as_latest });
+    bool was_prerelease = view->is_past && !has_stable_version(view);
+    const struct listed_file *target = packument_of(view->listing)->latest;
+    if (was_prerelease && target && !view_has(view, target))
+        target = NULL;
+    return stand_in(view, (struct succession){ target, fitness_as_latest });
 }
 
 const struct listed_file *tag_other(const struct view *view, const struct npm_tag *tag)

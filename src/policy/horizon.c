@@ -7,6 +7,14 @@
 
 #define KEY_MAX (PACKAGE_NAME_MAX + 16)
 
+struct digest replayed_digest(struct str sha256_hex, struct str sha512_hex)
+{
+    struct digest digest;
+    bool is_known = digest_from_hex(DIGEST_SHA256, sha256_hex, &digest) ||
+                    digest_from_hex(DIGEST_SHA512, sha512_hex, &digest);
+    return is_known ? digest : (struct digest){ 0 };
+}
+
 void replay_emit(struct buf *json, const replayed_list *files)
 {
     emit_array(json, NULL);
@@ -15,8 +23,8 @@ void replay_emit(struct buf *json, const replayed_list *files)
         emit_object(json, NULL);
         emit_str(json, "package", file->purl);
         emit_optional(json, "file", file->file_name);
-        if (file->has_hash)
-            emit_cstr(json, "sha256", sha256_hex(&file->sha256).text);
+        if (file->digest.kind)
+            emit_cstr(json, digest_name(file->digest.kind), digest_hex(&file->digest).text);
         if (file->is_stripped)
             emit_bool(json, "stripped", true);
         emit_object_end(json);
@@ -45,16 +53,16 @@ static bool add_file(struct horizon *horizon, struct str object, struct err *err
 {
     struct arena *arena = horizon->files.arena;
     struct replayed file = { .is_stripped = str_is(scan_get(object, "stripped"), "true") };
-    struct str hex;
+    struct str sha256, sha512;
     struct spec spec;
-    const struct scan_field fields[] = { { "package", &file.purl },
-                                         { "file", &file.file_name },
-                                         { "sha256", &hex } };
+    const struct scan_field fields[] = {
+        { "package", &file.purl }, { "file", &file.file_name }, { "sha256", &sha256 }, { "sha512", &sha512 }
+    };
     if (!scan_texts(arena, object, fields, COUNT(fields), err) || !spec_parse(arena, file.purl, &spec, err))
         return false;
     if (!spec.need.exact || spec.need.source != FROM_REGISTRY)
         return err_set(err, ERR_INVALID, STR_FMT " is not one release of a registry", STR_ARG(file.purl));
-    file.has_hash = sha256_from_hex(hex, &file.sha256);
+    file.digest = replayed_digest(sha256, sha512);
     file.range = spec.dialect->parse_range(arena, spec.need.range, RANGE_AS_INSTALLERS_DO, err);
     replayed_list *files = file.range ? list_for(horizon, &spec, err) : NULL;
     return files && LIST_PUSH(arena, files, file, err);
@@ -88,9 +96,8 @@ static bool stands_for(const struct replayed *replayed, const struct listed_file
 {
     if (replayed->file_name.len)
         return str_eq(replayed->file_name, file->name);
-    struct digest wanted = digest_from_sha256(&replayed->sha256);
-    return !replayed->has_hash || replayed->is_stripped || file->digest.kind != DIGEST_SHA256 ||
-           digest_eq(&wanted, &file->digest);
+    return replayed->is_stripped || file->digest.kind != DIGEST_SHA256 ||
+           replayed->digest.kind != DIGEST_SHA256 || digest_eq(&replayed->digest, &file->digest);
 }
 
 const struct replayed *replayed_find(const replayed_list *files, const struct dialect *dialect,

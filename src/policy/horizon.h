@@ -20,11 +20,13 @@
 /* One file as an SBOM lists it. All but the release may be unknown. */
 struct replayed {
     struct str purl, file_name;
-    bool has_hash, is_stripped;
-    struct sha256 sha256;      /* of what was delivered */
+    bool is_stripped;
+    struct digest digest;      /* of what was delivered: SHA-256, else SHA-512 */
     const struct range *range; /* its version; set by horizon_read */
 };
 typedef LIST(struct replayed) replayed_list;
+
+struct digest replayed_digest(struct str sha256_hex, struct str sha512_hex);
 
 struct horizon {
     int64_t as_of_ms; /* 0 for none */

@@ -48,7 +48,7 @@ static struct yank yank_of(const struct view *view, const struct listed_file *fi
 
 static bool is_shown(const struct view *view, const struct listed_file *file, bool fallback)
 {
-    return !fallback || !view->absent || !view->absent[listing_position(view->listing, file)];
+    return view_has(view, file) || !(fallback || view->is_past);
 }
 
 /* The base and both names were checked, and need escaping neither in JSON nor in a quoted attribute. */

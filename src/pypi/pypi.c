@@ -53,6 +53,8 @@ static bool read_dates(struct arena *arena, const struct page *page, struct list
 static int preference(const struct view *view, const struct listed_file *file)
 {
     const struct pypi_file *detail = pypi_file_of(file);
+    if (view->is_past && !view_has(view, file))
+        return -1;
     if (view->is_replay)
         return view_allows(view, file);
     return 4 * !detail->yanked + 2 * !pep440_is_prerelease(&detail->version) + view_allows(view, file);

@@ -130,3 +130,40 @@ def test_run_takes_a_moment(registry, gate):
     registry.npm("tiny-pad", {"1.0.0": days_ago(400), "2.0.0": days_ago(90)})
     run = gate.run("npm", "install", "tiny-pad", flags=["--as-of", "100d"])
     assert components(run.sbom) == ["pkg:npm/tiny-pad@1.0.0"]
+
+
+def test_a_replay_says_that_its_release_is_malware(gate, ecosystem, publish, installer):
+    publish("x-pad", {"1.0.0": days_ago(400), "1.1.0": days_ago(50)})
+    gate.sandbox = replay_of(gate, (ecosystem, "x-pad"))
+    record = osv.record("MAL-1", ecosystem, "x-pad", versions=["1.0.0"])
+    gate.cli("advisories", "import", osv.write_folder(gate.machine.root / "osv", [record]))
+    assert "malware" in installer.install("x-pad", expect=1).output
+    assert b"x_pad-1.1.0" not in gate.sandbox.listing(ecosystem, "x-pad").body
+
+
+def test_a_package_that_came_later_is_refused_with_a_reason(gate, ecosystem, publish, installer):
+    publish("late", {"1.0.0": days_ago(50)})
+    gate.sandbox = gate.create_sandbox("--as-of", "100d")
+    assert "not-allowlisted" in installer.install("late", expect=1).output
+
+
+@pytest.mark.parametrize("option", ["--replay", "--as-of"])
+def test_a_prerelease_that_was_the_latest_is_installed_again(gate, ecosystem, publish, installer, option):
+    candidate = {"npm": "1.0.0-rc.1", "pypi": "1.0.0rc1"}[ecosystem]
+    publish("x-pad", {candidate: days_ago(400)})
+    gate.download(ecosystem, "x-pad", candidate)
+    publish("x-pad", {"1.0.0": days_ago(50)})
+    gate.cli("cache", "prune", "--all")
+    gate.sandbox = gate.create_sandbox(option, sealed(gate, gate.sandbox) if option == "--replay" else "100d")
+    assert installer.install("x-pad").versions == {"x-pad": candidate}
+
+
+def test_a_replay_of_npms_own_sbom_is_held_to_its_sha512(registry, gate, unguarded_npm):
+    registry.npm("x-pad")
+    registry.npm("y-pad")
+    unguarded_npm("install", "x-pad", "y-pad")
+    path = gate.machine.write("npm.json", unguarded_npm("sbom", "--sbom-format", "cyclonedx").stdout)
+    registry.npm("x-pad", files={"other.js": b"1"})
+    replay = gate.create_sandbox("--replay", path)
+    assert replay.download("npm", "x-pad").outcome == (403, "integrity")
+    assert replay.download("npm", "y-pad").outcome == DELIVERED
