@@ -105,6 +105,35 @@ static bool fill_draft(struct backup *backup, bool with_key, struct err *err)
            backup_manifest_write(backup->arena, backup->draft, backup->manifest, err);
 }
 
+static bool is_empty_folder(const char *path)
+{
+    AUTO(closedir) DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            return false;
+    return folder;
+}
+
+static bool move_out(const struct backup *backup, const char *dest, const char *path, struct err *err)
+{
+    const char *from = path_join(backup->arena, backup->draft, path, err);
+    const char *to = path_join(backup->arena, dest, path, err);
+    const char *parent = from && to ? path_parent(backup->arena, to, err) : NULL;
+    return parent && fs_make_dirs(parent, 0700, err) && fs_move(from, to, err);
+}
+
+/* It may be a mount point, so it is filled and not replaced. Until the manifest is there, it is no backup. */
+static bool fill_folder(struct backup *backup, const char *dest, bool with_key, struct err *err)
+{
+    const char *last = path_join(backup->arena, dest, MANIFEST_FILE, err);
+    AUTO(draft_remove) const char *draft = last ? fs_make_draft_dir(backup->arena, last, err) : NULL;
+    backup->draft = draft;
+    bool ok = draft && fill_draft(backup, with_key, err);
+    for (size_t i = 0; ok && i < backup->manifest->files.count; i++)
+        ok = move_out(backup, dest, backup->manifest->files.items[i].path, err);
+    return ok && move_out(backup, dest, MANIFEST_FILE, err);
+}
+
 bool backup_create(struct audit *audit, struct arena *arena, const char *dest, bool with_key,
                    struct backup_manifest *out, struct err *err)
 {
@@ -115,6 +144,8 @@ bool backup_create(struct audit *audit, struct arena *arena, const char *dest, b
         return err_set(err, ERR_INVALID, "the backup's path is empty");
     if (!(dest = arena_cstr(arena, name, err)))
         return false;
+    if (is_empty_folder(dest))
+        return fill_folder(&(struct backup){ audit, arena, .manifest = out }, dest, with_key, err);
     struct stat status;
     if (lstat(dest, &status) == 0)
         return err_set(err, ERR_INVALID, "%s is there already, and a backup replaces nothing", dest);

@@ -15,6 +15,21 @@ static bool is_number(struct str value, int64_t expected)
     return (!value.len || scan_int(value, &number)) && number == expected;
 }
 
+struct entry_members entry_members(struct str entry)
+{
+    struct entry_members has = { 0 };
+    struct str *records = has.named.records;
+    const struct scan_field fields[] = {
+        { "index", &has.index },   { "kind", &has.kind },     { "sandbox", &has.sandbox },
+        { "seq", &has.seq },       { "record", &records[0] }, { "inspection", &records[1] },
+        { "policy", &records[2] }, { "replay", &records[3] }, { "sha256", &has.named.document },
+    };
+    scan_fields(entry, fields, COUNT(fields));
+    if (!str_is(has.kind, "\"sbom\"") && !str_is(has.kind, "\"names\""))
+        has.named.document = STR_NONE; /* a delivery's is of the file */
+    return has;
+}
+
 bool entry_check_row(const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
     return entry_check_and_read(row, leaf, &(struct entry_digests){ 0 }, err);
@@ -26,18 +41,11 @@ bool entry_check_and_read(const struct log_row *row, struct sha256 *leaf, struct
     *leaf = merkle_leaf(row->entry);
     if (!str_eq(row->leaf, sha256_bytes(leaf)))
         return err_set(err, ERR_MISMATCH, "it was changed");
-    struct str index, kind, sandbox, seq;
-    const struct scan_field fields[] = {
-        { "index", &index },        { "kind", &kind },
-        { "sandbox", &sandbox },    { "seq", &seq },
-        { "record", &out->record }, { "inspection", &out->inspection },
-        { "policy", &out->policy }, { "sha256", &out->sha256 },
-    };
-    scan_fields(row->entry, fields, COUNT(fields));
-    *out = (struct entry_digests){ entry_digest(out->record), entry_digest(out->inspection),
-                                   entry_digest(out->policy), entry_digest(out->sha256) };
-    if (!is_number(index, row->index))
-        return err_set(err, ERR_MISMATCH, "it was moved from index " STR_FMT, STR_ARG(index));
-    return (is_quoted(kind, row->kind) && is_quoted(sandbox, row->sandbox) && is_number(seq, row->seq)) ||
+    struct entry_members has = entry_members(row->entry);
+    *out = has.named;
+    if (!is_number(has.index, row->index))
+        return err_set(err, ERR_MISMATCH, "it was moved from index " STR_FMT, STR_ARG(has.index));
+    return (is_quoted(has.kind, row->kind) && is_quoted(has.sandbox, row->sandbox) &&
+            is_number(has.seq, row->seq)) ||
            err_set(err, ERR_MISMATCH, "it is filed under another sandbox, kind or number than it states");
 }

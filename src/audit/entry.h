@@ -7,13 +7,23 @@
  * gives its leaf hash; ERR_MISMATCH if they differ. */
 MUST_CHECK bool entry_check_row(const struct log_row *, struct sha256 *leaf, struct err *);
 
-/* The members by which an entry names records. Any may be empty. */
+#define RECORD_MEMBERS 4
+
+/* The members by which an entry names records, as JSON. Any may be empty. */
 struct entry_digests {
-    struct str record, inspection, policy;
-    struct str sha256; /* of a record in `sbom` and `names`; in `deliver`, of the file */
+    struct str records[RECORD_MEMBERS];
+    struct str document; /* the SBOM or the list of names that the entry is about */
 };
 
-/* entry_check_row, which finds those in the same pass. */
+/* What every reader of the log wants of an entry, as JSON, from one pass over it. */
+struct entry_members {
+    struct str index, kind, sandbox, seq;
+    struct entry_digests named;
+};
+
+struct entry_members entry_members(struct str entry);
+
+/* entry_check_row, which also gives what the entry names. */
 MUST_CHECK bool entry_check_and_read(const struct log_row *, struct sha256 *leaf, struct entry_digests *out,
                                      struct err *);
 

@@ -1,5 +1,6 @@
 #include "audit/evidence.h"
 
+#include "audit/entry.h"
 #include "base/scan.h"
 
 struct evidence evidence_start(struct arena *arena)
@@ -50,12 +51,11 @@ struct str entry_word(struct str entry, const char *member)
 static bool visit_named(const proven_entries *list, named_record_visitor *visit, void *context,
                         struct err *err)
 {
-    static const char *const naming[] = { "record", "inspection", "policy", "replay" };
     for (size_t i = 0; i < list->count; i++) {
-        struct scan_member member;
-        for (struct scan scan = scan_object(list->items[i].text); scan_member(&scan, &member);)
-            if (str_is_any(member.name, naming, COUNT(naming)) &&
-                !visit(context, &list->items[i], unquoted(member.value), err))
+        struct entry_digests named = entry_members(list->items[i].text).named;
+        for (size_t member = 0; member < RECORD_MEMBERS; member++)
+            if (named.records[member].len &&
+                !visit(context, &list->items[i], unquoted(named.records[member]), err))
                 return false;
     }
     return true;

@@ -26,6 +26,7 @@ struct evidence {
     struct str sandbox;
     struct str checkpoint; /* the signed note */
     proven_entries entries, gate_entries;
+    struct str gate_indexes; /* a file's own list of the second, as JSON; empty unless it was read from one */
     LIST(struct evidence_record *) records;
     struct map records_by_digest;
     struct str sbom; /* CycloneDX */
@@ -49,6 +50,9 @@ MUST_CHECK bool evidence_visit_named(const struct evidence *, named_record_visit
 
 /* A member of an entry that is a string without escapes, as kinds, ids, times and digests are; else empty. */
 struct str entry_word(struct str entry, const char *member);
+
+/* Takes "7.0" too, since some tools that rewrite JSON hold every number as a float. */
+bool evidence_read_number(struct str value, int64_t *out);
 
 /* The file. Reading takes it in any encoding and layout, and proves nothing; what is not evidence of this
  * version, to the last member, is ERR_MISMATCH. */

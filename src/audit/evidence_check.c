@@ -2,6 +2,7 @@
 
 #include "audit/evidence_sbom.h"
 #include "audit/evidence_scope.h"
+#include "audit/gate_list.h"
 #include "base/scan.h"
 
 #include <inttypes.h>
@@ -135,7 +136,8 @@ bool evidence_check_contents(const struct evidence *evidence, const struct check
     struct inventory inventory;
     if (!check_list(&evidence->entries, head, err) || !check_list(&evidence->gate_entries, head, err) ||
         !check_sequence(evidence, partial, &findings.is_closed, err) ||
-        !evidence_check_gate_entries(evidence, err) || !check_records(evidence, err) ||
+        !evidence_check_gate_entries(evidence, err) ||
+        !gate_list_check(evidence, &findings.gate_entries_are_bound, err) || !check_records(evidence, err) ||
         !evidence_inventory(evidence, &inventory, err) ||
         !evidence_check_sbom(evidence, &inventory, &findings.sbom_was_rendered, err))
         return false;
@@ -216,5 +218,7 @@ bool evidence_verify(const struct evidence *evidence, struct keyring *ring, bool
               (keyring_open(ring, evidence->checkpoint, &head, err) || err_wrap(err, "the checkpoint")) &&
               evidence_check_contents(evidence, &head, partial, out, err) &&
               follow_handovers_back(evidence, ring, &head, err);
+    if (ok)
+        out->signer = keyring_signer(ring, evidence->checkpoint);
     return ok || (err->kind != ERR_SYSTEM && err_as(err, ERR_MISMATCH));
 }

@@ -8,7 +8,8 @@
 /* What has been proved. */
 struct findings {
     struct checkpoint head;
-    bool is_closed;
+    struct verifier signer; /* of the head; evidence_verify alone knows it */
+    bool is_closed, gate_entries_are_bound;
     bool sbom_is_sealed, sbom_was_rendered;
     size_t components;
     int64_t refusals;

@@ -36,6 +36,13 @@ static bool read_entries(struct evidence *evidence, struct db *db, const struct 
             err_set(err, ERR_MISMATCH, "entries of sandbox " STR_FMT " are missing", STR_ARG(sandbox->id)));
 }
 
+static bool read_gate_entries(struct evidence *evidence, struct db *db, struct err *err)
+{
+    return evidence_select_gate_entries(evidence, db, err) &&
+           (evidence->gate_entries.count <= EVIDENCE_ENTRIES_MAX ||
+            err_set(err, ERR_TOO_BIG, "evidence holds at most %d entries of the gate", EVIDENCE_ENTRIES_MAX));
+}
+
 static bool prove(struct arena *arena, struct tile_tree *tree, proven_entries *list, struct err *err)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -77,7 +84,7 @@ bool evidence_export(struct store *store, struct arena *arena, struct str id, st
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     struct sandbox sandbox;
-    if (!loan.db || !db_begin_snapshot(loan.db, err) ||
+    if (!loan.db || !log_check_anchor(loan.db, store_dir(store), err) || !db_begin_snapshot(loan.db, err) ||
         !sandbox_rows_by_id(loan.db, arena, id, &sandbox, err))
         return false;
     struct evidence evidence = evidence_start(arena);
@@ -85,8 +92,8 @@ bool evidence_export(struct store *store, struct arena *arena, struct str id, st
     struct tile_tree *tree = log_tree_open(loan.db, arena, &evidence.checkpoint, err);
     struct findings findings;
     if (!tree || !read_entries(&evidence, loan.db, &sandbox, err) ||
-        !evidence_select_gate_entries(&evidence, loan.db, err) ||
-        !prove(arena, tree, &evidence.entries, err) || !prove(arena, tree, &evidence.gate_entries, err) ||
+        !read_gate_entries(&evidence, loan.db, err) || !prove(arena, tree, &evidence.entries, err) ||
+        !prove(arena, tree, &evidence.gate_entries, err) ||
         !evidence_visit_named(&evidence, fetch_record, &(struct export){ &evidence, loan.db }, err) ||
         !read_sbom(&evidence, loan.db, err) ||
         !evidence_check_contents(&evidence, tile_tree_head(tree), !sandbox.closed_ms, &findings, err))

@@ -38,8 +38,7 @@ static bool read_text(struct arena *arena, const char *name, struct str value, s
            (out->len || str_is(value, "\"\"") || err_set(err, ERR_MISMATCH, "%s is not a text", name));
 }
 
-/* Some tools that rewrite JSON hold every number as a float. */
-static bool read_number(struct str value, int64_t *out)
+bool evidence_read_number(struct str value, int64_t *out)
 {
     str_eat_suffix(&value, ".0");
     return scan_int(value, out);
@@ -83,7 +82,7 @@ static bool read_entries(struct evidence *evidence, const char *name, struct str
         struct str index = STR_NONE, text = STR_NONE, proof = STR_NONE;
         const struct scan_field fields[] = { { "index", &index }, { "entry", &text }, { "proof", &proof } };
         if (!read_members(item, fields, COUNT(fields), err) ||
-            !(read_number(index, &entry.index) ||
+            !(evidence_read_number(index, &entry.index) ||
               err_set(err, ERR_MISMATCH, "its index is not a whole number")))
             return err_wrap(err, "%s[%zu]", name, list->count);
         if (!read_leaf(evidence->arena, text, &entry.text, err) ||
@@ -139,7 +138,7 @@ static bool check_format(struct arena *arena, struct str root, struct err *err)
         return err_set(err, ERR_MISMATCH,
                        "its format is not " EVIDENCE_FORMAT
                        "; `sandgate sbom ID --evidence FILE` writes that");
-    return (read_number(scan_get(root, "version"), &version) && version == EVIDENCE_VERSION) ||
+    return (evidence_read_number(scan_get(root, "version"), &version) && version == EVIDENCE_VERSION) ||
            err_set(err, ERR_MISMATCH, "its version is not %d, the one that this Sandgate reads",
                    EVIDENCE_VERSION);
 }
@@ -150,9 +149,15 @@ static bool read_root(struct evidence *evidence, struct str root, struct err *er
         struct str format, version, sandbox, checkpoint, entries, gate_entries, records, sbom;
     } has = { 0 };
     const struct scan_field fields[] = {
-        { "format", &has.format },         { "version", &has.version }, { "sandbox", &has.sandbox },
-        { "checkpoint", &has.checkpoint }, { "entries", &has.entries }, { "gate_entries", &has.gate_entries },
-        { "records", &has.records },       { "sbom", &has.sbom },
+        { "format", &has.format },
+        { "version", &has.version },
+        { "sandbox", &has.sandbox },
+        { "checkpoint", &has.checkpoint },
+        { "entries", &has.entries },
+        { "gate_entries", &has.gate_entries },
+        { "gate_indexes", &evidence->gate_indexes },
+        { "records", &has.records },
+        { "sbom", &has.sbom },
     };
     struct arena *arena = evidence->arena;
     return check_format(arena, root, err) && read_members(root, fields, COUNT(fields), err) &&

@@ -87,7 +87,7 @@ static bool read_kind(struct arena *arena, struct db *db, const char *kind, int6
 
 static bool take(struct evidence *evidence, const struct proven_entry *entry, struct err *err)
 {
-    return evidence_add_entry(evidence, &evidence->gate_entries, *entry, err);
+    return LIST_PUSH(evidence->arena, &evidence->gate_entries, *entry, err);
 }
 
 /* Keeps those that were their profile's latest at some time while the sandbox was open. */
@@ -206,6 +206,29 @@ bool evidence_select_gate_entries(struct evidence *evidence, struct db *db, stru
         qsort(evidence->gate_entries.items, evidence->gate_entries.count, sizeof(struct proven_entry),
               by_index);
     return true;
+}
+
+static bool raise_to_newest(struct db *db, const char *const kinds[], size_t count, int64_t *newest,
+                            struct err *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        AUTO(rows_close) struct rows rows = log_rows_select_recent(db, STR_NONE, kinds[i], 1);
+        struct log_row row;
+        if (log_rows_next(&rows, &row))
+            *newest = MAX(*newest, row.index);
+        else if (!rows_ok(&rows, err))
+            return false;
+    }
+    return true;
+}
+
+bool evidence_newest_gate_entry(struct db *db, int64_t *out, struct err *err)
+{
+    static const char *const other_kinds[] = { "policy", "lift", HANDOVER_KIND };
+    *out = -1;
+    return raise_to_newest(db, setting_kinds, COUNT(setting_kinds), out, err) &&
+           raise_to_newest(db, order_kinds, COUNT(order_kinds), out, err) &&
+           raise_to_newest(db, other_kinds, COUNT(other_kinds), out, err);
 }
 
 static bool check_lift(const struct scope *scope, const struct map *orders, const struct proven_entry *lift,

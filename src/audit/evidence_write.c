@@ -46,6 +46,15 @@ static void add_entries(struct buf *json, const char *name, const proven_entries
     buf_adds(json, "\n  ]");
 }
 
+static void add_indexes(struct buf *json, const char *name, const proven_entries *list)
+{
+    start_member(json, name);
+    buf_addc(json, '[');
+    for (size_t i = 0; i < list->count; i++)
+        emit_int(json, NULL, list->items[i].index);
+    emit_array_end(json);
+}
+
 static void add_records(struct buf *json, const struct evidence *evidence)
 {
     start_member(json, "records");
@@ -69,6 +78,7 @@ bool evidence_write(const struct evidence *evidence, struct str *out, struct err
     add_text(&json, evidence->checkpoint);
     add_entries(&json, "entries", &evidence->entries);
     add_entries(&json, "gate_entries", &evidence->gate_entries);
+    add_indexes(&json, "gate_indexes", &evidence->gate_entries);
     add_records(&json, evidence);
     start_member(&json, "sbom");
     add_text(&json, evidence->sbom);

@@ -36,6 +36,20 @@ bool keyring_trust(struct keyring *ring, const struct verifier keys[], size_t co
     return true;
 }
 
+void keyring_limit(struct keyring *ring, const struct key_term terms[], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct key_term *known = find_term(ring, &terms[i].key);
+        if (!known)
+            continue;
+        known->first_size = MAX(known->first_size, terms[i].first_size);
+        if (terms[i].last_size < known->last_size) {
+            known->last_size = terms[i].last_size;
+            known->successor = terms[i].successor;
+        }
+    }
+}
+
 static bool too_many(struct err *err)
 {
     return err_set(err, ERR_TOO_BIG, "a log has at most %d hand-overs of its key", HANDOVERS_MAX);
@@ -61,7 +75,8 @@ static bool pass_on(struct keyring *ring, const struct handover *handover, struc
 {
     struct key_term old = term_of(ring, &handover->old_key), new = term_of(ring, &handover->new_key);
     uint64_t size = handover->last.size;
-    if (old.last_size != TERM_OPEN)
+    bool awaits_successor = old.last_size == size && !*old.successor.name;
+    if (old.last_size != TERM_OPEN && !awaits_successor)
         return (old.last_size == size && verifier_eq(&old.successor, &new.key)) ||
                err_set(err, ERR_MISMATCH, "the key %s has handed over twice", verifier_text(&old.key).text);
     if (size < old.first_size || size >= new.last_size || (new.first_size &&new.first_size != size + 1))
@@ -147,6 +162,17 @@ bool keyring_open(const struct keyring *ring, struct str note, struct checkpoint
     }
     return checkpoint_open(note, in_office.items, in_office.count, out, err) ||
            explain_refusal(ring, note, err);
+}
+
+struct verifier keyring_signer(const struct keyring *ring, struct str note)
+{
+    for (size_t i = 0; i < ring->terms.count; i++) {
+        const struct key_term *term = &ring->terms.items[i];
+        struct checkpoint stated;
+        if (checkpoint_open(note, &term->key, 1, &stated, &(struct err){ 0 }) && covers(term, stated.size))
+            return term->key;
+    }
+    return (struct verifier){ 0 };
 }
 
 bool log_key_entries(struct db *db, struct arena *arena, str_list *out, struct err *err)

@@ -28,6 +28,9 @@ struct keyring {
 
 MUST_CHECK bool keyring_trust(struct keyring *, const struct verifier keys[], size_t count, struct err *);
 
+/* Holds trusted keys to terms that the user stated. A retired one's `successor` may be all zeros. */
+void keyring_limit(struct keyring *, const struct key_term terms[], size_t count);
+
 /* A hand-over from a key that is not trusted adds no key, and one that was followed before changes nothing.
  * ERR_MISMATCH if a key hands over a second time, or outside its term, or to a key that was retired. */
 MUST_CHECK bool keyring_follow(struct keyring *, const struct handover *, struct err *);
@@ -39,6 +42,9 @@ MUST_CHECK bool keyring_follow_back(struct keyring *, const struct handover *, s
 
 /* checkpoint_open, by the keys whose term covers the checkpoint's size. */
 MUST_CHECK bool keyring_open(const struct keyring *, struct str note, struct checkpoint *out, struct err *);
+
+/* The key by which keyring_open accepts the note. */
+struct verifier keyring_signer(const struct keyring *, struct str note);
 
 /* Null for a key that is not trusted. */
 const struct key_term *keyring_find(const struct keyring *, const struct verifier *);

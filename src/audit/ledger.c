@@ -14,7 +14,8 @@ enum fact {
     FACT_PLACE,  /* the entry at this index is the sandbox's nth */
     FACT_KIND,   /* the entry at this index is of this kind */
     FACT_COUNT,  /* it has this many entries */
-    FACT_CLOSED, /* with this many */
+    FACT_OPENED, /* at this time */
+    FACT_CLOSED, /* at this time, with this many */
     FACT_SEALED, /* with this SBOM */
     FACT_STATE,  /* its profile, owner and so on are these */
 };
@@ -42,6 +43,16 @@ static uint64_t state_fact(uint64_t of, const struct state *state)
     return fact(FACT_STATE, of, hash_words(words, COUNT(words)), 0);
 }
 
+static uint64_t stored_time(int64_t ms)
+{
+    return map_hash(str_from(time_text(ms).text));
+}
+
+static uint64_t logged_time(const struct log_row *row)
+{
+    return map_hash(entry_digest(scan_get(row->entry, "time")));
+}
+
 static uint64_t stored_facts(const struct sandbox *sandbox)
 {
     uint64_t of = map_hash(sandbox->id);
@@ -53,7 +64,9 @@ static uint64_t stored_facts(const struct sandbox *sandbox)
                            sandbox->as_of_ms ? str_from(as_of.text) : STR_NONE,
                            sandbox->replay };
     return state_fact(of, &state) + fact(FACT_COUNT, of, 0, sandbox->entries) +
-           (sandbox->closed_ms ? fact(FACT_CLOSED, of, 0, sandbox->entries) : 0) +
+           fact(FACT_OPENED, of, stored_time(sandbox->created_ms), 0) +
+           (sandbox->closed_ms ? fact(FACT_CLOSED, of, stored_time(sandbox->closed_ms), sandbox->entries)
+                               : 0) +
            (sandbox->sbom.len ? fact(FACT_SEALED, of, map_hash(sandbox->sbom), 0) : 0);
 }
 
@@ -105,8 +118,10 @@ bool ledger_add(struct ledger *ledger, const struct log_row *row, struct err *er
     ledger->sandboxes += fact(FACT_PLACE, of, (uint64_t)row->seq, row->index);
     if (is_delivery)
         return true;
+    if (str_is(row->kind, "open"))
+        ledger->sandboxes += fact(FACT_OPENED, of, logged_time(row), 0);
     if (str_is(row->kind, "close"))
-        ledger->sandboxes += fact(FACT_CLOSED, of, 0, row->seq);
+        ledger->sandboxes += fact(FACT_CLOSED, of, logged_time(row), row->seq);
     if (str_is(row->kind, "sbom"))
         ledger->sandboxes += fact(FACT_SEALED, of, map_hash(entry_digest(scan_get(row->entry, "sha256"))), 0);
     return !(str_is(row->kind, "open") || str_is(row->kind, "update")) || add_state(ledger, of, row, err);

@@ -1,9 +1,12 @@
 #include "audit/log_tiles.h"
 
+#include "audit/anchor.h"
 #include "store/log_rows.h"
 #include "store/tree_rows.h"
 
 #include <inttypes.h>
+
+#define SCRATCH_MAX (16 * MIB)
 
 static bool entry_is_damaged(uint64_t index, struct err *err)
 {
@@ -96,6 +99,20 @@ struct tile_tree *log_tree_open(struct db *db, struct arena *arena, struct str *
     struct checkpoint head;
     return read_head(db, arena, note, &head, err) ? tile_tree_open(arena, log_tile_source(db), &head, err)
                                                   : NULL;
+}
+
+bool log_check_anchor(struct db *db, const char *dir, struct err *err)
+{
+    struct signed_head anchor;
+    if (!anchor_read(dir, &anchor, err))
+        return false;
+    if (!anchor.tree.size)
+        return true;
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    struct checkpoint anchored = { anchor.tree.size, merkle_root(&anchor.tree) };
+    struct str note;
+    struct tile_tree *tree = arena ? log_tree_open(db, arena, &note, err) : NULL;
+    return tree && tile_tree_continues(tree, &anchored, ANCHOR_FILE, err);
 }
 
 bool log_read_path(struct db *db, struct arena *arena, struct str path, struct str *out, struct err *err)

@@ -34,8 +34,8 @@ static bool visit_value(struct named_records *named, struct str value, struct er
 
 bool named_records_visit(void *named, const struct walked_entry *entry, struct err *err)
 {
-    bool hashes_a_record = str_is(entry->kind, "sbom") || str_is(entry->kind, "names");
-    return visit_value(named, entry->record, err) && visit_value(named, entry->inspection, err) &&
-           visit_value(named, entry->policy, err) && visit_value(named, entry->replay, err) &&
-           (!hashes_a_record || visit_value(named, entry->sha256, err));
+    for (size_t i = 0; i < RECORD_MEMBERS; i++)
+        if (!visit_value(named, entry->named.records[i], err))
+            return false;
+    return visit_value(named, entry->named.document, err);
 }

@@ -1,5 +1,6 @@
 #include "audit/seal.h"
 
+#include "audit/gate_list.h"
 #include "audit/log_txn.h"
 #include "base/emit.h"
 #include "base/scan.h"
@@ -11,11 +12,12 @@ struct draft {
     int64_t last_seq; /* of the entries that it was rendered from */
     struct str cyclonedx;
     struct sha256 spdx;
+    struct gate_list gate_list;
 };
 
 static bool update_draft(struct draft *draft, struct inventory *inventory, struct db *db, struct err *err)
 {
-    if (!inventory_catch_up(inventory, db, err))
+    if (!inventory_catch_up(inventory, db, err) || !gate_list_catch_up(&draft->gate_list, db, err))
         return false;
     bool is_current = draft->last_seq == inventory->last_seq;
     draft->last_seq = inventory->last_seq;
@@ -39,11 +41,12 @@ static bool log_sbom(struct log_txn *txn, struct sandbox *sandbox, const struct 
 }
 
 static bool log_close(struct log_txn *txn, struct sandbox *sandbox, const struct inventory *inventory,
-                      struct err *err)
+                      const struct draft *draft, struct err *err)
 {
     struct buf fields = BUF_ON_STACK(KIB);
     emit_cstr(&fields, "reason", txn->now_ms >= sandbox->expires_ms ? "expired" : "closed");
     emit_int(&fields, "count", sandbox->entries + 1);
+    gate_list_emit(&fields, &draft->gate_list);
     if (sandbox->refusals > inventory->refusals)
         emit_int(&fields, "unlogged_refusals", sandbox->refusals - inventory->refusals);
     if (!log_add(txn, sandbox, "close", buf_text(&fields), err))
@@ -71,7 +74,7 @@ static bool seal(struct audit *audit, struct str id, bool only_if_expired, struc
 {
     AUTO(arena_free) struct arena *arena = arena_new(SEAL_MEMORY_MAX, err);
     struct inventory inventory = inventory_start(arena, id);
-    struct draft draft = { 0 };
+    struct draft draft = { .gate_list = gate_list_start(arena, id) };
     /* The work is done before the log is locked, so that a long history holds up no other sandbox. */
     if (!arena || !work_ahead(audit_store(audit), &inventory, &draft, err))
         return false;
@@ -84,8 +87,8 @@ static bool seal(struct audit *audit, struct str id, bool only_if_expired, struc
         return true;
     if (!update_draft(&draft, &inventory, txn.loan.db, err) ||
         !check_complete(&inventory, sandbox->entries, err) ||
-        !log_sbom(&txn, sandbox, &inventory, &draft, err) || !log_close(&txn, sandbox, &inventory, err) ||
-        !log_commit(&txn, err))
+        !log_sbom(&txn, sandbox, &inventory, &draft, err) ||
+        !log_close(&txn, sandbox, &inventory, &draft, err) || !log_commit(&txn, err))
         return false;
     store_counters(audit_store(audit))->sandbox_generation++;
     return true;

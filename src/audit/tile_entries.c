@@ -39,21 +39,14 @@ static bool unquote(struct str *value)
 
 static bool read_entry(struct str text, uint64_t index, struct walked_entry *out, struct err *err)
 {
-    struct str stated_index, seq;
     int64_t stated;
-    *out = (struct walked_entry){ 0 };
-    const struct scan_field fields[] = {
-        { "index", &stated_index },   { "kind", &out->kind },
-        { "sandbox", &out->sandbox }, { "seq", &seq },
-        { "record", &out->record },   { "inspection", &out->inspection },
-        { "policy", &out->policy },   { "replay", &out->replay },
-        { "sha256", &out->sha256 },
-    };
-    if (!scan_document(text, &out->text, err))
+    if (!scan_document(text, &text, err))
         return err_set(err, ERR_MISMATCH, "it is not JSON");
-    scan_fields(out->text, fields, COUNT(fields));
-    if (!scan_int(stated_index, &stated) || !out->kind.len || !unquote(&out->kind) ||
-        !unquote(&out->sandbox) || (out->sandbox.len && !scan_int(seq, &out->seq)))
+    struct entry_members has = entry_members(text);
+    *out =
+        (struct walked_entry){ .text = text, .kind = has.kind, .sandbox = has.sandbox, .named = has.named };
+    if (!scan_int(has.index, &stated) || !out->kind.len || !unquote(&out->kind) || !unquote(&out->sandbox) ||
+        (out->sandbox.len && !scan_int(has.seq, &out->seq)))
         return err_set(err, ERR_MISMATCH, "its index, kind, sandbox or seq is unreadable");
     return (uint64_t)stated == index ||
            err_set(err, ERR_MISMATCH, "it was moved from index %" PRId64, stated);

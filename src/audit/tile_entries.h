@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "audit/entry.h"
 #include "audit/tile_tree.h"
 
 /* Replaces what is in `bundle`, whose limit should be BUNDLE_SIZE_MAX. */
@@ -11,8 +12,8 @@ MUST_CHECK bool tile_entries_bundle(struct tile_tree *, uint64_t index, struct b
 struct walked_entry {
     struct str text; /* a JSON object */
     struct str kind, sandbox;
-    int64_t seq;                                           /* 0, and no sandbox, for the gate's own */
-    struct str record, inspection, policy, replay, sha256; /* as JSON */
+    int64_t seq; /* 0, and no sandbox, for the gate's own */
+    struct entry_digests named;
 };
 typedef bool entry_visitor(void *context, const struct walked_entry *, struct err *);
 

@@ -62,8 +62,7 @@ static bool check_signatures(struct walk *walk, struct tile_tree *tree, struct s
 {
     struct keyring ring = { .arena = walk->arena };
     struct checkpoint opened;
-    if (!keyring_trust(&ring, trusted->keys, trusted->key_count, err) ||
-        !keyring_follow_all(&ring, &walk->handovers, err))
+    if (!verification_trust(trusted, &ring, err) || !keyring_follow_all(&ring, &walk->handovers, err))
         return false;
     if (!keyring_open(&ring, note, &opened, err))
         return blame_checkpoint(err);

@@ -72,22 +72,20 @@ static bool check_named(struct walk *walk, struct str digest, struct err *err)
            records_check_stored(walk->db, digest, err);
 }
 
-static bool check_named_records(struct walk *walk, struct str kind, const struct entry_digests *named,
-                                struct err *err)
+static bool check_named_records(struct walk *walk, const struct entry_digests *named, struct err *err)
 {
+    for (size_t i = 0; i < RECORD_MEMBERS; i++)
+        if (!check_named(walk, entry_digest(named->records[i]), err))
+            return false;
     /* Only one entry names an SBOM, so remembering it would only crowd out others. */
-    if ((str_is(kind, "sbom") || str_is(kind, "names")) &&
-        !records_check_stored(walk->db, named->sha256, err))
-        return false;
-    return check_named(walk, named->record, err) && check_named(walk, named->inspection, err) &&
-           check_named(walk, named->policy, err);
+    return !named->document.len || records_check_stored(walk->db, entry_digest(named->document), err);
 }
 
 static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
 {
     struct entry_digests named;
     return entry_check_and_read(row, leaf, &named, err) && ledger_add(&walk->ledger, row, err) &&
-           check_order(walk, row, err) && check_named_records(walk, row->kind, &named, err);
+           check_order(walk, row, err) && check_named_records(walk, &named, err);
 }
 
 static int compare_milestones(const void *a, const void *b)
@@ -206,8 +204,7 @@ static bool open_checkpoints(struct walk *walk, const char *dir, const struct ve
     struct signed_head anchor;
     /* The anchor is read before the snapshot begins, so a running gate cannot put it ahead. */
     return anchor_read(dir, &anchor, err) && db_begin_snapshot(walk->db, err) &&
-           log_head_get(walk->db, walk->arena, stored, err) &&
-           keyring_trust(&ring, trusted->keys, trusted->key_count, err) &&
+           log_head_get(walk->db, walk->arena, stored, err) && verification_trust(trusted, &ring, err) &&
            open_head(walk, &ring, stored->checkpoint, head, err) && anchor_check(dir, &anchor, &ring, err) &&
            expect_saved(walk, &ring, trusted, err) && expect(walk, "its own checkpoint", head, err) &&
            expect(walk, ANCHOR_FILE, &(struct checkpoint){ anchor.tree.size, merkle_root(&anchor.tree) },
@@ -253,7 +250,7 @@ bool log_verify(struct store *store, const struct verification *trusted, struct 
            recent_start(&walk.records_found, arena, MIN(head->size, RECORDS_REMEMBERED), err) &&
            walk_entries(&walk, err) && check_end(&walk, &stored, head, err) &&
            ledger_settle(&walk.ledger, err) && check_no_other_orders(&walk, err) &&
-           side_check_finish(&records, err) &&
+           admin_tokens_check(loan.db, err) && side_check_finish(&records, err) &&
            (!verification_renders_sboms(trusted, head) ||
             sandbox_rows_visit(loan.db, check_seal, loan.db, err)) &&
            side_check_finish(&arrivals, err);

@@ -12,10 +12,21 @@ struct saved_checkpoint {
 struct verification {
     const struct verifier *keys; /* any one of the keys that the log has had is enough */
     size_t key_count;
+    const struct key_term *terms; /* of those keys that were given with one */
+    size_t term_count;
     const struct saved_checkpoint *saved; /* the log must continue each of them */
     size_t saved_count;
     bool all_sboms; /* however long the log is */
 };
+
+static inline bool verification_trust(const struct verification *trusted, struct keyring *ring,
+                                      struct err *err)
+{
+    if (!keyring_trust(ring, trusted->keys, trusted->key_count, err))
+        return false;
+    keyring_limit(ring, trusted->terms, trusted->term_count);
+    return true;
+}
 
 /* Every sealed SBOM is held to its digest. Rendering it again costs many times as much, so only a log of up
  * to this many entries gets that unasked. */

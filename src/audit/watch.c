@@ -155,6 +155,7 @@ static bool accept_seen(struct round *round, struct err *err)
     struct str handovers;
     if (!buf_finish(&round->keys.entries, &handovers, err) ||
         !watch_state_add_handovers(&round->state, handovers, err) ||
+        !watch_state_note_source(&round->state, round->watch->source_name, err) ||
         !watch_state_accept(&round->state, &round->seen, clock_now(round->clock), err))
         return false;
     for (size_t i = 0; i < round->keys.learnt.count; i++)
@@ -215,8 +216,12 @@ static bool start_keys(struct round *round, struct err *err)
 {
     const struct watch *watch = round->watch;
     const struct watch_state *state = &round->state;
-    if (watch->key_count)
-        return watch_keys_start(&round->keys, state, watch->keys, watch->key_count, err);
+    if (watch->key_count) {
+        if (!watch_keys_start(&round->keys, state, watch->keys, watch->key_count, err))
+            return false;
+        keyring_limit(&round->keys.ring, watch->terms, watch->term_count);
+        return true;
+    }
     if (state->key.len)
         return (verifier_parse(state->key, &round->first_key, err) ||
                 err_wrap(err, "%s/" KEY_PATH, state->dir)) &&
@@ -230,6 +235,23 @@ static bool start_keys(struct round *round, struct err *err)
     return watch_keys_start(&round->keys, state, NULL, 0, err);
 }
 
+/* Only a gate tells its key. */
+static bool is_export(const struct round *round)
+{
+    struct str key;
+    struct err why;
+    return !round->source.get(round->source.context, round->state.arena, KEY_PATH, NOTE_MAX, &key, &why) &&
+           why.kind == ERR_NOT_FOUND;
+}
+
+/* A copy that lags is no rollback. Without the larger tree's tiles, the two cannot be compared either. */
+static bool is_lagging_copy(const struct round *round)
+{
+    return str_is(str_from(round->alarm), "rollback") && round->watch->shares_dir &&
+           round->state.source.len && !str_eq(round->state.source, round->watch->source_name) &&
+           is_export(round);
+}
+
 static bool play(struct round *round, struct err *err)
 {
     bool is_sound = examine(round);
@@ -237,6 +259,11 @@ static bool play(struct round *round, struct err *err)
         *err = round->why;
         return false;
     }
+    if (is_lagging_copy(round))
+        return err_set(err, ERR_INVALID,
+                       "give this source a folder of its own with --state: it has %" PRIu64
+                       " entries, and more were seen at " STR_FMT,
+                       round->seen.head.size, STR_ARG(round->state.source));
     if (round->meets_first_key && round->is_signed && !pin_first_key(round, err))
         return false;
     if (is_sound)

@@ -3,6 +3,7 @@
  * which becomes an alarm by lasting. */
 #pragma once
 
+#include "audit/keyring.h"
 #include "audit/log_source.h"
 #include "audit/watch_state.h"
 #include "base/clock.h"
@@ -32,8 +33,12 @@ struct watch_event {
 struct watch {
     const char *dir; /* of the state, which the caller has locked */
     struct log_source source;
+    struct str source_name;
+    bool shares_dir; /* it was not chosen for this source, so a copy of the log elsewhere would get it too */
     const struct verifier *keys;
     size_t key_count;
+    const struct key_term *terms; /* of those keys that were given with one */
+    size_t term_count;
     bool trusts_first_key;
     int64_t max_silence_ms;
     bool minds_silence; /* otherwise only a checkpoint that stays in doubt becomes an alarm */

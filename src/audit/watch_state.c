@@ -15,22 +15,17 @@
 
 #define ACCEPTED_DIR "accepted"
 #define UNPROVEN_FILE "unproven.checkpoint"
+#define SOURCE_FILE "source"
 #define TROUBLE_FILE "trouble.json"
 #define ALARM_FILE WATCH_ALARM_DIR "/alarm.json"
 #define NOTIFIED_FILE WATCH_ALARM_DIR "/notified"
 #define DATE_LENGTH 10
 
-static bool sync_dir(const char *dir, struct err *err)
-{
-    AUTO(fd_close) int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return (fd >= 0 && fsync(fd) == 0) || err_errno(err, "sync %s", dir);
-}
-
 /* A new folder is durable only once its parent is. */
 static bool make_dir(const char *parent, const char *name, struct err *err)
 {
     struct fs_path path = fs_path(parent, name);
-    return fs_exists(path.text) || (fs_make_dirs(path.text, 0700, err) && sync_dir(parent, err));
+    return fs_exists(path.text) || (fs_make_dirs(path.text, 0700, err) && fs_sync(path.text, err));
 }
 
 static bool put(const char *dir, const char *name, struct str bytes, struct err *err)
@@ -41,7 +36,7 @@ static bool put(const char *dir, const char *name, struct str bytes, struct err 
 static bool drop(const char *dir, const char *name, struct err *err)
 {
     struct fs_path path = fs_path(dir, name);
-    return !fs_exists(path.text) || (fs_remove_tree(path.text, err) && sync_dir(dir, err));
+    return !fs_exists(path.text) || (fs_remove_tree(path.text, err) && fs_sync(dir, err));
 }
 
 bool watch_state_lock(const char *dir, int *fd, struct err *err)
@@ -118,7 +113,7 @@ bool watch_state_read(struct arena *arena, const char *dir, struct watch_state *
     return read_alarm(out, err) && read_accepted(out, err) &&
            read_sighting(out, UNPROVEN_FILE, &out->unproven, err) &&
            read_file(out, KEY_PATH, &out->key, err) && read_file(out, HANDOVERS_PATH, &out->handovers, err) &&
-           read_trouble(out, err);
+           read_file(out, SOURCE_FILE, &out->source, err) && read_trouble(out, err);
 }
 
 bool watch_state_pin(const struct watch_state *state, const struct verifier *key, struct err *err)
@@ -134,6 +129,11 @@ bool watch_state_add_handovers(const struct watch_state *state, struct str lines
     return !lines.len || (arena_printf(state->arena, &all, err, STR_FMT STR_FMT, STR_ARG(state->handovers),
                                        STR_ARG(lines)) &&
                           put(state->dir, HANDOVERS_PATH, all, err));
+}
+
+bool watch_state_note_source(const struct watch_state *state, struct str name, struct err *err)
+{
+    return str_eq(name, state->source) || put(state->dir, SOURCE_FILE, name, err);
 }
 
 /* A folder a day keeps each one small, and easy to thin out. */
@@ -202,14 +202,15 @@ static bool move_all(const char *from, const char *to, const char *const names[]
     for (; *names; names++)
         if (rename(fs_path(from, *names).text, fs_path(to, *names).text) != 0 && errno != ENOENT)
             return err_errno(err, "move %s", fs_path(from, *names).text);
-    return sync_dir(to, err) && sync_dir(from, err);
+    return fs_sync(to, err) && fs_sync(from, err);
 }
 
 /* The alarm goes last, so that it still stands if this is cut short. */
 bool watch_state_clear(struct arena *arena, const char *dir, bool start_over, int64_t now_ms,
                        const char **out, struct err *err)
 {
-    static const char *const memory[] = { HANDOVERS_PATH, ACCEPTED_DIR, CHECKPOINT_PATH, KEY_PATH, NULL };
+    static const char *const memory[] = { HANDOVERS_PATH, ACCEPTED_DIR, CHECKPOINT_PATH,
+                                          KEY_PATH,       SOURCE_FILE,  NULL };
     static const char *const alarm[] = { UNPROVEN_FILE, TROUBLE_FILE, WATCH_ALARM_DIR, NULL };
     struct fs_path past = fs_path(dir, "past");
     struct time_text name = time_text(now_ms);

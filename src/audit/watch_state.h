@@ -28,6 +28,7 @@ struct watch_state {
     const char *dir;
     struct sighting accepted; /* the newest */
     struct sighting unproven; /* correctly signed, but not yet shown to continue it */
+    struct str source;        /* where `accepted` was last seen */
     struct str key;           /* the one that was trusted on first use */
     struct str handovers;     /* the `key` entries that were followed, a line each */
     struct trouble trouble;
@@ -40,6 +41,7 @@ MUST_CHECK bool watch_state_read(struct arena *, const char *dir, struct watch_s
 
 MUST_CHECK bool watch_state_pin(const struct watch_state *, const struct verifier *, struct err *);
 MUST_CHECK bool watch_state_add_handovers(const struct watch_state *, struct str lines, struct err *);
+MUST_CHECK bool watch_state_note_source(const struct watch_state *, struct str name, struct err *);
 /* It must continue both `accepted` and `unproven`. This ends any trouble. */
 MUST_CHECK bool watch_state_accept(const struct watch_state *, const struct sighting *, int64_t now_ms,
                                    struct err *);

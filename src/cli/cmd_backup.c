@@ -10,6 +10,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#define BACKUP_VERIFIED_UP_TO 50000 /* entries */
+
 static bool lies_within(const char *path, const char *dir)
 {
     char real_path[PATH_MAX], real_dir[PATH_MAX];
@@ -45,6 +47,17 @@ static bool describe(struct invocation *invocation, const char *done, const char
     return true;
 }
 
+/* A long log would take many times as long to verify as to copy, so that is left to `restore`. */
+static bool check_restorable(struct store *store, const char *path, const struct backup_manifest *manifest,
+                             struct err *err)
+{
+    struct verification own = { .keys = &manifest->key, .key_count = 1 };
+    struct checkpoint head;
+    return checkpoint_open(manifest->checkpoint, &manifest->key, 1, &head, err) &&
+           (head.size > BACKUP_VERIFIED_UP_TO || log_verify(store, &own, &head, err) ||
+            err_wrap(err, "%s was written, but `restore` will refuse it: the log does not verify", path));
+}
+
 static bool back_up(struct invocation *invocation, struct err *err)
 {
     const struct settings *settings = &invocation->settings;
@@ -58,6 +71,7 @@ static bool back_up(struct invocation *invocation, struct err *err)
     bool with_key = asked || (!declined && lies_within(settings->log_key, settings->data));
     struct backup_manifest manifest;
     if (!backup_create(folder.audit, invocation->arena, invocation->operand, with_key, &manifest, err) ||
+        !check_restorable(folder.store, invocation->operand, &manifest, err) ||
         !describe(invocation, "Backed up to", invocation->operand, &manifest, err))
         return false;
 
@@ -108,7 +122,7 @@ const struct command backup_commands[] = {
     {
         .name = "backup",
         .operands = "DEST",
-        .summary = "copy the data folder as it is now into a new folder, while gates go on",
+        .summary = "copy the data folder as it is now into an empty folder, while gates go on",
         .details = "It holds the log, the advisories, trust roots and name lists, but not the cache. It "
                    "holds the signing\n"
                    "key if that is in the data folder.",

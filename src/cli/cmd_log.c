@@ -70,6 +70,7 @@ const struct command log_commands[] = {
     },
     {
         .name = "log key",
+        .operands = "[rotate]",
         .summary = "print the public key that verifies the log",
         .examples = "sandgate log key > gate.vkey\nsandgate log key --all",
         .options = { OPTIONS({ .name = "all",
@@ -84,7 +85,14 @@ const struct command log_commands[] = {
         .details =
             "Both keys sign a hand-over, so whoever trusts the old key can go on verifying. Running gates\n"
             "take up the new key by themselves.",
-        .examples = "sandgate log rotate > gate.vkey\nsandgate log rotate --new-key /run/keys/next.key",
+        .examples = "sandgate log rotate >> gate.vkey\nsandgate log rotate --new-key /run/keys/next.key",
+        .options = { rotate_options },
+        .run = log_rotate_run,
+    },
+    {
+        .name = "log rotate-key",
+        .summary = "the same as `log rotate`",
+        .examples = "sandgate log rotate-key >> gate.vkey",
         .options = { rotate_options },
         .run = log_rotate_run,
     },
@@ -156,6 +164,7 @@ const struct command log_commands[] = {
         .details = "A SIZE is a number of entries, or the file of a saved checkpoint.",
         .examples = "sandgate log proof 1041 > 1041.tlog-proof\nsandgate log proof --from monday.checkpoint",
         .options = { OPTIONS(
+            { .name = "index", .value = "INDEX", .help = "the same as INDEX" },
             { .name = "from", .value = "SIZE", .help = "prove consistency with the log as it was then" },
             { .name = "size",
               .value = "SIZE",

@@ -95,7 +95,7 @@ static bool judge(struct hearing *hearing, const char *path, bool partial, struc
     bool ok = (strcmp(path, "-") == 0 ? fd_read(hearing->arena, STDIN_FILENO, EVIDENCE_MAX, &bytes, err)
                                       : fs_read(hearing->arena, path, EVIDENCE_MAX, &bytes, err)) &&
               evidence_read(hearing->arena, bytes, &hearing->evidence, err) &&
-              keyring_trust(&hearing->ring, hearing->given.keys, hearing->given.key_count, err) &&
+              verification_trust(&hearing->given, &hearing->ring, err) &&
               evidence_verify(&hearing->evidence, &hearing->ring, partial, &hearing->findings, err) &&
               check_saved(hearing, err);
     return ok || (err->kind == ERR_TOO_BIG && err_as(err, ERR_MISMATCH));
@@ -144,6 +144,10 @@ static bool verify(struct invocation *invocation, struct err *err)
         output = "-";
     if (output && is_same_file(output, invocation->operand))
         return err_set(err, ERR_INVALID, "-o would write the SBOM over the evidence");
+    struct stat status;
+    if (stat(invocation->operand, &status) == 0 && S_ISDIR(status.st_mode))
+        return err_set(err, ERR_INVALID, "%s is a folder; `sandgate log verify DIR` checks an exported log",
+                       invocation->operand);
     if (!read_options(&hearing, invocation, err))
         return false;
     bool ok = judge(&hearing, invocation->operand, invocation_option(invocation, "partial"), err);
@@ -172,7 +176,7 @@ const struct command verify_commands[] = {
                     "sandgate verify job-42.evidence.json --key gate.vkey --checkpoint monday.checkpoint",
         .options = { OPTIONS({ .name = "key",
                                .value = "VKEY",
-                               .help = "a public key to trust, or a file with one (repeatable)" },
+                               .help = "a public key to trust, or a file of them (repeatable)" },
                              { .name = "partial",
                                .help = "accept a sandbox that is still open, whose entries may not be all" },
                              { .name = "checkpoint",

@@ -196,6 +196,9 @@ static bool read_options(struct watcher *watcher, struct err *err)
         .source = watch_source_log(watcher->source),
         .keys = trusted.keys,
         .key_count = trusted.key_count,
+        .terms = trusted.terms,
+        .term_count = trusted.term_count,
+        .shares_dir = !invocation_option(invocation, "state"),
         .trusts_first_key = invocation_option(invocation, "trust-first-key"),
         .max_silence_ms = DEFAULT_MAX_SILENCE_MS,
         .minds_silence = !watcher->once || invocation_option(invocation, "max-silence"),
@@ -244,6 +247,7 @@ static bool watch(struct invocation *invocation, struct err *err)
     };
     if (!read_options(&watcher, err) || !watch_state_lock(watcher.watch.dir, &lock, err))
         return false;
+    watcher.watch.source_name = source.name;
     bool start_over = invocation_option(invocation, "start-over");
     if (start_over || invocation_option(invocation, "clear"))
         return clear(invocation, watcher.watch.dir, start_over, err);

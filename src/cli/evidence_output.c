@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-#define CAVEATS_MAX 3
+#define CAVEATS_MAX 4
 
 static bool check_destinations(const struct invocation *invocation, const char *path, struct err *err)
 {
@@ -53,13 +53,25 @@ static int64_t unlogged_refusals(const struct evidence *evidence)
     return scan_int(scan_get(last_entry(evidence), "unlogged_refusals"), &count) ? count : 0;
 }
 
+static bool has_later_handover(const struct evidence *evidence)
+{
+    const proven_entries *own = &evidence->entries, *gate = &evidence->gate_entries;
+    return gate->count && gate->items[gate->count - 1].index > own->items[own->count - 1].index;
+}
+
 /* What this evidence leaves open, beyond what all evidence does. */
-static size_t list_caveats(const struct findings *findings, const char *caveats[CAVEATS_MAX])
+static size_t list_caveats(const struct evidence *evidence, const struct findings *findings,
+                           const char *caveats[CAVEATS_MAX])
 {
     size_t count = 0;
     if (!findings->is_closed)
         caveats[count++] = "that these are all of the sandbox's entries: it may have received more, even "
                            "before the checkpoint";
+    if (!findings->gate_entries_are_bound)
+        caveats[count++] =
+            "that these are all of the gate's entries that applied: no `close` entry here binds them";
+    else if (has_later_handover(evidence))
+        caveats[count++] = "that these are all of the key's hand-overs since the sandbox closed";
     if (!findings->sbom_is_sealed)
         caveats[count++] = "that this is the sandbox's final SBOM: no entry here seals it";
     if (!findings->sbom_was_rendered)
@@ -96,9 +108,10 @@ void buf_add_findings(struct buf *out, int fd, const struct evidence *evidence,
     buf_addf(out, "\n  SBOM        sha256:%s\n  log         ", sha256_hex(&digest).text);
     buf_add_printable(out, str_before(evidence->checkpoint, '\n'));
     buf_addf(out, ", signed at size %" PRIu64 "\n", findings->head.size);
+    buf_addf(out, "  signed by   %s\n", verifier_text(&findings->signer).text);
 
     const char *caveats[CAVEATS_MAX];
-    for (size_t i = 0, count = list_caveats(findings, caveats); i < count; i++) {
+    for (size_t i = 0, count = list_caveats(evidence, findings, caveats); i < count; i++) {
         terminal_add(out, fd, TONE_WARNING, STR("not proved"), 0);
         buf_addf(out, ": %s\n", caveats[i]);
     }
@@ -119,12 +132,13 @@ void emit_findings(struct buf *json, const struct evidence *evidence, const stru
     emit_int(json, "unlogged_refusals", unlogged_refusals(evidence));
     emit_cstr(json, "sbom_sha256", sha256_hex(&digest).text);
     emit_str(json, "origin", str_before(evidence->checkpoint, '\n'));
+    emit_cstr(json, "key", verifier_text(&findings->signer).text);
     emit_int(json, "size", (int64_t)findings->head.size);
     emit_base64(json, "root", sha256_bytes(&findings->head.root));
 
     const char *caveats[CAVEATS_MAX];
     emit_array(json, "not_proved");
-    for (size_t i = 0, count = list_caveats(findings, caveats); i < count; i++)
+    for (size_t i = 0, count = list_caveats(evidence, findings, caveats); i < count; i++)
         emit_cstr(json, NULL, caveats[i]);
     emit_array_end(json);
 }

@@ -11,7 +11,8 @@ MUST_CHECK bool own_key_read(const struct settings *, struct verifier *out, stru
 MUST_CHECK bool saved_text_read(struct arena *, const char *path, const char *member, struct str *out,
                                 struct err *);
 
-/* Each --key, which is a verifier key or a file with one. There may be none. */
+/* Each --key, which is a verifier key or a file of them, as `log key` prints with or without --all and
+ * --json. There may be none. */
 MUST_CHECK bool given_keys_read(struct invocation *, struct verification *out, struct err *);
 /* Each --checkpoint, not yet opened. */
 MUST_CHECK bool given_checkpoints_read(struct invocation *, struct verification *out, struct err *);

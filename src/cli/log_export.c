@@ -1,5 +1,6 @@
 #include "audit/log_export.h"
 
+#include "audit/log_tiles.h"
 #include "base/emit.h"
 #include "base/text.h"
 #include "cli/folder.h"
@@ -33,7 +34,7 @@ bool log_export_run(struct invocation *invocation, struct err *err)
         return false;
     AUTO(store_return) struct loan loan = store_borrow(folder.store, err);
     struct export_report report;
-    if (!loan.db ||
+    if (!loan.db || !log_check_anchor(loan.db, store_dir(folder.store), err) ||
         !log_export(loan.db, invocation->operand, invocation_option(invocation, "records"), &report, err))
         return false;
     if (invocation->json)

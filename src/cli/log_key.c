@@ -67,7 +67,9 @@ static void add_terms(struct buf *out, const struct keyring *ring)
 bool log_key_run(struct invocation *invocation, struct err *err)
 {
     bool all = invocation_option(invocation, "all");
-    if (invocation_option(invocation, "rotate"))
+    if (invocation->operand && strcmp(invocation->operand, "rotate") != 0)
+        return err_set(err, ERR_INVALID, "only `rotate` may follow `log key`");
+    if (invocation->operand || invocation_option(invocation, "rotate"))
         return all ? err_set(err, ERR_INVALID, "--all does not go with --rotate")
                    : log_rotate_run(invocation, err);
     if (invocation_option(invocation, "new-key") || invocation_option(invocation, "by"))

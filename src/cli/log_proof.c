@@ -118,6 +118,11 @@ static bool prove_consistency(struct invocation *invocation, struct tile_tree *t
 
 bool log_proof_run(struct invocation *invocation, struct err *err)
 {
+    const char *index = invocation_option(invocation, "index");
+    if (index && invocation->operand)
+        return err_set(err, ERR_INVALID, "give either INDEX or --index");
+    if (index)
+        invocation->operand = index;
     if (!invocation->operand == !invocation_option(invocation, "from"))
         return err_set(err, ERR_INVALID, "give either an entry's INDEX or --from");
     AUTO(folder_close) struct folder folder = { 0 };

@@ -64,7 +64,8 @@ static bool read_own(struct invocation *invocation, struct verification trusted,
         trusted.key_count = 1;
     }
     struct tiled_log log = { .source = log_tile_source(loan.db) };
-    return loan.db && log_read_path(loan.db, invocation->arena, STR(CHECKPOINT_PATH), &log.note, err) &&
+    return loan.db && log_check_anchor(loan.db, store_dir(folder.store), err) &&
+           log_read_path(loan.db, invocation->arena, STR(CHECKPOINT_PATH), &log.note, err) &&
            read_log(&log, &trusted, census, err);
 }
 

@@ -62,7 +62,7 @@ def test_a_backup_made_under_load_restores_a_gate_that_goes_on(registry, gate, m
 def test_nothing_is_overwritten(gate, machine, backup):
     gate.cli("restore", backup)
     assert "holds a log already" in gate.cli("restore", backup, expect=2).stderr
-    for taken in (backup, f"{machine.folder('empty')}/"):
+    for taken in (backup, machine.write("file", "")):
         assert "replaces nothing" in gate.cli("backup", taken, expect=2).stderr
     gate.data = machine.write("keyed/log.key", "another key").parent
     assert "holds another log.key" in gate.cli("restore", backup, expect=2).stderr
@@ -114,3 +114,15 @@ def test_a_backup_that_fails_leaves_nothing_behind(gate, machine):
     )
     assert "sandgate.db" in result.stderr
     assert not list(backups.iterdir())
+
+
+def test_an_empty_folder_takes_a_backup_and_a_damaged_log_is_reported(gate, machine):
+    gate.create_sandbox("first").close()
+    empty = machine.folder("empty")
+    gate.cli("backup", empty)
+    assert not list(empty.glob(".*"))
+    gate.data = machine.root / "restored"
+    gate.cli("restore", empty)
+    with gate.log.database() as db:
+        db.execute("UPDATE records SET body = body || ' '")
+    assert "`restore` will refuse" in gate.cli("backup", machine.root / "damaged", expect=1).stderr

@@ -4,6 +4,7 @@ import base64
 import copy
 import hashlib
 import json
+import shutil
 
 import pytest
 from jsonschema import Draft7Validator
@@ -144,6 +145,7 @@ def test_evidence_holds_what_applied_and_verifies_with_the_key_alone(gate, machi
     assert "over the evidence" in auditor.verify(saved, key, "-o", auditor.file, expect=2).stderr
     assert "--key is missing" in auditor.machine.execute(BINARY, "verify", file, expect=2).stderr
     auditor.machine.execute(BINARY, "verify", "absent.json", "--key", key, expect=2)
+    assert "log verify" in auditor.machine.execute(BINARY, "verify", ".", "--key", key, expect=2).stderr
 
 
 def replaced(holder, member, old, new):
@@ -175,12 +177,25 @@ def with_entry(member, item):
     return lambda e: e.update({member: sorted([*e[member], item], key=lambda each: each["index"])})
 
 
+def unlisted(kind):
+    """Drops a gate entry, and covers the tracks."""
+
+    def damage(evidence):
+        item = of_kind(evidence["gate_entries"], kind)
+        evidence["gate_entries"].remove(item)
+        evidence["gate_indexes"].remove(item["index"])
+        evidence["records"].pop(json.loads(item["entry"]).get("record"), None)
+
+    return damage
+
+
 def damages(sound, neighbours):
     """Pairs of a change to the content and what must be said of it."""
     opening, pad, second, *_, seal, closing = (item["index"] for item in sound["entries"])
     record, policy = (texts(sound["entries"])[1][member] for member in ("record", "policy"))
     stranger, late = neighbours["entries"][1], neighbours["gate_entries"][-1]
     lifted = json.loads(of_kind(sound["gate_entries"], "lift")["entry"])["order"]
+    grant = of_kind(sound["gate_entries"], "grant")["index"]
     extra, added = hashlib.sha256(b"more").hexdigest(), "pkg:npm/added@1.0.0"
     return [
         (in_sbom(lambda listed, it: listed.remove(it)), f"lacks {PAD}, which entry {pad} delivered"),
@@ -211,6 +226,9 @@ def damages(sound, neighbours):
         (lambda e: e["records"].pop(policy), f"record {policy}, which entry {pad} names, is missing"),
         (lambda e: replaced(e["records"], record, "tiny", "tidy"), f"{record}, which entry {pad} names, was"),
         (lambda e: e["records"].update({extra: "more"}), f"record {extra} is named by no entry"),
+        (without("gate_entries", "grant"), f"the gate's entry {grant} is missing"),
+        (lambda e: e["gate_indexes"].remove(grant), f'entry {grant} is not in "gate_indexes"'),
+        *((unlisted(kind), "6 applied, and there are 5") for kind in ("grant", "deny", "lift", "trust")),
         (without("gate_entries", "policy"), f"the gate's entry for policy {policy}"),
         (
             lambda e: e.update(gate_entries=[i for i in e["gate_entries"] if i["index"] != lifted]),
@@ -265,6 +283,7 @@ def test_an_open_sandbox_verifies_only_as_partial(registry, gate, auditor):
     said = auditor.verify(evidence, key, "--partial").stdout
     assert said.startswith("partial: sandbox story received at least 1 file")
     assert "not proved: that these are all of the sandbox's entries" in said
+    assert "not proved: that these are all of the gate's entries" in said
     assert json.loads(auditor.verify(evidence, key, "--partial", "--json").stdout)["partial"]
 
     replaced(evidence, "sbom", '"story"', '"other"')
@@ -284,6 +303,26 @@ def test_evidence_outlives_a_rotation_of_the_key(gate, machine, auditor):
 
     without("gate_entries", "key")(after)
     assert "no signature is by a known key" in auditor.verify(after, old_key, expect=1).stderr
+
+
+def test_a_list_of_keys_holds_each_to_its_term(gate, machine, auditor):
+    gate.create_sandbox("early").close()
+    old_key, early = key_of(gate), exported(gate, "early")
+    shutil.copytree(gate.data, machine.root / "copy")
+    gate.cli("log", "key", "rotate")
+    gate.cli("log", "rotate-key")
+    lists = [gate.cli("log", "key", "--all", *flags).stdout for flags in ([], ["--json"])]
+    bare, again = f"{key_of(gate)}\r\n\r\n{old_key}  # retired", exported(gate, "early")
+    gate.data = machine.root / "copy"
+    gate.create_sandbox("late").close()
+    late = exported(gate, "late")
+    for text in [*lists, lists[0].splitlines()[0]]:
+        keys = machine.write("keys", text)
+        assert f"signed by   {old_key}" in auditor.verify(early, keys).stdout
+        assert "not proved: that these are all of the key's hand-overs" in auditor.verify(again, keys).stdout
+        assert "was retired" in auditor.verify(late, keys, expect=1).stderr
+    auditor.verify(early, machine.write("keys", bare))
+    assert "keys:2: " in auditor.verify(early, machine.write("keys", f"{old_key}\nno"), expect=2).stderr
 
 
 def test_a_saved_checkpoint_must_be_of_the_same_history(gate, machine, auditor):
@@ -318,6 +357,10 @@ def test_a_replay_brings_its_list_but_nothing_of_the_sandbox_that_it_repeats(
     assert "tiny-pad" in json.loads(saved)["records"][replay.entries("open")[0].replay]
     assert b"neighbour" not in saved
 
+    with gate.log.database() as db:
+        db.execute("DELETE FROM records WHERE sha256 = ?", [replay.entries("open")[0].replay])
+    assert "missing" in gate.cli("log", "verify", expect=1).stderr
+
 
 def test_the_example_verifies(auditor):
     saved = (REPOSITORY / "sbom/example.evidence.json").read_bytes()
@@ -334,3 +377,12 @@ def test_a_damaged_database_gives_no_evidence(registry, gate, machine):
     file = machine.root / "evidence.json"
     assert "missing" in gate.cli("sbom", "story", "--evidence", file, expect=1).stderr
     assert not file.exists()
+
+
+def test_a_database_behind_its_anchor_gives_no_evidence_and_no_population(gate, machine):
+    gate.create_sandbox("first").close()
+    shutil.copy(gate.data / "sandgate.db", machine.root / "old.db")
+    gate.create_sandbox("second")
+    shutil.copy(machine.root / "old.db", gate.data / "sandgate.db")
+    for command in [("log", "sandboxes"), ("log", "export", "out"), ("sbom", "first", "--evidence", "-")]:
+        assert "anchor.json" in gate.cli(*command, expect=1).stderr

@@ -133,3 +133,8 @@ def test_a_proof_is_given_for_any_size_up_to_the_head(gate, machine):
         gate.cli("log", "proof", *wrong, expect=2)
     fork = machine.write("fork", gate.log.checkpoint().replace("\n3\n", "\n2\n"))
     assert "are not those" in gate.cli("log", "proof", "--from", fork, expect=1).stderr
+
+
+def test_the_index_of_a_proof_may_be_an_option(gate):
+    gate.create_sandbox("first")
+    assert gate.cli("log", "proof", "--index", "0").stdout == gate.cli("log", "proof", "0").stdout

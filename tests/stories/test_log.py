@@ -335,3 +335,11 @@ def test_a_checkpoint_that_was_pasted_and_saved_again_still_verifies(gate, machi
     saved = machine.root / "saved.txt"
     saved.write_bytes((gate.log.checkpoint().replace("\n", "  \r\n") + " \r\n").encode(encoding))
     assert f"{len(history)} entries" in gate.cli("log", "verify", "--checkpoint", saved).stdout
+
+
+@pytest.mark.parametrize("column", ["created", "closed"])
+def test_a_sandbox_that_is_backdated_in_the_database_does_not_verify(gate, column):
+    gate.create_sandbox("hidden").close()
+    with gate.log.database() as db:
+        db.execute(f"UPDATE sandboxes SET {column} = 1000")
+    assert "sandbox hidden" in gate.cli("log", "verify", expect=1).stderr

@@ -164,3 +164,15 @@ def test_a_signal_does_not_wait_for_a_silent_server(registry, watcher):
         watcher.process.send_signal(signal.SIGTERM)
         assert watcher.process.stdout.read() == ""
     hold.release()
+
+
+def test_an_older_export_is_no_rollback_of_its_gate(gate, machine):
+    for name in ("monday", "tuesday"):
+        gate.create_sandbox(name)
+        gate.cli("log", "export", machine.root / name)
+    command = (BINARY, "log", "watch", "--once", "--key", gate.cli("log", "key").stdout.strip())
+    machine.execute(*command, machine.root / "tuesday")
+    assert "--state" in machine.execute(*command, machine.root / "monday", expect=2).stderr
+    machine.execute(*command, machine.root / "tuesday")
+    (machine.root / "monday/checkpoint").replace(machine.root / "tuesday/checkpoint")
+    assert "rolled back" in machine.execute(*command, machine.root / "tuesday", expect=1).output
