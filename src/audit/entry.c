@@ -15,6 +15,13 @@ static bool is_number(struct str value, int64_t expected)
     return (!value.len || scan_int(value, &number)) && number == expected;
 }
 
+struct str entry_unquote(struct str value)
+{
+    bool is_plain =
+        str_eat(&value, "\"") && str_eat_suffix(&value, "\"") && !memchr(value.ptr, '\\', value.len);
+    return is_plain ? value : STR_NONE;
+}
+
 struct entry_members entry_members(struct str entry)
 {
     struct entry_members has = { 0 };

@@ -27,8 +27,5 @@ struct entry_members entry_members(struct str entry);
 MUST_CHECK bool entry_check_and_read(const struct log_row *, struct sha256 *leaf, struct entry_digests *out,
                                      struct err *);
 
-/* The text of a JSON value that is a digest, and so has no escapes. */
-static inline struct str entry_digest(struct str value)
-{
-    return value.len >= 2 ? (struct str){ value.ptr + 1, value.len - 2 } : STR_NONE;
-}
+/* The text of a JSON string without escapes, as kinds, ids, times and digests are; else empty. */
+struct str entry_unquote(struct str value);

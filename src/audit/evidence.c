@@ -37,15 +37,9 @@ bool proof_keep(struct arena *arena, struct merkle_proof proof, struct merkle_pr
     return true;
 }
 
-static struct str unquoted(struct str value)
-{
-    bool is_plain = !str_contains(value, "\\") && str_eat(&value, "\"") && str_eat_suffix(&value, "\"");
-    return is_plain ? value : STR_NONE;
-}
-
 struct str entry_word(struct str entry, const char *member)
 {
-    return unquoted(scan_get(entry, member));
+    return entry_unquote(scan_get(entry, member));
 }
 
 static bool visit_named(const proven_entries *list, named_record_visitor *visit, void *context,
@@ -55,7 +49,7 @@ static bool visit_named(const proven_entries *list, named_record_visitor *visit,
         struct entry_digests named = entry_members(list->items[i].text).named;
         for (size_t member = 0; member < RECORD_MEMBERS; member++)
             if (named.records[member].len &&
-                !visit(context, &list->items[i], unquoted(named.records[member]), err))
+                !visit(context, &list->items[i], entry_unquote(named.records[member]), err))
                 return false;
     }
     return true;

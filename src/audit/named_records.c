@@ -23,7 +23,7 @@ static bool visit_value(struct named_records *named, struct str value, struct er
     struct sha256 digest;
     if (!value.len)
         return true;
-    if (!str_eat(&value, "\"") || !str_eat_suffix(&value, "\"") || !sha256_from_hex(value, &digest))
+    if (!sha256_from_hex(entry_unquote(value), &digest))
         return err_set(err, ERR_MISMATCH, "it names a record by something other than a SHA-256");
     struct sha256 *seen = &named->seen[digest.bytes[0] << 8 | digest.bytes[1]];
     if (sha256_eq(seen, &digest))

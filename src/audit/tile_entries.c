@@ -33,8 +33,10 @@ bool tile_entries_bundle(struct tile_tree *tree, uint64_t index, struct buf *bun
 /* These members are plain words, which need no unescaping. */
 static bool unquote(struct str *value)
 {
-    return !value->len || (str_eat(value, "\"") && str_eat_suffix(value, "\"") && value->len &&
-                           !memchr(value->ptr, '\\', value->len));
+    if (!value->len)
+        return true;
+    *value = entry_unquote(*value);
+    return value->len;
 }
 
 static bool read_entry(struct str text, uint64_t index, struct walked_entry *out, struct err *err)

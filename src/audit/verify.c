@@ -68,17 +68,16 @@ static bool check_order(struct walk *walk, const struct log_row *row, struct err
 
 static bool check_named(struct walk *walk, struct str digest, struct err *err)
 {
-    return !digest.len || recent_meet(&walk->records_found, map_hash(digest)) ||
-           records_check_stored(walk->db, digest, err);
+    return recent_meet(&walk->records_found, map_hash(digest)) || records_check_stored(walk->db, digest, err);
 }
 
 static bool check_named_records(struct walk *walk, const struct entry_digests *named, struct err *err)
 {
     for (size_t i = 0; i < RECORD_MEMBERS; i++)
-        if (!check_named(walk, entry_digest(named->records[i]), err))
+        if (named->records[i].len && !check_named(walk, entry_unquote(named->records[i]), err))
             return false;
     /* Only one entry names an SBOM, so remembering it would only crowd out others. */
-    return !named->document.len || records_check_stored(walk->db, entry_digest(named->document), err);
+    return !named->document.len || records_check_stored(walk->db, entry_unquote(named->document), err);
 }
 
 static bool check_entry(struct walk *walk, const struct log_row *row, struct sha256 *leaf, struct err *err)
