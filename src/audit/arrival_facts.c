@@ -1,10 +1,14 @@
 #include "audit/arrival_facts.h"
 
+#include "audit/entry.h"
 #include "base/encoding.h"
+#include "base/map.h"
 #include "base/scan.h"
 #include "model/dialect.h"
 #include "model/npm_spec.h"
+#include "model/pep440.h"
 #include "model/purl.h"
+#include "model/semver.h"
 #include "store/records.h"
 
 #define FILE_KEY_DIGITS 15
@@ -35,6 +39,7 @@ bool arrival_facts_of(const struct log_row *row, struct arrival_facts *out)
     scan_fields(row->entry, fields, COUNT(fields));
     *out = (struct arrival_facts){
         .arrival = { unquoted(package), row->sandbox, key_of_digest(unquoted(sha256)), row->index },
+        .entry = row->entry,
         .record = unquoted(record),
         .inspection = unquoted(inspection),
     };
@@ -50,7 +55,22 @@ struct reading {
     const struct arrival_facts *facts;
     const struct dialect *dialect;
     mention_list *out;
+    struct map bundled; /* by the name of its folder */
 };
+
+static bool add_row(struct reading *reading, enum mention_kind kind, struct str target, struct str detail,
+                    struct err *err)
+{
+    const struct arrival_row *arrival = &reading->facts->arrival;
+    struct mention_row row = { .kind = kind,
+                               .target = target,
+                               .detail = detail,
+                               .debut = arrival->index,
+                               .position = (int64_t)reading->out->count,
+                               .package = arrival->package,
+                               .file = arrival->file };
+    return LIST_PUSH(reading->arena, reading->out, row, err);
+}
 
 /* A name that no registry could have is no package that anybody could ask about. */
 static bool mention(struct reading *reading, enum mention_kind kind, struct str name, struct str version,
@@ -61,14 +81,7 @@ static bool mention(struct reading *reading, enum mention_kind kind, struct str 
     struct buf target = buf_start(reading->arena, PURL_TEXT_MAX);
     buf_add_purl(&target, reading->dialect->id, name, version);
     buf_adds(&target, kind == MENTION_BUNDLED && !version.len ? "@" : "");
-    const struct arrival_row *arrival = &reading->facts->arrival;
-    struct mention_row row = { .kind = kind,
-                               .detail = detail,
-                               .debut = arrival->index,
-                               .position = (int64_t)reading->out->count,
-                               .package = arrival->package,
-                               .file = arrival->file };
-    return buf_finish(&target, &row.target, err) && LIST_PUSH(reading->arena, reading->out, row, err);
+    return buf_finish(&target, &name, err) && add_row(reading, kind, name, detail, err);
 }
 
 /* What follows a name in PEP 508: "[socks] (>=2) ; extra == 'fast'". */
@@ -89,6 +102,8 @@ static bool mention_dependency(struct reading *reading, struct str object, struc
     const struct scan_field fields[] = { { "name", &name }, { "spec", &spec } };
     if (!scan_texts(reading->arena, object, fields, COUNT(fields), err))
         return false;
+    if (map_get(&reading->bundled, name))
+        return true; /* it takes no other copy */
     struct need need = { .name = name, .range = range_of_requirement(spec) };
     if (reading->dialect != &dialect_npm)
         need.source = str_starts(need.range, "@") ? FROM_URL : FROM_REGISTRY;
@@ -108,13 +123,30 @@ static struct str name_of_folder(struct str path)
     return str_starts(scope, "@") ? str_skip(path, above.len - scope.len) : leaf;
 }
 
+static bool is_version(const struct dialect *dialect, struct str text)
+{
+    return text.len <= BUNDLED_VERSION_MAX &&
+           (dialect == &dialect_npm ? semver_parse(text, false, &(struct semver){ 0 })
+                                    : pep440_parse(text, &(struct pep440){ 0 }));
+}
+
+/* A copy cannot hide behind an odd manifest: its folder names it, and an unknown version is in every range.
+ */
 static bool mention_bundled(struct reading *reading, struct str object, struct err *err)
 {
     struct str name, version, path;
     const struct scan_field fields[] = { { "name", &name }, { "version", &version }, { "path", &path } };
-    return scan_texts(reading->arena, object, fields, COUNT(fields), err) &&
-           mention(reading, MENTION_BUNDLED, name.len ? name : name_of_folder(path),
-                   version.len <= BUNDLED_VERSION_MAX ? version : STR_NONE, path, err);
+    if (!scan_texts(reading->arena, object, fields, COUNT(fields), err))
+        return false;
+    if (!reading->dialect->normalize(reading->arena, name, &name, err)) {
+        if (err->kind != ERR_INVALID)
+            return false;
+        name = name_of_folder(path);
+    }
+    struct str folder = path;
+    return (!str_eat(&folder, "node_modules/") || map_put(&reading->bundled, folder, reading, err)) &&
+           mention(reading, MENTION_BUNDLED, name, is_version(reading->dialect, version) ? version : STR_NONE,
+                   path, err);
 }
 
 static bool read_list(struct reading *reading, struct str digest, const char *member,
@@ -137,7 +169,11 @@ bool arrival_mentions(struct db *db, struct arena *arena, const struct arrival_f
                       mention_list *out, struct err *err)
 {
     struct str type = str_before(str_skip(facts->arrival.package, strlen("pkg:")), '/');
-    struct reading reading = { db, arena, facts, dialect_named(type), out };
-    return !reading.dialect || (read_list(&reading, facts->record, "dependencies", mention_dependency, err) &&
-                                read_list(&reading, facts->inspection, "bundled", mention_bundled, err));
+    struct reading reading = { db, arena, facts, dialect_named(type), out, { .arena = arena } };
+    if (!reading.dialect)
+        return true;
+    return read_list(&reading, facts->inspection, "bundled", mention_bundled, err) &&
+           read_list(&reading, facts->record, "dependencies", mention_dependency, err) &&
+           (entry_was_inspected(facts->entry) ||
+            add_row(&reading, MENTION_UNSEARCHED, facts->arrival.package, STR(""), err));
 }

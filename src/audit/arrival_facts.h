@@ -9,6 +9,7 @@
 
 /* It borrows from the entry. */
 struct arrival_facts {
+    struct str entry;
     struct arrival_row arrival;
     struct arrival_row debut;      /* a file has a new one whenever it is delivered with other records */
     struct str record, inspection; /* digests; may be empty */

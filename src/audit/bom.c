@@ -1,5 +1,6 @@
 #include "audit/bom.h"
 
+#include "audit/entry.h"
 #include "base/scan.h"
 #include "base/text.h"
 #include "model/names.h"
@@ -37,9 +38,17 @@ const char *bom_source_remark(const struct bom_component *component)
     return component->source_is_verified ? "verified by provenance" : "claimed by the package, not verified";
 }
 
+static struct str unless_blank(struct str text)
+{
+    return utf8_skip_spaces(text).len ? text : STR_NONE;
+}
+
 static bool text_of(const struct builder *builder, struct str json, struct str *out)
 {
-    return scan_text(builder->arena, json, out, builder->err);
+    if (!scan_text(builder->arena, json, out, builder->err))
+        return false;
+    *out = unless_blank(*out);
+    return true;
 }
 
 /* An empty value adds nothing. */
@@ -113,10 +122,10 @@ static bool name_part(const struct builder *builder, struct str ecosystem, struc
 
 static bool add_part(struct builder *builder, struct bom_component *component, const struct bundled *bundled)
 {
-    struct str name = utf8_head(bundled->name, PART_TEXT_MAX),
-               path = utf8_head(bundled->path, PATH_SHOWN_MAX), value;
+    struct str name = unless_blank(utf8_head(bundled->name, PART_TEXT_MAX)),
+               path = unless_blank(utf8_head(bundled->path, PATH_SHOWN_MAX)), value;
     struct bom_part part = { .name = name.len ? name : STR("unknown"),
-                             .version = utf8_head(bundled->version, PART_TEXT_MAX) };
+                             .version = unless_blank(utf8_head(bundled->version, PART_TEXT_MAX)) };
     if (!take_room(builder,
                    DETAIL_OVERHEAD + component->node->purl.len + name.len + part.version.len + path.len))
         return true;
@@ -155,10 +164,12 @@ static bool add_details(struct builder *builder, struct bom_component *component
         return false;
     builder->shared_room -= borrowed - MIN(borrowed, builder->room);
     struct str count = STR_NONE;
+    bool is_known = entry_was_inspected(file->entry) && !file->inspection_is_dropped;
     return (!builder->omitted ||
             arena_printf(builder->arena, &count, builder->err, "%" PRId64, builder->omitted)) &&
            add(builder, &component->properties, "omitted", count) &&
-           add_unknown_unless(builder, &component->properties, !file->inspection_is_dropped, "install-code");
+           add_unknown_unless(builder, &component->properties, is_known, "install-code") &&
+           add_unknown_unless(builder, &component->properties, is_known, "bundled");
 }
 
 static struct sources find_sources(const struct delivered *file)
@@ -203,17 +214,17 @@ static bool read_hashes(const struct builder *builder, const struct sources *fro
 /* Where a package names nobody, the upstream at least distributed it. */
 static bool read_supplier(const struct builder *builder, const struct sources *from, struct supplier *out)
 {
-    struct str contact = from->author.len       ? from->author
-                         : from->maintainer.len ? from->maintainer
-                                                : from->publisher;
-    const struct scan_field fields[] = { { "name", &out->name }, { "email", &out->email } };
-    out->is_person = contact.len;
-    out->basis = from->author.len       ? "author"
-                 : from->maintainer.len ? "maintainer"
-                 : contact.len          ? "publisher"
-                                        : "upstream";
-    if (contact.len)
-        return scan_texts(builder->arena, contact, fields, COUNT(fields), builder->err);
+    const struct property contacts[] = { { "author", from->author },
+                                         { "maintainer", from->maintainer },
+                                         { "publisher", from->publisher } };
+    for (size_t i = 0; i < COUNT(contacts); i++) {
+        *out = (struct supplier){ .basis = contacts[i].name, .is_person = true };
+        if (!text_of(builder, scan_get(contacts[i].value, "name"), &out->name))
+            return false;
+        if (out->name.len)
+            return text_of(builder, scan_get(contacts[i].value, "email"), &out->email);
+    }
+    *out = (struct supplier){ .basis = "upstream" };
     return text_of(builder, from->upstream, &out->name) &&
            arena_printf(builder->arena, &out->name, builder->err, "upstream " STR_FMT ", as distributor",
                         STR_ARG(out->name));
@@ -284,7 +295,7 @@ static bool add_labels(const struct builder *builder, property_list *list, struc
     struct str name, value;
     for (struct scan scan = scan_object(labels); scan_member(&scan, &label);)
         if (!arena_printf(builder->arena, &name, builder->err, "label:" STR_FMT, STR_ARG(label.name)) ||
-            !text_of(builder, label.value, &value) ||
+            !scan_text(builder->arena, label.value, &value, builder->err) ||
             !LIST_PUSH(builder->arena, list, ((struct property){ name.ptr, value }), builder->err))
             return false;
     return true;
@@ -298,7 +309,9 @@ static bool describe_sandbox(const struct builder *builder, const struct invento
         text_of(builder, inventory->last_time, &bom->time) &&
         text_of(builder, scan_get(inventory->state, "owner"), &bom->owner) &&
         add(builder, &bom->properties, "owner", bom->owner) &&
-        add_json(builder, &bom->properties, "profile", scan_get(inventory->state, "profile"));
+        add_json(builder, &bom->properties, "profile", scan_get(inventory->state, "profile")) &&
+        add_json(builder, &bom->properties, "as-of", scan_get(inventory->state, "as_of")) &&
+        add_json(builder, &bom->properties, "replay", scan_get(inventory->state, "replay"));
     for (size_t i = 0; ok && i < inventory->policies.count; i++)
         ok = add_json(builder, &bom->properties, "policy", inventory->policies.items[i]);
     return ok && add_labels(builder, &bom->properties, scan_get(inventory->state, "labels")) &&

@@ -56,3 +56,9 @@ bool entry_check_and_read(const struct log_row *row, struct sha256 *leaf, struct
             is_number(has.seq, row->seq)) ||
            err_set(err, ERR_MISMATCH, "it is filed under another sandbox, kind or number than it states");
 }
+
+bool entry_was_inspected(struct str entry)
+{
+    return scan_get(entry, "provenance").len || scan_get(entry, "inspected").len ||
+           scan_get(entry, "inspection").len;
+}

@@ -29,3 +29,13 @@ MUST_CHECK bool entry_check_and_read(const struct log_row *, struct sha256 *leaf
 
 /* The text of a JSON string without escapes, as kinds, ids, times and digests are; else empty. */
 struct str entry_unquote(struct str value);
+
+/* The text of a JSON value that is a digest, and so has no escapes. */
+static inline struct str entry_digest(struct str value)
+{
+    return value.len >= 2 ? (struct str){ value.ptr + 1, value.len - 2 } : STR_NONE;
+}
+
+/* For a `deliver` entry. Gates that did not look inside files wrote no `provenance`; later ones write that
+ * or, where it is off, `inspected`. */
+bool entry_was_inspected(struct str entry);

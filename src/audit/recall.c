@@ -21,7 +21,7 @@ bool recall_begin(struct recall *recall, struct store *store, struct arena *aren
             return false;
     } while (indexed != recall->log_size);
     recall->ancestry = (struct ancestry){ recall->loan.db, arena, .kin.arena = arena };
-    return true;
+    return mention_rows_count(recall->loan.db, MENTION_UNSEARCHED, &recall->unsearched_files, err);
 }
 
 void recall_end_p(struct recall *recall)

@@ -12,6 +12,7 @@
 struct recall {
     struct loan loan;
     int64_t log_size;
+    int64_t unsearched_files; /* delivered without an inspection, so what they bundle is unknown */
     struct ancestry ancestry;
 };
 

@@ -1,6 +1,8 @@
 #include "audit/sbom_diff.h"
 
 #include "base/map.h"
+#include "model/pep440.h"
+#include "model/semver.h"
 
 #include <stdlib.h>
 
@@ -28,17 +30,42 @@ static bool is_not_digit(char c)
     return !ascii_is_digit(c);
 }
 
-/* Numbers by their value, which suits any ecosystem well enough for pairing. */
-static int by_version(const struct sbom_item *a, const struct sbom_item *b)
+/* Numbers by their value, which suits any other ecosystem well enough for pairing. */
+static int compare_naturally(struct str a, struct str b)
 {
     int order = 0;
-    for (struct str left = a->version, right = b->version; !order && (left.len || right.len);) {
+    for (struct str left = a, right = b; !order && (left.len || right.len);) {
         order =
             str_compare_digits(str_eat_while(&left, ascii_is_digit), str_eat_while(&right, ascii_is_digit));
         if (!order)
             order = str_compare(str_eat_while(&left, is_not_digit), str_eat_while(&right, is_not_digit));
     }
-    return order ? order : str_compare(a->version, b->version);
+    return order ? order : str_compare(a, b);
+}
+
+/* In both ecosystems, what cannot be read comes first. Builds of one version are told apart. */
+static int compare_npm(struct str a, struct str b)
+{
+    struct semver left, right;
+    bool has_left = semver_parse(a, false, &left), has_right = semver_parse(b, false, &right);
+    int order = has_left && has_right ? semver_compare(&left, &right) : ORDER(has_left, has_right);
+    return order ? order : compare_naturally(a, b);
+}
+
+static int compare_pypi(struct str a, struct str b)
+{
+    struct pep440 left, right;
+    bool has_left = pep440_parse(a, &left), has_right = pep440_parse(b, &right);
+    if (has_left != has_right)
+        return ORDER(has_left, has_right);
+    return has_left ? pep440_compare(&left, &right) : compare_naturally(a, b);
+}
+
+static int by_version(const struct sbom_item *a, const struct sbom_item *b)
+{
+    return str_is(a->type, "npm")    ? compare_npm(a->version, b->version)
+           : str_is(a->type, "pypi") ? compare_pypi(a->version, b->version)
+                                     : compare_naturally(a->version, b->version);
 }
 
 static int by_all(const void *a, const void *b)

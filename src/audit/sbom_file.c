@@ -1,9 +1,11 @@
 #include "audit/sbom_file.h"
 
+#include "audit/evidence.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "model/names.h"
 #include "model/purl.h"
 
 struct reading {
@@ -81,9 +83,20 @@ static bool take_property(const struct reading *reading, struct str name, struct
 {
     if (str_is(name, "sandgate:file"))
         draft->item.file = value;
-    draft->is_bundled |= str_is(name, "sandgate:bundled-at");
+    draft->is_bundled |= str_is(name, "sandgate:bundled-at") ||
+                         (str_is(name, "cdx:npm:package:bundled") && str_is(value, "true"));
     return !str_is(name, "sandgate:original-sha256") ||
            take_hash(reading, DIGEST_SHA256, value, place, &draft->item.original_sha256);
+}
+
+/* A purl keeps the dots that an index takes for dashes. What is no name is left for the caller to refuse. */
+static bool normalize_python_name(const struct reading *reading, struct str *name)
+{
+    struct str normal;
+    if (!pypi_name_normalize(reading->arena, *name, &normal, reading->err))
+        return reading->err->kind == ERR_INVALID;
+    *name = normal;
+    return true;
 }
 
 static bool add_item(struct reading *reading, struct draft *draft)
@@ -99,6 +112,8 @@ static bool add_item(struct reading *reading, struct draft *draft)
     for (size_t i = 0; i < purl.qualifier_count; i++)
         if (!item->file.len && str_is(purl.qualifiers[i].key, "file_name"))
             item->file = purl.qualifiers[i].value;
+    if (str_is(purl.type, "pypi") && !normalize_python_name(reading, &purl.name))
+        return false;
     purl.qualifier_count = 0;
     purl.subpath = STR_NONE;
     item->type = purl.type;
@@ -157,6 +172,16 @@ static bool read_components(struct reading *reading, struct str parent, int dept
     return check_list(reading, components);
 }
 
+/* Some tools give the folder in which a package is installed. */
+static bool is_distribution_file(struct str name)
+{
+    static const char *const endings[] = { ".tgz", ".whl", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip", ".egg" };
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (str_ends(name, endings[i]))
+            return !str_contains(name, "/") && !str_contains(name, "\\");
+    return false;
+}
+
 static bool read_package(struct reading *reading, struct str package)
 {
     struct draft draft = { 0 };
@@ -170,8 +195,9 @@ static bool read_package(struct reading *reading, struct str package)
     if (!scan_is_object(package))
         return refuse(reading, package, "a package is an object");
     scan_fields(package, fields, COUNT(fields));
-    if (!scan_text(reading->arena, file, &draft.item.file, reading->err))
+    if (!scan_text(reading->arena, file, &file, reading->err))
         return false;
+    draft.item.file = is_distribution_file(file) ? file : STR_NONE;
     for (struct scan scan = scan_array(references); !draft.purl.len && scan_item(&scan, &each);)
         if (str_is(scan_get(each, "referenceType"), "\"purl\""))
             draft.purl = scan_get(each, "referenceLocator");
@@ -183,11 +209,31 @@ static bool read_package(struct reading *reading, struct str package)
            add_item(reading, &draft);
 }
 
+/* The id of the project that the document is about, as JSON. One that describes several packages has none. */
+static struct str described_root(struct str root)
+{
+    struct str found = STR_NONE, each;
+    for (struct scan scan = scan_array(scan_get(root, "documentDescribes")); scan_item(&scan, &each);) {
+        if (found.len)
+            return STR_NONE;
+        found = each;
+    }
+    for (struct scan scan = scan_array(scan_get(root, "relationships")); scan_item(&scan, &each);) {
+        if (!str_is(scan_get(each, "relationshipType"), "\"DESCRIBES\""))
+            continue;
+        struct str id = scan_get(each, "relatedSpdxElement");
+        if (found.len && !str_eq(found, id))
+            return STR_NONE;
+        found = id;
+    }
+    return found;
+}
+
 static bool read_packages(struct reading *reading, struct str root)
 {
-    struct str packages = scan_get(root, "packages"), package;
+    struct str packages = scan_get(root, "packages"), project = described_root(root), package;
     for (struct scan scan = scan_array(packages); scan_item(&scan, &package);)
-        if (!read_package(reading, package))
+        if (!(project.len && str_eq(scan_get(package, "SPDXID"), project)) && !read_package(reading, package))
             return false;
     return check_list(reading, packages);
 }
@@ -202,6 +248,32 @@ static bool is_spdx(struct str root)
     return str_starts(scan_get(root, "spdxVersion"), "\"SPDX-2.");
 }
 
+static bool is_evidence(struct str root)
+{
+    return str_is(scan_get(root, "format"), "\"" EVIDENCE_FORMAT "\"");
+}
+
+static bool find_root(const struct reading *reading, struct str *root)
+{
+    return scan_document(reading->text, root, reading->err) ||
+           refuse(reading, str_skip(reading->text, scan_fault_offset(reading->text)),
+                  "this is not valid JSON; an SBOM is read as CycloneDX or SPDX 2 in JSON");
+}
+
+/* Goes on in the document that the evidence holds as text. */
+static bool enter_evidence(struct reading *reading, struct str *root)
+{
+    struct str name, text;
+    if (!arena_printf(reading->arena, &name, reading->err, "the SBOM in %s", reading->name) ||
+        !text_of(reading, *root, "sbom", &text))
+        return false;
+    if (!text.len)
+        return refuse(reading, *root, "this evidence holds no SBOM");
+    reading->name = name.ptr;
+    reading->text = text;
+    return find_root(reading, root);
+}
+
 bool sbom_file_parse(struct arena *arena, const char *name, struct str bytes, sbom_item_list *out,
                      struct err *err)
 {
@@ -209,9 +281,8 @@ bool sbom_file_parse(struct arena *arena, const char *name, struct str bytes, sb
     struct str root;
     if (!text_from_file(arena, bytes, &reading.text, err))
         return err_wrap(err, "%s", name);
-    if (!scan_document(reading.text, &root, err))
-        return refuse(&reading, str_skip(reading.text, scan_fault_offset(reading.text)),
-                      "this is not valid JSON; an SBOM is read as CycloneDX or SPDX 2 in JSON");
+    if (!find_root(&reading, &root) || (is_evidence(root) && !enter_evidence(&reading, &root)))
+        return false;
     bool ok = is_cyclonedx(root) ? read_components(&reading, root, 0)
               : is_spdx(root)    ? read_packages(&reading, root)
                                  : refuse(&reading, root, "this is neither CycloneDX nor SPDX 2");
@@ -230,6 +301,6 @@ bool sbom_file_detect(struct arena *arena, struct str bytes, bool *is_sbom, stru
 {
     struct str text, root;
     bool is_json = text_from_file(arena, bytes, &text, err) && scan_document(text, &root, err);
-    *is_sbom = is_json && (is_cyclonedx(root) || is_spdx(root));
+    *is_sbom = is_json && (is_cyclonedx(root) || is_spdx(root) || is_evidence(root));
     return is_json || err->kind != ERR_SYSTEM;
 }

@@ -1,4 +1,5 @@
-/* The packages that an SBOM lists: CycloneDX or SPDX in JSON, ours or any other with purls. */
+/* The packages that an SBOM lists: CycloneDX or SPDX in JSON, ours or any other with purls. Of an evidence
+ * file, the SBOM in it is read, unverified. */
 #pragma once
 
 #include "base/arena.h"
@@ -17,11 +18,11 @@ struct sbom_item {
 
 typedef LIST(struct sbom_item) sbom_item_list;
 
-/* In the document's order. Left out are what has no purl, and what one of ours
- * marks as bundled in another file. Bad input is ERR_INVALID, as "NAME:LINE: cause". */
+/* In the document's order. Left out are what has no purl, the project that it describes, and what it marks as
+ * bundled in another file. Bad input is ERR_INVALID, as "NAME:LINE: cause". */
 MUST_CHECK bool sbom_file_parse(struct arena *, const char *name, struct str bytes, sbom_item_list *out,
                                 struct err *);
 MUST_CHECK bool sbom_file_read(struct arena *, const char *path, sbom_item_list *out, struct err *);
 
-/* Whether the bytes are JSON that calls itself CycloneDX or SPDX. Only a lack of memory fails. */
+/* Whether the bytes are JSON that calls itself CycloneDX, SPDX or evidence. Only a lack of memory fails. */
 MUST_CHECK bool sbom_file_detect(struct arena *, struct str bytes, bool *is_sbom, struct err *);

@@ -67,7 +67,7 @@ static void add_row(struct buf *out, const struct str cells[], size_t count, boo
 {
     for (size_t i = 0; i < count; i++) {
         buf_adds(out, i ? "," : "");
-        add_cell(out, cells[i], needs_guard(str_trim(cells[i])));
+        add_cell(out, cells[i], needs_guard(utf8_skip_spaces(str_trim(cells[i]))));
     }
     buf_adds(out, "\r\n");
 }

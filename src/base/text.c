@@ -49,6 +49,27 @@ struct str utf8_head(struct str text, size_t limit)
     return str_head(text, limit);
 }
 
+static bool is_space(uint32_t code_point)
+{
+    static const uint32_t ranges[][2] = {
+        { 0x09, 0x0d },     { 0x1c, 0x20 },     { 0x85, 0x85 },     { 0xa0, 0xa0 },
+        { 0x1680, 0x1680 }, { 0x180e, 0x180e }, { 0x2000, 0x200d }, { 0x2028, 0x2029 },
+        { 0x202f, 0x202f }, { 0x205f, 0x2060 }, { 0x3000, 0x3000 }, { 0xfeff, 0xfeff },
+    };
+    for (size_t i = 0; i < COUNT(ranges) && code_point >= ranges[i][0]; i++)
+        if (code_point <= ranges[i][1])
+            return true;
+    return false;
+}
+
+struct str utf8_skip_spaces(struct str text)
+{
+    uint32_t code_point;
+    for (struct str rest = text; rest.len && utf8_next(&rest, &code_point) && is_space(code_point);)
+        text = rest;
+    return text;
+}
+
 void buf_add_utf8(struct buf *buf, uint32_t code_point)
 {
     static const unsigned char lead[] = { 0x00, 0xc0, 0xe0, 0xf0 };

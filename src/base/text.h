@@ -10,6 +10,8 @@ bool utf8_next(struct str *rest, uint32_t *code_point);
 bool utf8_is_valid(struct str);
 /* At most `limit` bytes, cut between characters. */
 struct str utf8_head(struct str, size_t limit);
+/* Without the spaces at its start: all of Unicode's, with separators and those of no width. */
+struct str utf8_skip_spaces(struct str);
 void buf_add_utf8(struct buf *, uint32_t code_point);
 
 /* Outside text for a terminal: controls, direction overrides and broken bytes become visible escapes. */

@@ -2,6 +2,7 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/horizon_options.h"
 #include "cli/line_input.h"
 #include "cli/station.h"
 #include "cli/terminal.h"
@@ -9,6 +10,7 @@
 #include "gate/project_files.h"
 #include "gate/warm.h"
 #include "store/cache_survey.h"
+#include "store/records.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,6 +55,13 @@ static bool is_broken_sbom(struct str bytes)
            !scan_document(bytes, &root, &(struct err){ 0 });
 }
 
+static bool add_sbom_formats(struct err *err)
+{
+    struct err cause = *err;
+    return str_contains(str_from(cause.text), PROJECT_FORMATS_LEAD) &&
+           err_set(err, cause.kind, "%s, CycloneDX and SPDX", cause.text);
+}
+
 /* A pipe can be read only once, and a file on disk may include others. */
 static bool read_file(struct arena *arena, const char *path, struct warm_plan *plan, struct err *err)
 {
@@ -66,9 +75,10 @@ static bool read_file(struct arena *arena, const char *path, struct warm_plan *p
         return false;
     if (is_sbom || is_broken_sbom(bytes))
         return read_sbom(arena, name, bytes, plan, err);
-    return name == path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-               ? project_file_read(arena, path, &plan->project, err)
-               : project_file_parse(arena, name, bytes, &plan->project, err);
+    bool ok = name == path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                  ? project_file_read(arena, path, &plan->project, err)
+                  : project_file_parse(arena, name, bytes, &plan->project, err);
+    return ok || add_sbom_formats(err);
 }
 
 /* No SPEC lacks a colon, though a file's name may have one. */
@@ -84,8 +94,14 @@ static bool read_operand(struct arena *arena, const char *operand, struct warm_p
 static bool read_plan(struct invocation *invocation, struct warm_plan *plan, struct err *err)
 {
     struct arena *arena = invocation->arena;
-    const char *value;
-    if (!invocation->operand && !invocation_option(invocation, "file"))
+    const char *value, *replay = invocation_option(invocation, "replay");
+    bool has_input = invocation->operand || invocation_option(invocation, "file");
+    if (replay && has_input)
+        return err_set(err, ERR_INVALID,
+                       "a replay offers only the files of its SBOM, so give no other input");
+    if (replay && !read_file(arena, replay, plan, err))
+        return false;
+    if (!replay && !has_input)
         return err_set(err, ERR_INVALID,
                        "give an SBOM, a lockfile, a manifest, or a SPEC such as npm:express");
     for (size_t i = 0; i < invocation->operands.count; i++)
@@ -100,6 +116,18 @@ static bool read_plan(struct invocation *invocation, struct warm_plan *plan, str
     for (size_t i = 0; i < plan->project.notes.count; i++)
         terminal_sayf(TONE_WARNING, "note", STR_FMT, STR_ARG(plan->project.notes.items[i]));
     return true;
+}
+
+/* A mandate finds a replay's files in the store. */
+static bool keep_replay(struct store *store, struct arena *arena, struct str text, struct warm_plan *plan,
+                        struct err *err)
+{
+    if (!text.len)
+        return true;
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct sha256 digest;
+    return loan.db && records_put(loan.db, text, &digest, err) &&
+           arena_copy(arena, str_from(sha256_hex(&digest).text), &plan->replay, err);
 }
 
 static const char *const state_words[] = {
@@ -216,7 +244,10 @@ static bool warm(struct invocation *invocation, struct err *err)
     struct warm_plan plan = { 0 };
     struct report report = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
-    if (!read_plan(invocation, &plan, err) || !station_open_to_check(&station, invocation, err) ||
+    struct sandbox_spec replaying = { 0 };
+    if (!horizon_options_read(invocation, &replaying, err) || !read_plan(invocation, &plan, err) ||
+        !station_open_to_check(&station, invocation, err) ||
+        !keep_replay(station.folder.store, invocation->arena, replaying.replay, &plan, err) ||
         !fetch_all(station.gate, invocation->arena, &plan, &report, err))
         return false;
     sum_up(&report);
@@ -245,6 +276,9 @@ const struct command cache_warm_commands[] = {
                                .value = "FILE",
                                .help = "an SBOM, a manifest or a lockfile; \"-\" is standard input; may be "
                                        "repeated" },
+                             { .name = "replay",
+                               .value = "SBOM",
+                               .help = "warm its files by the rules of a sandbox that replays it" },
                              { .name = "platform",
                                .value = "GLOB",
                                .help = "only pure wheels and those with this tag, or else the sdist; may be "

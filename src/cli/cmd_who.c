@@ -1,37 +1,22 @@
-#include "base/emit.h"
-#include "base/scan.h"
 #include "cli/entry_input.h"
 #include "cli/folder.h"
 #include "cli/period.h"
-#include "cli/sandbox_options.h"
+#include "cli/sandbox_filter.h"
 #include "cli/ticker.h"
 #include "cli/who_output.h"
 
 struct search {
     struct period period;
-    struct sandbox_change wanted;
+    struct sandbox_filter filter;
     const struct culprit *culprit;
     struct who_output output;
 };
 
-static bool has_label(struct str labels, const struct label *wanted)
-{
-    struct buf value = BUF_ON_STACK(8 * KIB);
-    struct scan_member label;
-    emit_str(&value, NULL, wanted->value);
-    for (struct scan scan = scan_object(labels); scan_member(&scan, &label);)
-        if (str_eq(label.name, wanted->key))
-            return str_eq(label.value, buf_text(&value));
-    return false;
-}
-
 static bool wants(void *context, const struct reception *reception)
 {
     const struct search *search = context;
-    for (size_t i = 0; i < search->wanted.labels.count; i++)
-        if (!has_label(reception->sandbox.labels, &search->wanted.labels.items[i]))
-            return false;
-    return reception->time_ms >= search->period.since_ms && reception->time_ms <= search->period.until_ms;
+    return sandbox_filter_passes(&search->filter, &reception->sandbox) &&
+           reception->time_ms >= search->period.since_ms && reception->time_ms <= search->period.until_ms;
 }
 
 static bool visit(void *context, const struct reception *reception, struct err *err)
@@ -66,7 +51,8 @@ static bool begin(struct recall *recall, struct store *store, struct arena *aren
 
 static bool read_options(struct invocation *invocation, struct search *search, struct err *err)
 {
-    bool is_csv = invocation_option(invocation, "csv");
+    bool is_csv = invocation_option(invocation, "csv") ||
+                  str_is(str_from(invocation_option(invocation, "format")), "csv");
     if (is_csv && invocation->json)
         return err_set(err, ERR_INVALID, "give --csv or --json, not both");
     search->output = (struct who_output){
@@ -76,12 +62,12 @@ static bool read_options(struct invocation *invocation, struct search *search, s
                                    : &who_text,
         .skips_parents = invocation_option(invocation, "no-parents"),
         .is_filtered = invocation_option(invocation, "since") || invocation_option(invocation, "until") ||
-                       invocation_option(invocation, "label"),
+                       invocation_option(invocation, "label") || invocation_option(invocation, "owner"),
         .now_ms = clock_now(&system_clock),
         .sandboxes.arena = invocation->arena,
     };
     return period_read(invocation, &search->period, err) &&
-           sandbox_options_read(invocation, &search->wanted, err);
+           sandbox_filter_read(invocation, &search->filter, err);
 }
 
 /* A mistyped --data must not pass for "nobody", so no folder is made. */
@@ -101,6 +87,7 @@ static bool who(struct invocation *invocation, struct err *err)
 
     struct reception_visitor visitor = { wants, visit, &search, search.output.skips_parents };
     search.output.log_size = recall.log_size;
+    search.output.unsearched_files = recall.unsearched_files;
     who_output_begin(&search.output);
     for (size_t i = 0; i < culprits.count; i++) {
         search.culprit = culprits.items[i];
@@ -133,9 +120,11 @@ const struct command who_commands[] = {
               .help = "only first deliveries from then on; 7d is a week ago" },
             { .name = "until", .value = "TIME", .help = "only first deliveries up to then" },
             { .name = "label",
-              .value = "KEY=VALUE",
+              .value = "KEY[=VALUE]",
               .help = "only sandboxes with this label; may be repeated" },
-            { .name = "csv", .help = "print the result for a spreadsheet" },
+            { .name = "owner", .value = "OWNER", .help = "only sandboxes of this owner" },
+            { .name = "format", .value = "text|csv", .help = "csv is for a spreadsheet" },
+            { .name = "csv", .help = "the same as --format csv" },
             { .name = "no-parents", .help = "do not look for what depends on it, which is quicker" }) },
         .run = who,
     },

@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/emit.h"
 #include "base/fs.h"
-#include "base/scan.h"
 #include "cli/folder.h"
 #include "cli/period.h"
+#include "cli/sandbox_filter.h"
 #include "cli/sbom_commands.h"
 #include "cli/terminal.h"
 
@@ -18,8 +18,7 @@
 
 struct selection {
     struct period period;
-    const char *owner;
-    str_list labels; /* "KEY=VALUE", or "KEY" for any value */
+    struct sandbox_filter filter;
 };
 
 struct export
@@ -34,31 +33,14 @@ struct export
 
 static bool read_selection(const struct invocation *invocation, struct selection *out, struct err *err)
 {
-    *out = (struct selection){ .owner = invocation_option(invocation, "owner") };
-    const char *label;
-    for (size_t at = 0; (label = invocation_next(invocation, "label", &at));)
-        if (!LIST_PUSH(invocation->arena, &out->labels, str_from(label), err))
-            return false;
-    return period_read(invocation, &out->period, err);
+    return sandbox_filter_read(invocation, &out->filter, err) && period_read(invocation, &out->period, err);
 }
 
-static bool is_selected(struct arena *arena, const struct selection *selection, const struct sandbox *sandbox,
-                        bool *out, struct err *err)
+static bool is_selected(const struct selection *selection, const struct sandbox *sandbox)
 {
     int64_t end_ms = MIN(sandbox->expires_ms, sandbox->closed_ms ? sandbox->closed_ms : TIME_NEVER);
-    *out = sandbox->created_ms <= selection->period.until_ms && end_ms >= selection->period.since_ms &&
-           (!selection->owner || str_is(sandbox->owner, selection->owner));
-    for (size_t i = 0; *out && i < selection->labels.count; i++) {
-        struct str key = selection->labels.items[i], wanted, value;
-        bool has_value = str_cut(key, '=', &key, &wanted);
-        if (!arena_copy(arena, key, &key, err))
-            return false;
-        struct str json = scan_get(sandbox->labels, key.ptr);
-        if (!scan_text(arena, json, &value, err))
-            return false;
-        *out = json.len && (!has_value || str_eq(value, wanted));
-    }
-    return true;
+    return sandbox->created_ms <= selection->period.until_ms && end_ms >= selection->period.since_ms &&
+           sandbox_filter_passes(&selection->filter, sandbox);
 }
 
 static bool list_sandboxes(struct store *store, struct arena *arena, sandbox_list *out, struct err *err)
@@ -113,12 +95,9 @@ static bool export_selected(struct export *export, struct arena *arena, const st
     sandbox_list all;
     if (!list_sandboxes(export->store, arena, &all, err))
         return false;
-    for (size_t i = 0; i < all.count; i++) {
-        bool selected;
-        if (!is_selected(arena, selection, &all.items[i], &selected, err) ||
-            (selected && !export_sandbox(export, all.items[i].id, err)))
+    for (size_t i = 0; i < all.count; i++)
+        if (is_selected(selection, &all.items[i]) && !export_sandbox(export, all.items[i].id, err))
             return false;
-    }
     return true;
 }
 

@@ -13,6 +13,7 @@
 #define FLUSH_AT (64 * KIB)
 #define PARENTS_SHOWN_MAX 5
 #define CELL_MAX (256 * MIB)
+#define NO_PARENT "no known parent"
 
 struct who_format {
     void (*begin)(struct buf *);
@@ -74,7 +75,7 @@ static void add_origin(struct buf *out, const struct reception *reception)
 {
     buf_adds(out, reception->bundled_at.len  ? "    bundled in "
                   : reception->parents.count ? "    through "
-                                             : "    direct");
+                                             : "    " NO_PARENT);
     add_joined(out, &reception->parents, PARENTS_SHOWN_MAX, ", ");
     buf_adds(out, reception->bundled_at.len ? " at " : "");
     buf_add_printable(out, reception->bundled_at);
@@ -162,6 +163,8 @@ static void end_json(struct buf *out, const struct who_output *output)
     emit_int(out, "count", (int64_t)output->sandboxes.count);
     emit_int(out, "open", output->open_sandboxes);
     emit_int(out, "log_size", output->log_size);
+    if (output->unsearched_files)
+        emit_int(out, "unsearched_files", output->unsearched_files);
     emit_object_end(out);
     buf_addc(out, '\n');
 }
@@ -188,7 +191,7 @@ static void add_csv(struct buf *out, const struct who_output *output, const stru
     add_labels(&labels, reception->sandbox.labels, "");
     add_joined(&advisories, &culprit->advisories, SIZE_MAX, " ");
     add_joined(&parents, &reception->parents, SIZE_MAX, " ");
-    buf_adds(&parents, parents.len || output->skips_parents ? "" : "direct");
+    buf_adds(&parents, parents.len || output->skips_parents ? "" : NO_PARENT);
     add_joined(&path, &reception->path, SIZE_MAX, " > ");
     buf_add_int(&index, reception->index);
     struct time_text time = time_text(reception->time_ms);
@@ -251,4 +254,9 @@ bool who_output_add(struct who_output *output, const struct culprit *culprit,
 void who_output_end(struct who_output *output)
 {
     output->format->end(&output->invocation->out, output);
+    if (output->unsearched_files)
+        terminal_sayf(TONE_WARNING, "note",
+                      "an earlier release delivered %" PRId64
+                      " file%s that it never searched for bundled copies",
+                      output->unsearched_files, output->unsearched_files == 1 ? "" : "s");
 }

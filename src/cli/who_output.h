@@ -8,7 +8,7 @@ struct who_output {
     struct invocation *invocation;
     const struct who_format *format;
     bool skips_parents, is_filtered;
-    int64_t now_ms, log_size;
+    int64_t now_ms, log_size, unsearched_files;
 
     const struct culprit *culprit; /* of the last line */
     int64_t lines, releases, open_sandboxes;

@@ -55,7 +55,7 @@ static bool unknown_format(const struct project_source *source, struct err *err)
     const struct project_format *format;
     for (size_t i = 0; (format = format_at(i)); i++)
         buf_addf(&names, "%s%s", i ? ", " : "", format->name);
-    return err_set(err, ERR_INVALID, "%s: %s; the known formats are %s", source->path,
+    return err_set(err, ERR_INVALID, "%s: %s; " PROJECT_FORMATS_LEAD "%s", source->path,
                    str_trim(source->text).len ? "the format is unknown" : "it is empty", names.ptr);
 }
 

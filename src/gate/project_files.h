@@ -5,6 +5,9 @@
 
 #include "model/project_file.h"
 
+/* The error for an unknown format ends in this and a list, to which a caller that reads more may add. */
+#define PROJECT_FORMATS_LEAD "the known formats are "
+
 /* "-" is standard input. The files that it includes are read too. */
 MUST_CHECK bool project_file_read(struct arena *, const char *path, struct project_file *out, struct err *);
 /* For bytes from someone who must not reach our files: it opens none, whatever the name or the text says. */

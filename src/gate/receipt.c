@@ -66,6 +66,8 @@ bool receipt_emit(struct buf *json, const struct finding *finding, const struct 
     if (facts_want_provenance(facts, profile))
         provenance_emit_outcome(json, facts->provenance ? facts->provenance : &(struct provenance){ 0 },
                                 facts->file->is_signed);
+    else
+        emit_bool(json, "inspected", true); /* see entry_was_inspected */
     emit_remarks(json, facts, profile, &finding->verdict);
     return true;
 }

@@ -60,7 +60,8 @@ static struct warm_target *add_target(struct round *round, const struct ecosyste
     struct warm_target *target = ARENA_NEW(round->arena, struct warm_target, 1, err);
     if (!target || !LIST_PUSH(round->arena, &round->targets, target, err))
         return NULL;
-    *target = (struct warm_target){ ecosystem, *release, &round->plan->platforms, false };
+    *target =
+        (struct warm_target){ ecosystem, *release, &round->plan->platforms, round->plan->replay, false };
     return target;
 }
 

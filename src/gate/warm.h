@@ -10,6 +10,7 @@ struct warm_plan {
     struct project_file project; /* with all that it depends on */
     sbom_item_list items;        /* these alone; each has a version, and is of an ecosystem that we have */
     str_list platforms;          /* globs for the tags of wheels; none means all */
+    struct str replay;           /* the digest of a stored replay, by whose rules to judge; or empty */
 };
 
 enum warm_state {

@@ -178,7 +178,9 @@ static bool warm_files(struct warming *warming, struct err *err)
 bool warm_release(struct gate *gate, struct arena *arena, const struct warm_target *target,
                   struct warm_result *out, struct err *err)
 {
-    AUTO(mandate_release) struct mandate *mandate = regime_mandate(gate->regime, STR_NONE, err);
+    AUTO(mandate_release)
+    struct mandate *mandate =
+        regime_mandate_for(gate->regime, (struct charter){ .replay = target->replay }, err);
     AUTO(expedition_free) struct expedition *expedition = mandate ? expedition_new(gate, mandate, err) : NULL;
     struct warming warming = { gate, arena, target, out, expedition, NULL, monotonic_ms() + DAY_MS };
     return expedition &&

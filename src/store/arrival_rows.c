@@ -99,7 +99,7 @@ struct rows mention_rows_select_all(struct db *db)
 {
     return db_query(db,
                     "SELECT kind, target, detail, debut, position, package, file FROM mentions"
-                    " WHERE kind IN (0, 1, 2) AND typeof(target) = 'text' AND typeof(package) = 'text'"
+                    " WHERE kind IN (0, 1, 2, 3) AND typeof(target) = 'text' AND typeof(package) = 'text'"
                     " AND typeof(file) = 'integer'",
                     NULL);
 }
@@ -126,4 +126,12 @@ bool mention_rows_next(struct rows *rows, struct mention_row *out)
         .file = rows_int(rows, 6),
     };
     return true;
+}
+
+bool mention_rows_count(struct db *db, enum mention_kind kind, int64_t *out, struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows = db_query(db, "SELECT COUNT(*) FROM mentions WHERE kind = ?1", DB_ARGS(INT_ARG(kind)));
+    *out = rows_next(&rows) ? rows_int(&rows, 0) : 0;
+    return rows_ok(&rows, err);
 }

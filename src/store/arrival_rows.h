@@ -15,6 +15,7 @@ enum mention_kind {
     MENTION_DEPENDENCY,
     MENTION_BUNDLED,
     MENTION_CONDITIONAL, /* a dependency with a marker */
+    MENTION_UNSEARCHED,  /* whatever a file that was not inspected may bundle; the target is its own purl */
 };
 
 /* Another package, as the records of a delivered file name it. */
@@ -54,3 +55,4 @@ struct rows mention_rows_select_all(struct db *);
 /* Each different one once, without `debut` and `position`. */
 struct rows mention_rows_select(struct db *, enum mention_kind, struct str target);
 bool mention_rows_next(struct rows *, struct mention_row *out);
+MUST_CHECK bool mention_rows_count(struct db *, enum mention_kind, int64_t *out, struct err *);

@@ -93,3 +93,42 @@ def test_it_reports_refusals_faults_and_a_cache_that_is_too_small(registry, gate
     assert "failed  broken-1.0.0.tgz: " in gate.cli("cache", "warm", "npm:broken", expect=3).stdout
     gate.configure(cache_max_size="8KiB")
     assert "cache_max_size is 8" in gate.cli("cache", "warm", "npm:tiny-pad").stderr
+
+
+def test_a_replay_is_warmed_by_its_own_rules_from_evidence(registry, gate, machine):
+    registry.npm("tiny-pad")
+    gate.download("npm", "tiny-pad")
+    gate.sandbox.close()
+    evidence = machine.root / "evidence.json"
+    gate.cli("sbom", "story", "--evidence", evidence)
+    gate.stop()
+    shutil.rmtree(gate.data)
+    gate.use_profile(deny_licenses=["MIT"])
+    warm(gate, evidence, expect=1)
+    assert files(warm(gate, "--replay", evidence)["cached"]) == ["tiny-pad-1.0.0.tgz"]
+    gate.cli("cache", "warm", "--replay", evidence, "npm:other", expect=2)
+
+    gate.configure(offline=True)
+    sandbox = gate.create_sandbox("--replay", evidence, "--as-of", "1d")
+    gate.cli("log", "verify")
+    assert sandbox.download("npm", "tiny-pad").status == 200
+    said = {each["name"] for each in sandbox.sbom()["metadata"]["component"]["properties"]}
+    assert {"sandgate:replay", "sandgate:as-of"} <= said
+
+
+def test_the_sboms_of_npm_are_warmed_without_their_project_or_bundles(registry, gate, unguarded_npm):
+    registry.npm("tiny-pad")
+    unguarded_npm("install", "tiny-pad")
+    spdx = gate.machine.write("npm.json", unguarded_npm("sbom", "--sbom-format", "spdx").stdout)
+    assert files(warm(gate, spdx)["cached"]) == ["tiny-pad-1.0.0.tgz"]
+    assert gate.create_sandbox("--replay", spdx).download("npm", "tiny-pad").status == 200
+
+    registry.npm("crate", bundled={"inner": {}})
+    unguarded_npm("install", "crate")
+    cyclonedx = gate.machine.write("npm.json", unguarded_npm("sbom", "--sbom-format", "cyclonedx").stdout)
+    assert files(warm(gate, cyclonedx)["cached"]) == ["crate-1.0.0.tgz", "tiny-pad-1.0.0.tgz"]
+
+
+def test_an_unknown_format_is_told_of_sboms_too(gate, machine):
+    path = machine.write("odd.json", '{"odd": 1}')
+    assert "CycloneDX and SPDX" in gate.cli("cache", "warm", path, expect=2).stderr

@@ -72,11 +72,11 @@ def test_who_says_when_and_through_which_parent(gate):
     assert (stowed["file"], stowed["bundled_at"]) == ("crate-1.0.0.tgz", "node_modules/tiny-pad")
     text = gate.cli("who", "npm:tiny-pad").stdout
     assert "  deep (closed; owner =ci; team=web) got tiny-pad-1.0.0.tgz at " in text
-    assert text.endswith("    direct\n3 sandboxes received 2 releases; 2 still open\n")
+    assert text.endswith("    no known parent\n3 sandboxes received 2 releases; 2 still open\n")
     rows = list(csv.DictReader(io.StringIO(gate.cli("who", "npm:tiny-pad", "--csv").stdout)))
     assert [(row["owner"], row["parents"]) for row in rows[::2]] == [
         ("'=ci", *deep["parents"]),
-        ("", "direct"),
+        ("", "no known parent"),
     ]
     assert "parents" not in who(gate, "npm:tiny-pad", "--no-parents")[0]
 
@@ -176,3 +176,32 @@ def test_an_answer_that_is_written_in_pieces_is_one_json_document(registry, gate
     for version in versions:
         sandbox.download("npm", "tiny-pad", version)
     assert len(gate.json("who", "npm:tiny-pad")["deliveries"]) == len(versions)
+
+
+def test_bundled_copies_are_found_whatever_their_manifests_say(registry, gate):
+    odd = {"short": {"version": "1.0"}, "tagged": {"version": "latest"}, "misnamed": {"name": "Not A Name"}}
+    registry.npm("tiny-pad")
+    registry.npm("crate", bundled={**odd, "tiny-pad": {}})
+    sandbox = gate.create_sandbox("one", "--owner", "ci", "--label", "job=nightly")
+    for name in ("tiny-pad", "crate"):
+        assert sandbox.download("npm", name).status == 200
+    assert len(gate.json("who", *(f"npm:{name}@<2" for name in odd))["deliveries"]) == len(odd)
+
+    sheet = gate.cli("who", "npm:tiny-pad", "--format", "csv", "--owner", "ci", "--label", "job").stdout
+    parents = [row["parents"] for row in csv.DictReader(io.StringIO(sheet))]
+    assert parents == ["no known parent", "pkg:npm/crate@1.0.0"]
+    for option in ("--owner", "--label"):
+        assert gate.json("who", "npm:tiny-pad", option, "other")["count"] == 0
+    gate.cli("who", "npm:tiny-pad", "--format", "spdx", expect=2)
+
+    learn(gate, WORM)
+    alert = gate.cli("log", "show", "--kind", "alert").stdout
+    assert "advisory=MAL-2026-1" in alert
+    assert "count=1" in alert
+
+
+def test_files_count_as_searched_where_provenance_is_off(registry, gate):
+    registry.npm("tiny-pad")
+    gate.use_profile(provenance="off")
+    assert gate.download("npm", "tiny-pad").status == 200
+    assert "unsearched_files" not in gate.json("who", "npm:tiny-pad")

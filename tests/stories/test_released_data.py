@@ -21,6 +21,11 @@ def test_a_sealed_sbom_verifies_and_comes_back_byte_for_byte(gate):
     files = [package for package in spdx["packages"] if "checksums" in package]
     assert len(files) == len(json.loads((RELEASED / "sbom.json").read_text())["components"])
     assert {package["sourceInfo"] for package in files} == {"NOASSERTION"}
+    for package in files:
+        said = {annotation["comment"] for annotation in package["annotations"]}
+        assert {"sandgate:unknown=install-code", "sandgate:unknown=bundled"} <= said
+    assert "2 files that it never searched for bundled copies" in gate.cli("who", "npm:other").stderr
+    assert gate.json("who", "npm:other")["unsearched_files"] == 2
 
     evidence = gate.machine.root / "evidence.json"
     gate.cli("sbom", "story", "--evidence", evidence)

@@ -68,3 +68,25 @@ def test_diff_tells_what_changed_between_sandboxes_whatever_they_are_called(regi
 
 def test_run_takes_the_format_from_the_name(gate):
     assert gate.run("true", sbom="out.spdx.json").sbom["spdxVersion"] == "SPDX-2.3"
+
+
+def test_diff_reads_names_and_versions_as_their_ecosystems_do(gate, machine):
+    def document(name, *purls):
+        components = [{"purl": f"pkg:{purl}"} for purl in purls]
+        return machine.write(name, json.dumps({"bomFormat": "CycloneDX", "components": components}))
+
+    left = document("a.json", "pypi/zope.interface@1.0", "pypi/py-pad@1.0")
+    right = document("b.json", "pypi/zope-interface@1.0", "pypi/py-pad@1.0.0")
+    gate.cli("sbom", "diff", left, right, "--exit-code")
+    left = document("a.json", "npm/pad@1.0.0", "npm/pad@1.0.0-rc.1")
+    [change] = gate.json("sbom", "diff", left, document("b.json", "npm/pad@2.0.0"))["changed"]
+    assert change["from"]["version"] == "1.0.0-rc.1"
+
+
+def test_blank_text_is_absent(registry, gate):
+    bundled = {"inner": {"version": " "}, "other": {"name": "\u2028"}}
+    registry.npm("crate", bundled=bundled)
+    assert gate.download("npm", "crate").status == 200
+    packages = json.loads(gate.cli("sbom", "story", "--format", "spdx").stdout)["packages"]
+    assert len(packages) == 4
+    assert all(each["versionInfo"].strip() and each["name"].strip() for each in packages)

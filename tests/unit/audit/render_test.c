@@ -64,10 +64,10 @@ TEST(a_renderer_gives_the_same_bytes_for_ever)
         const char *sha256;
     } cases[] = {
         { 1, SBOM_CYCLONEDX, "59fdda77b726b866cac60f241aa4af9362bba622d3f7dfb1632b1193b8a05490" },
-        { 1, SBOM_SPDX, "d2dc79350a9104d6ee6bc4fa7ad24b4ed1f3d781d1942537790777060037bed6" },
-        { 2, SBOM_CYCLONEDX, "dd43f6022e149c13f4273ecdbe1697a9021597892aede1549c93775528eba61b" },
-        { 2, SBOM_SPDX, "d2dc79350a9104d6ee6bc4fa7ad24b4ed1f3d781d1942537790777060037bed6" },
-        { 2, SBOM_CSV, "93e16024d1cb1b4a816e644a6eeb84b6649a81eb36bed9afd661eed2845ef46c" },
+        { 1, SBOM_SPDX, "d27fb730d78c93141abe6fbc8e35869cfa31fb1b3bfdc77951af9a704f9e609a" },
+        { 2, SBOM_CYCLONEDX, "79fb303908e9e5539648d96e1abd3bf0c7e4fd506af27969b334e1b1817676c7" },
+        { 2, SBOM_SPDX, "d27fb730d78c93141abe6fbc8e35869cfa31fb1b3bfdc77951af9a704f9e609a" },
+        { 2, SBOM_CSV, "42a8ef8673d458229f2ce414c98466fccc76d0c3103de748fe6ea5ff6d8f53ea" },
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_string_equal(digest_of_text(rendered(rich(), cases[i].format, cases[i].renderer)),
@@ -169,7 +169,7 @@ TEST(past_its_limit_an_inventory_drops_only_what_is_large)
     struct str sheet = rendered(feed, SBOM_CSV, 2), titles, large;
     assert_true(str_next(&sheet, '\n', &titles) && str_next(&sheet, '\n', &large));
     assert_contains(large, ",MIT,");
-    assert_contains(large, "install-code; author; source; published; provenance; dependencies");
+    assert_contains(large, "install-code; bundled; author; source; published; provenance; dependencies");
     assert_contains(sheet, ",complete,");
     assert_contains(sheet, "install in 000");
 }

@@ -11,9 +11,9 @@ static struct str text_row(const char *cell)
 
 TEST(what_a_spreadsheet_would_change_gets_an_apostrophe)
 {
-    static const char *const cases[] = { "=1+1", " +1",   "-x",    "@acme/ui", "\uff1d1",
-                                         "1.10", "007",   "12e34", "50%",      "2026-01-02",
-                                         "1/2",  "dec-1", "5 pm",  "True",     "'quoted" };
+    static const char *const cases[] = { "=1+1", " +1",   "-x",      "@acme/ui",   "\uff1d1",  "1.10",
+                                         "007",  "12e34", "50%",     "2026-01-02", "1/2",      "dec-1",
+                                         "5 pm", "True",  "'quoted", "\u00a0=1",   "\u3000 @x" };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_str(text_row(cases[i]), test_format("\"'%s\"\r\n", cases[i]));
 }
