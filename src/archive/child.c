@@ -143,7 +143,7 @@ static bool relay_part(struct child *child, const struct child_call *call, size_
 {
     AUTO(arena_free) struct arena *arena = arena_new(2 * CHILD_ANSWER_MAX, err);
     struct str part;
-    if (!arena || !receive_body(arena, child, size, call->limit, &part, err) ||
+    if (!arena || !receive_body(arena, child, size, call->listener.part_limit, &part, err) ||
         !call->listener.hear(call->listener.context, part, err))
         return false;
     child->deadline_ms = monotonic_ms() + call->timeout_ms;

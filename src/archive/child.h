@@ -25,6 +25,7 @@ struct child_task {
 struct child_listener {
     MUST_CHECK bool (*hear)(void *context, struct str part, struct err *);
     void *context;
+    size_t part_limit;
 };
 
 struct child_call {
@@ -33,7 +34,7 @@ struct child_call {
     const char *argument;
     size_t limit; /* of the answer; never more than CHILD_ANSWER_MAX comes back */
     int64_t timeout_ms;
-    struct child_listener listener; /* optional; the limit and the timeout then hold for each part */
+    struct child_listener listener; /* optional; the timeout then holds for each part */
 };
 
 /* The parent's side, for any number of threads at once. A task's ERR_INVALID and ERR_TOO_BIG keep their kind;

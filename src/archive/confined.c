@@ -39,9 +39,9 @@ static bool hear_file(void *context, struct str part, struct err *err)
 bool confined_stream_zip(struct arena *arena, int archive_fd, const char *suffix, size_t limit,
                          struct archive_visitor visitor, struct err *err)
 {
+    size_t part_limit = ZIP_STREAM_PATH_ROOM + limit;
     struct child_call call = {
-        &zip_stream_task,        archive_fd, suffix, ZIP_STREAM_PATH_ROOM + limit, TIMEOUT_MS,
-        { hear_file, &visitor },
+        &zip_stream_task, archive_fd, suffix, part_limit, TIMEOUT_MS, { hear_file, &visitor, part_limit },
     };
     struct str answer;
     return child_run(arena, &call, &answer, err);

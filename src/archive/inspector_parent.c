@@ -63,7 +63,7 @@ bool confined_inspect(struct arena *arena, const struct child_task *task, int ar
         argument,
         INSPECTION_TEXT_MAX,
         child_timeout_ms(archive_fd),
-        { hear_script, &hearing },
+        { hear_script, &hearing, SCRIPT_PART_MAX },
     };
     struct str answer, defect;
     if (child_run(scratch, &call, &answer, err))

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <libdeflate.h>
 #include <linux/futex.h>
+#include <malloc.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -122,6 +123,7 @@ static bool warm_up(struct err *err)
     struct map map = { 0 };
     bool ok = map_put(&map, STR("key"), bytes, err);
     map_clear(&map);
+    mallinfo2(); /* a sanitizer's allocator leaves glibc's unused until then */
     sha256_of(STR_NONE);
     libdeflate_crc32(0, bytes, sizeof bytes);
     qsort(bytes, 2, sizeof bytes / 2, compare_nothing);

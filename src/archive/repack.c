@@ -56,7 +56,7 @@ bool confined_repack(const struct child_task *task, int archive_fd, int out_fd, 
     AUTO(arena_free) struct arena *arena = arena_new(2 * OUTLET_PART_SIZE, err);
     struct copy copy = { .fd = out_fd, .limit = limit };
     struct child_call call = {
-        task, archive_fd, "", OUTLET_PART_SIZE, child_timeout_ms(archive_fd), { write_part, &copy },
+        task, archive_fd, "", 0, child_timeout_ms(archive_fd), { write_part, &copy, OUTLET_PART_SIZE },
     };
     struct str answer;
     return arena && child_run(arena, &call, &answer, err);

@@ -1,7 +1,5 @@
 #include "archive/script_part.h"
 
-#include "archive/inspector.h"
-
 /* The path and the text follow it. */
 struct part_header {
     uint32_t route, kind, line, path_size;
