@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 
+#include <endian.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -15,6 +16,18 @@ static void choose_secrets(void)
     random_fill(secrets, sizeof secrets);
 }
 
+static uint64_t first_term(struct str key)
+{
+    uint64_t term = 0;
+    if (key.len >= sizeof term) {
+        memcpy(&term, key.ptr, sizeof term);
+        return be64toh(term) >> 8;
+    }
+    for (size_t i = 0; i < key.len; i++)
+        term = term << 8 | (unsigned char)key.ptr[i];
+    return term;
+}
+
 /* The key, seven bytes at a time, as a polynomial evaluated at a secret point modulo a prime. */
 uint64_t map_hash(struct str key)
 {
@@ -22,10 +35,7 @@ uint64_t map_hash(struct str key)
     pthread_once(&once, choose_secrets);
     uint64_t sum = key.len;
     for (; key.len; key = str_skip(key, 7)) {
-        uint64_t term = 0;
-        for (size_t i = 0; i < MIN(key.len, 7); i++)
-            term = term << 8 | (unsigned char)key.ptr[i];
-        unsigned __int128 product = (unsigned __int128)sum * (secrets[0] & PRIME) + term;
+        unsigned __int128 product = (unsigned __int128)sum * (secrets[0] & PRIME) + first_term(key);
         sum = (((uint64_t)product & PRIME) + (uint64_t)(product >> 61)) % PRIME;
     }
     return __builtin_bswap64(sum * (secrets[1] | 1)); /* a product's high bits are its best */

@@ -105,15 +105,6 @@ struct str str_after_last(struct str s, char separator)
     return s;
 }
 
-bool str_eat(struct str *s, const char *prefix)
-{
-    struct str affix = str_from(prefix);
-    if (!str_eq(str_head(*s, affix.len), affix))
-        return false;
-    *s = str_skip(*s, affix.len);
-    return true;
-}
-
 bool str_eat_suffix(struct str *s, const char *suffix)
 {
     struct str affix = str_from(suffix);

@@ -101,7 +101,15 @@ struct str str_before(struct str, char separator);
 struct str str_after_last(struct str, char separator);
 
 /* These take the affix off and return true if it is there. */
-bool str_eat(struct str *, const char *prefix);
+static inline bool str_eat(struct str *s, const char *prefix)
+{
+    struct str affix = str_from(prefix);
+    if (!str_eq(str_head(*s, affix.len), affix))
+        return false;
+    *s = str_skip(*s, affix.len);
+    return true;
+}
+
 bool str_eat_suffix(struct str *, const char *suffix);
 /* Takes off and returns the leading bytes that pass the test. */
 struct str str_eat_while(struct str *, bool (*test)(char));
