@@ -72,8 +72,8 @@ def test_the_build_of_an_sdist_is_judged(registry, gate):
 
 
 def test_a_started_file_of_megabytes_is_read_to_its_end(gate, publish, runs, ecosystem):
-    publish("bundled-installer", **runs("a = 1\n" * 600_000 + PIPED))
-    assert gate.download(ecosystem, "bundled-installer").outcome == RISKY
+    publish("tiny-pad", **runs("a = 1\n" * 600_000 + PIPED))
+    assert gate.download(ecosystem, "tiny-pad").outcome == RISKY
 
 
 def test_text_that_no_hook_starts_is_not_judged(gate, ecosystem, publish, runs):
