@@ -89,6 +89,8 @@ const struct conf_key setting_keys[] = {
     { "advisories_refresh", conf_duration, AT(advisories_refresh_ms), "1h" },
     { "npm_upstream", read_npm_upstream, AT(upstream_settings) },
     { "pypi_upstream", read_pypi_upstream, AT(upstream_settings) },
+    { "npm_aliases", read_aliases, AT(npm_aliases) },
+    { "pypi_aliases", read_aliases, AT(pypi_aliases) },
     { "upstreams", read_upstream_entries, AT(upstream_settings) },
     { 0 },
 };

@@ -20,6 +20,7 @@ struct settings {
     int64_t max_sandbox_phantoms, max_walk_packages, walk_timeout_ms;
     int64_t max_connections, max_sandbox_connections, max_logged_refusals;
 
+    alias_list npm_aliases, pypi_aliases;        /* of the upstreams without a `match` */
     struct upstream_settings *upstream_settings; /* as written; see settings_upstreams */
 };
 

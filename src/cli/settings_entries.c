@@ -49,6 +49,8 @@ static const struct conf_key entry_keys[] = {
     { "token_file", conf_path, AT(token_file) },
     { "username", conf_text, AT(username) },
     { "ca_file", conf_path, AT(upstream.ca_file) },
+    { "aliases", read_aliases, AT(upstream.aliases) },
+    { "file_hosts", read_aliases, AT(upstream.file_hosts) },
     { "unknown_age", conf_choice, AT(unknown_age), CONF_CHOICES("deny", "first-seen") },
     { "skip_legacy_api", conf_bool, AT(upstream.skip_legacy_api) },
     { "phantoms", conf_bool, AT(upstream.phantoms) },

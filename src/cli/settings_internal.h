@@ -29,6 +29,10 @@ struct upstream_settings {
 /* The field of each is settings.upstream_settings. */
 conf_reader read_upstream_entries, read_npm_upstream, read_pypi_upstream;
 
+conf_reader read_aliases; /* alias_list */
+/* Gives `npm_aliases` and `pypi_aliases` to their upstreams. */
+MUST_CHECK bool add_default_aliases(struct arena *, const struct settings *, upstream_list *, struct err *);
+
 extern const struct conf_key setting_keys[];
 
 /* The defaults; then `file`, unless it is null; then the variables and the flags. */

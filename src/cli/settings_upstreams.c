@@ -101,6 +101,7 @@ bool settings_upstreams(struct arena *arena, const struct settings *settings, up
             !add_entry(arena, &written->overrides[i].entry, &upstreams, err))
             return false;
     if (!host_upstreams(arena, lacks_default, &upstreams, err) ||
+        !add_default_aliases(arena, settings, &upstreams, err) ||
         !check_names(&upstreams, settings->file, err))
         return false;
     *out = upstreams;

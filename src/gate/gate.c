@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "gate/catalog.h"
 #include "gate/chores.h"
+#include "gate/file_hosts.h"
 #include "gate/lookout.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
@@ -67,6 +68,9 @@ static bool start_serving(struct gate *gate, struct err *err)
 static bool start_parts(struct gate *gate, struct err *err)
 {
     const struct gate_config *config = &gate->config;
+    if (!(gate->file_hosts = file_hosts_new(&config->upstreams, err)))
+        return false;
+    file_hosts_catch_up(gate);
     return (gate->regime = regime_new(gate, err)) &&
            (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
            (gate->fetcher = fetcher_new(&config->fetcher, err)) && start_pools(gate, err) &&
@@ -109,6 +113,7 @@ void gate_free(struct gate *gate)
     regime_free(gate->regime);
     roster_free(gate->roster);
     catalog_free(gate->catalog);
+    free(gate->file_hosts);
     log_writer_free(gate->writer);
     fetcher_free(gate->fetcher);
     cache_free(gate->cache);

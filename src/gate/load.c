@@ -4,6 +4,7 @@
 #include "gate/catalog.h"
 #include "gate/dating.h"
 #include "gate/dossier.h"
+#include "gate/file_hosts.h"
 #include "gate/retrieval.h"
 
 #define INDEX_MEMORY_MAX (256 * MIB) /* for one package, beside the upstream's bytes */
@@ -71,6 +72,12 @@ static void replace(struct package **slot, struct package *package)
     package_release(previous);
 }
 
+static bool complete(struct gate *gate, struct package *package, bool is_fetched, struct err *err)
+{
+    file_hosts_learn(gate, package);
+    return package_date(gate, package, is_fetched, err) && dossier_read(gate, package, err);
+}
+
 static bool read_cached(struct gate *gate, struct package *package, struct err *err)
 {
     PERMIT(&gate->heavy_work);
@@ -91,8 +98,8 @@ static bool run_cache_read(void *data, struct arena *arena, struct err *err)
         (job->package && head.checked_ms <= job->package->checked_ms))
         return true;
     AUTO(package_release) struct package *package = start_package(job, err);
-    if (package && read_cached(gate, package, err) && package_date(gate, package, false, err) &&
-        dossier_read(gate, package, err) && catalog_offer(gate->catalog, package, err))
+    if (package && read_cached(gate, package, err) && complete(gate, package, false, err) &&
+        catalog_offer(gate->catalog, package, err))
         replace(&job->package, package);
     else
         DIAG(DIAG_INFO, "cached-listing-unusable", { "package", job->subject.name },
@@ -167,8 +174,8 @@ static bool revalidate(struct load_job *job, struct retrieval *retrieval, struct
         job->package->checked_ms = retrieval->document.checked_ms;
         job->package->failed_ms = 0;
     } else {
-        if (!read_retrieved(gate, package, retrieval, err) || !package_date(gate, package, true, err) ||
-            !dossier_read(gate, package, err) || !catalog_put(gate->catalog, package, err))
+        if (!read_retrieved(gate, package, retrieval, err) || !complete(gate, package, true, err) ||
+            !catalog_put(gate->catalog, package, err))
             return false;
         /* Whoever forces a refresh expects all verdicts to reflect it. Other changes show as those age. */
         gate->epoch += job->forced && job->package &&

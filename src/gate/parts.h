@@ -25,6 +25,7 @@ struct gate {
     struct jobs *closure_jobs[CLOSURE_KIND_COUNT]; /* between the walks and the errands */
     struct regime *regime;
     struct catalog *catalog;
+    struct file_hosts *file_hosts; /* for each upstream */
     struct roster *roster;
     struct chores *chores;
     struct lookout *lookout;

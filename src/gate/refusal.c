@@ -70,6 +70,7 @@ void refusal_emit(struct buf *json, const struct refusal *refusal)
     emit_rules(json, "rules", verdict->refused);
     emit_optional(json, "package", refusal->package);
     emit_optional(json, "file", refusal->file);
+    emit_optional(json, "host", refusal->host);
     emit_cstr(json, "action", refusal->action ? refusal->action : verdict_action(verdict));
     emit_texts(json, "path", &refusal->path);
     emit_texts(json, "advisories", &refusal->advisories);

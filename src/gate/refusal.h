@@ -8,6 +8,7 @@ struct refusal {
     struct str error;      /* one whole sentence: the rule, the cause and what to do next */
     struct str package;    /* a purl, where there is one */
     struct str file;       /* its name, where one was asked for */
+    struct str host;       /* one that the gate does not answer for */
     struct str suggestion; /* the purl of a release that is allowed */
     str_list path;         /* to the dependency that is to blame */
     struct str waiver;     /* the allowlist line that would lift it */

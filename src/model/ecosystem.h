@@ -89,6 +89,7 @@ struct ecosystem {
     const char *id; /* also the purl type */
     const struct dialect *dialect;
     const char *listing_accept;
+    const char *usual_root;      /* the path of a public registry on its host */
     int64_t superseded_grace_ms; /* how long lockfiles are taken to keep a release after a higher one came */
 
     /* `upstream` ends in a slash. */

@@ -83,6 +83,7 @@ const struct ecosystem ecosystem_npm = {
     .id = "npm",
     .dialect = &dialect_npm,
     .listing_accept = "application/json", /* the full form, since only that has the dates */
+    .usual_root = "/",
     .superseded_grace_ms = 365 * DAY_MS,
     .add_listing_url = add_listing_url,
     .parse = packument_parse,

@@ -172,6 +172,7 @@ const struct ecosystem ecosystem_pypi = {
     .dialect = &dialect_pypi,
     .listing_accept =
         "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1",
+    .usual_root = "/simple/",
     .add_listing_url = add_listing_url,
     .parse = parse,
     .add_dates_url = add_dates_url,

@@ -8,8 +8,9 @@
 #define META_SERVE_PROFILE "serve-profile"
 #define META_KEY_ELSEWHERE "key-elsewhere" /* the path of the last `log rotate --new-key` */
 #define META_LAST_PROBE "last-probe"
-#define META_LAST_SWEEP "last-sweep"   /* see gate/sweep.c */
-#define META_PROFILE_PREFIX "profile:" /* and a name: the digest that was last logged for it */
+#define META_LAST_SWEEP "last-sweep"         /* see gate/sweep.c */
+#define META_PROFILE_PREFIX "profile:"       /* and a name: the digest that was last logged for it */
+#define META_FILE_HOSTS_PREFIX "file-hosts:" /* and an upstream's URL; see gate/file_hosts.c */
 
 /* A key that was never set gives empty text. */
 MUST_CHECK bool meta_get(struct db *, struct arena *, const char *key, struct str *value, struct err *);

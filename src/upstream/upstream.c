@@ -1,5 +1,13 @@
 #include "upstream/upstream.h"
 
+bool aliases_have(const alias_list *aliases, struct endpoint endpoint)
+{
+    for (size_t i = 0; i < aliases->count; i++)
+        if (endpoint_eq(aliases->items[i].endpoint, endpoint))
+            return true;
+    return false;
+}
+
 static bool matches(const struct upstream *upstream, struct str name)
 {
     for (size_t i = 0; i < upstream->match.count; i++)

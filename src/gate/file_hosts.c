@@ -1,0 +1,158 @@
+#include "gate/file_hosts.h"
+
+#include "base/diag.h"
+#include "store/meta.h"
+
+#include <stdlib.h>
+
+#define SCRATCH_MAX MIB
+
+struct file_hosts {
+    pthread_mutex_t mutex; /* for adding; a slot below `count` never changes */
+    atomic_size_t count;
+    struct {
+        struct endpoint endpoint;
+        char text[ENDPOINT_TEXT_MAX];
+    } slots[FILE_HOSTS_MAX];
+};
+
+struct file_hosts *file_hosts_new(const upstream_list *upstreams, struct err *err)
+{
+    struct file_hosts *all = calloc(upstreams->count + 1, sizeof *all);
+    if (!all)
+        err_no_memory(err);
+    for (size_t i = 0; all && i < upstreams->count; i++)
+        pthread_mutex_init(&all[i].mutex, NULL);
+    return all;
+}
+
+static struct file_hosts *hosts_of(const struct gate *gate, const struct upstream *upstream)
+{
+    return &gate->file_hosts[upstream - gate->config.upstreams.items];
+}
+
+size_t file_hosts_count(const struct gate *gate, const struct upstream *upstream)
+{
+    return hosts_of(gate, upstream)->count;
+}
+
+struct endpoint file_hosts_at(const struct gate *gate, const struct upstream *upstream, size_t position)
+{
+    return hosts_of(gate, upstream)->slots[position].endpoint;
+}
+
+bool file_hosts_find(const struct gate *gate, const struct upstream *upstream, struct endpoint endpoint)
+{
+    for (size_t i = 0, count = file_hosts_count(gate, upstream); i < count; i++)
+        if (endpoint_eq(file_hosts_at(gate, upstream, i), endpoint))
+            return true;
+    return false;
+}
+
+/* A line for each host. */
+struct record {
+    struct str key, text;
+    alias_list hosts;
+};
+
+static bool read_record(struct db *db, struct arena *arena, const struct upstream *upstream,
+                        struct record *out, struct err *err)
+{
+    *out = (struct record){ 0 };
+    if (!arena_printf(arena, &out->key, err, META_FILE_HOSTS_PREFIX STR_FMT, STR_ARG(upstream->url.text)) ||
+        !meta_get(db, arena, out->key.ptr, &out->text, err))
+        return false;
+    struct alias host = { 0 };
+    for (struct str rest = out->text, line;
+         out->hosts.count < FILE_HOSTS_MAX && str_next(&rest, '\n', &line);)
+        if (endpoint_parse(line, &host.endpoint) && !LIST_PUSH(arena, &out->hosts, host, err))
+            return false;
+    return true;
+}
+
+bool file_hosts_read(struct store *store, struct arena *arena, const struct upstream *upstream,
+                     alias_list *out, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct record record;
+    if (!loan.db || !read_record(loan.db, arena, upstream, &record, err))
+        return false;
+    *out = record.hosts;
+    return true;
+}
+
+static bool catch_up(struct gate *gate, const struct upstream *upstream, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    struct file_hosts *hosts = hosts_of(gate, upstream);
+    alias_list stored;
+    if (!arena || !file_hosts_read(gate->store, arena, upstream, &stored, err))
+        return false;
+    LOCK(&hosts->mutex);
+    for (size_t i = hosts->count; i < stored.count; i = ++hosts->count) {
+        struct endpoint endpoint = stored.items[i].endpoint;
+        memcpy(hosts->slots[i].text, endpoint.host.ptr, endpoint.host.len);
+        hosts->slots[i].endpoint =
+            (struct endpoint){ { hosts->slots[i].text, endpoint.host.len }, endpoint.port };
+    }
+    return true;
+}
+
+void file_hosts_catch_up(struct gate *gate)
+{
+    struct err err;
+    for (size_t i = 0; i < gate->config.upstreams.count; i++)
+        if (!catch_up(gate, &gate->config.upstreams.items[i], &err))
+            DIAG(DIAG_WARNING, "file-hosts-not-read", { "error", str_from(err.text) });
+}
+
+static bool store_host(struct store *store, struct arena *arena, const struct upstream *upstream,
+                       struct endpoint endpoint, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    struct record record;
+    if (!loan.db || !db_begin(loan.db, err) || !read_record(loan.db, arena, upstream, &record, err))
+        return false;
+    if (record.hosts.count == FILE_HOSTS_MAX || aliases_have(&record.hosts, endpoint))
+        return true;
+    struct buf text = buf_start(arena, SCRATCH_MAX);
+    buf_add(&text, record.text);
+    buf_add_endpoint(&text, endpoint);
+    buf_addc(&text, '\n');
+    return buf_finish(&text, &record.text, err) && meta_set(loan.db, record.key.ptr, record.text, err) &&
+           db_commit(loan.db, err);
+}
+
+/* A name constraint takes in all that is below the name, so "com" or "co.uk" would be much of the web. */
+static bool is_narrow(struct str host)
+{
+    struct str label, parent;
+    return str_starts(host, "[") || str_is_nocase(str_after_last(host, '.'), "localhost") ||
+           (str_cut(host, '.', &label, &parent) && str_contains(parent, "."));
+}
+
+static bool learn(struct gate *gate, const struct package *package, struct err *err)
+{
+    const struct upstream *upstream = package->subject.upstream;
+    const struct listing *listing = &package->listing;
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    struct url url;
+    struct endpoint endpoint;
+    struct str path;
+    if (!arena)
+        return false;
+    if (!url_resolve(arena, listing->link_base, listing->files.items[listing->files.count - 1].link, &url,
+                     err) ||
+        !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint) ||
+        !(is_narrow(endpoint.host) || str_eq_nocase(endpoint.host, upstream->url.host)))
+        return true;
+    return store_host(gate->store, arena, upstream, endpoint, err) && catch_up(gate, upstream, err);
+}
+
+void file_hosts_learn(struct gate *gate, const struct package *package)
+{
+    struct err err;
+    if (package->listing.files.count && file_hosts_count(gate, package->subject.upstream) < FILE_HOSTS_MAX &&
+        !learn(gate, package, &err))
+        DIAG(DIAG_WARNING, "file-host-not-kept", { "error", str_from(err.text) });
+}

@@ -1,0 +1,131 @@
+#include "gate/hosts.h"
+
+#include "gate/file_hosts.h"
+
+#include <stdlib.h>
+
+/* Clients ask for a root without its final slash too. */
+static void offer_root(struct host_role *role, struct str path, struct str root)
+{
+    struct str bare = str_head(root, root.len - 1);
+    role->has_listings = true;
+    if (root.len > role->root.len && (str_eq(str_head(path, root.len), root) || str_eq(path, bare)))
+        role->root = root;
+}
+
+static void add_role(const struct gate *gate, const struct ecosystem *ecosystem,
+                     const struct upstream *upstream, struct endpoint endpoint, struct str path,
+                     struct host_role *role)
+{
+    if (endpoint_eq(endpoint_of_url(&upstream->url), endpoint))
+        offer_root(role, path, upstream->url.path);
+    for (size_t i = 0; i < upstream->aliases.count; i++) {
+        const struct alias *alias = &upstream->aliases.items[i];
+        if (endpoint_eq(alias->endpoint, endpoint))
+            offer_root(role, path, alias->path.len ? alias->path : str_from(ecosystem->usual_root));
+        if (endpoint_eq(alias->endpoint, endpoint) && !alias->path.len)
+            offer_root(role, path, upstream->url.path);
+    }
+    role->has_files = role->has_files || role->has_listings ||
+                      aliases_have(&upstream->file_hosts, endpoint) ||
+                      file_hosts_find(gate, upstream, endpoint);
+}
+
+struct host_role gate_host_role(const struct gate *gate, const struct ecosystem *ecosystem,
+                                struct endpoint endpoint, struct str path)
+{
+    struct host_role role = { 0 };
+    const upstream_list *upstreams = &gate->config.upstreams;
+    for (size_t i = 0; i < upstreams->count; i++)
+        if (strcmp(upstreams->items[i].ecosystem, ecosystem->id) == 0)
+            add_role(gate, ecosystem, &upstreams->items[i], endpoint, path, &role);
+    return role;
+}
+
+static bool is_known(const struct gate *gate, struct endpoint endpoint)
+{
+    for (size_t i = 0; ecosystem_at(i); i++)
+        if (gate_host_role(gate, ecosystem_at(i), endpoint, STR_NONE).has_files)
+            return true;
+    return false;
+}
+
+bool gate_answers_for(struct gate *gate, struct str authority)
+{
+    struct endpoint endpoint;
+    if (!endpoint_parse(authority, &endpoint))
+        return false;
+    if (is_known(gate, endpoint))
+        return true;
+    file_hosts_catch_up(gate);
+    return is_known(gate, endpoint);
+}
+
+static bool add_host(struct arena *arena, struct endpoint endpoint, str_list *hosts, struct err *err)
+{
+    for (size_t i = 0; i < hosts->count; i++)
+        if (str_eq_nocase(hosts->items[i], endpoint.host))
+            return true;
+    struct buf text = buf_start(arena, URL_MAX);
+    struct str host;
+    buf_add_endpoint(&text, (struct endpoint){ .host = endpoint.host });
+    return buf_finish(&text, &host, err) && LIST_PUSH(arena, hosts, host, err);
+}
+
+static bool add_hosts(struct arena *arena, const alias_list *aliases, str_list *hosts, struct err *err)
+{
+    for (size_t i = 0; i < aliases->count; i++)
+        if (!add_host(arena, aliases->items[i].endpoint, hosts, err))
+            return false;
+    return true;
+}
+
+static int compare_hosts(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
+bool hosts_list(struct store *store, struct arena *arena, const upstream_list *upstreams, str_list *out,
+                struct err *err)
+{
+    str_list hosts = { 0 };
+    for (size_t i = 0; i < upstreams->count; i++) {
+        const struct upstream *upstream = &upstreams->items[i];
+        alias_list learned;
+        if (!add_host(arena, endpoint_of_url(&upstream->url), &hosts, err) ||
+            !add_hosts(arena, &upstream->aliases, &hosts, err) ||
+            !add_hosts(arena, &upstream->file_hosts, &hosts, err) ||
+            !file_hosts_read(store, arena, upstream, &learned, err) ||
+            !add_hosts(arena, &learned, &hosts, err))
+            return false;
+    }
+    if (hosts.count)
+        qsort(hosts.items, hosts.count, sizeof *hosts.items, compare_hosts);
+    *out = hosts;
+    return true;
+}
+
+bool gate_hosts(struct gate *gate, struct arena *arena, str_list *out, struct err *err)
+{
+    return hosts_list(gate->store, arena, &gate->config.upstreams, out, err);
+}
+
+bool gate_refuse_host(struct gate *gate, struct arena *arena, const struct caller *caller,
+                      struct str authority, struct refusal *out, struct err *err)
+{
+    struct endpoint endpoint;
+    struct str host = STR_NONE;
+    if (endpoint_parse(authority, &endpoint) && !arena_copy(arena, authority, &host, err))
+        return false;
+    struct str subject = host.len ? host : STR("with a malformed name");
+    if (!refusal_of_request(arena, RULE_NOT_ALLOWLISTED, "", out, err) ||
+        !arena_printf(
+            arena, &out->error, err,
+            "Sandgate refused the host " STR_FMT " (%s): only packages from its registries come through "
+            "this gate; if this is another address of one of them, its operator can add it to `aliases`.",
+            STR_ARG(subject), rule_id(RULE_NOT_ALLOWLISTED)))
+        return false;
+    out->host = host;
+    out->action = "stop";
+    return gate_log_refusal(gate, caller, out, err);
+}
