@@ -4,7 +4,6 @@
 
 #define TARGET_MAX (4 * KIB)
 #define HOST_MAX 260
-#define LOGIN_MAX KIB
 
 struct str exchange_header(const struct exchange *exchange, const char *name)
 {
@@ -39,7 +38,7 @@ static bool find_base(struct exchange *exchange, struct err *err)
     if (host.len > HOST_MAX || !str_is_word(host, ".-_:[]"))
         return err_set(err, ERR_INVALID, "the Host header is not a host and port");
     struct buf base = buf_start(exchange->arena, 2 * HOST_MAX);
-    buf_adds(&base, host.len ? "http://" : exchange->site->url);
+    buf_adds(&base, !host.len ? exchange->site->url : exchange->link->secure ? "https://" : "http://");
     buf_add(&base, host);
     return buf_finish(&base, &exchange->base, err);
 }
@@ -67,20 +66,11 @@ static bool came_through_proxy(const struct exchange *exchange)
 
 bool exchange_credential(const struct exchange *exchange, struct credential *out, struct err *err)
 {
-    struct str header = exchange_header(exchange, "Authorization"), scheme = STR_NONE, value = STR_NONE;
-    *out =
-        (struct credential){ .given = header.ptr, .forwarded = !header.ptr && came_through_proxy(exchange) };
-    str_cut(header, ' ', &scheme, &value);
-    if (str_is_nocase(scheme, "Bearer"))
-        out->token = str_trim(value);
-    if (!str_is_nocase(scheme, "Basic"))
-        return true;
-
-    char *login = arena_array(exchange->arena, LOGIN_MAX, 1, err);
-    size_t size;
-    if (login && base64_decode(str_trim(value), login, LOGIN_MAX, &size))
-        str_cut((struct str){ login, size }, ':', &out->id, &out->token);
-    return login;
+    if (!link_credential(exchange->link, exchange->arena, exchange_header(exchange, "Authorization"), out,
+                         err))
+        return false;
+    out->forwarded = !out->given && came_through_proxy(exchange);
+    return true;
 }
 
 enum client exchange_client(const struct exchange *exchange)

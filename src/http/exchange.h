@@ -19,6 +19,7 @@ struct site {
 
 struct exchange {
     struct site *site;
+    const struct link *link;
     struct MHD_Connection *connection;
     struct arena *arena;
     struct str method;

@@ -29,6 +29,19 @@ struct server {
     atomic_size_t requests; /* in progress */
 };
 
+/* What libmicrohttpd is given as a client's address, which is all that it carries for us to a connection. */
+struct link_address {
+    struct sockaddr unspecified;
+    struct link *link;
+};
+
+static struct link *link_of(struct MHD_Connection *connection)
+{
+    const void *address =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    return ((const struct link_address *)address)->link;
+}
+
 /* libmicrohttpd decodes paths too eagerly, so the target is kept here, as it came. */
 static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
 {
@@ -40,6 +53,7 @@ static void *begin_request(void *context, const char *target, struct MHD_Connect
     if (!exchange || !arena_copy(arena, str_from(target), &exchange->target, &err))
         return NULL;
     exchange->site = &server->site;
+    exchange->link = link_of(connection);
     exchange->connection = connection;
     exchange->arena = TAKE(arena);
     server->requests++;
@@ -108,27 +122,66 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     return routes_answer(exchange) ? MHD_YES : MHD_NO;
 }
 
+static void end_link(struct server *server, struct link *link)
+{
+    const struct link_guard *guard = &server->site.config.guard;
+    if (guard->leave)
+        guard->leave(guard->context, link);
+    arena_free(link->arena);
+    server->connections--;
+}
+
 static void note_connection(void *context, struct MHD_Connection *connection, void **state,
                             enum MHD_ConnectionNotificationCode event)
 {
-    (void)connection, (void)state;
-    struct server *server = context;
-    server->connections -= event == MHD_CONNECTION_NOTIFY_CLOSED;
+    (void)state;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        end_link(context, link_of(connection));
+}
+
+static void turn_away(int fd, const char *status, const char *why)
+{
+    struct buf head = BUF_ON_STACK(256);
+    buf_addf(&head, "HTTP/1.1 %s\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
+             status);
+    DIAG(DIAG_WARNING, "connection-refused", { "error", str_from(why) });
+    send(fd, head.ptr, head.len, MSG_NOSIGNAL);
+    close(fd);
 }
 
 /* We keep the limit ourselves: libmicrohttpd 0.9.75 can deadlock when added connections reach its own. */
-static void hand_over(struct server *server, int fd, const struct sockaddr *peer, socklen_t size)
+static void hand_over(struct server *server, int fd, const struct sockaddr_storage *peer, struct str sandbox)
 {
-    static const char busy[] = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\n"
-                               "Connection: close\r\n\r\n";
+    const struct link_guard *guard = &server->site.config.guard;
+    struct err err;
     if (server->connections >= server->site.config.max_connections) {
-        DIAG(DIAG_WARNING, "connection-refused", { "error", STR("max_connections is reached") });
-        send(fd, busy, sizeof busy - 1, MSG_NOSIGNAL);
-        close(fd);
+        turn_away(fd, "503 Service Unavailable", "max_connections is reached");
         return;
     }
+    AUTO(arena_free) struct arena *arena = arena_new(MIB, &err);
+    struct link *link = arena ? ARENA_NEW(arena, struct link, 1, &err) : NULL;
+    if (!link || !arena_copy(arena, sandbox, &link->sandbox, &err)) {
+        turn_away(fd, "503 Service Unavailable", err.text);
+        return;
+    }
+    link->peer = *peer;
+    link->arena = arena;
+    if (guard->enter && !guard->enter(guard->context, link, &err)) {
+        turn_away(fd, "429 Too Many Requests\r\nSandgate-Rule: quota", err.text);
+        return;
+    }
+    arena = NULL;
     server->connections++;
-    server->connections -= MHD_add_connection(server->daemon, fd, peer, size) == MHD_NO;
+    struct link_address address = { .link = link };
+    if (MHD_add_connection(server->daemon, fd, &address.unspecified, sizeof address) == MHD_NO)
+        end_link(server, link);
+}
+
+void server_adopt(struct server *server, int fd, struct str sandbox)
+{
+    struct sockaddr_storage peer = { 0 };
+    getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){ sizeof peer });
+    hand_over(server, fd, &peer, sandbox);
 }
 
 static void *accept_connections(void *argument)
@@ -136,11 +189,11 @@ static void *accept_connections(void *argument)
     struct server *server = argument;
     struct pollfd listener = { .fd = server->listener.fd, .events = POLLIN };
     while (!server->site.draining) {
-        struct sockaddr_storage peer;
+        struct sockaddr_storage peer = { 0 };
         socklen_t size = sizeof peer;
         int fd = accept4(listener.fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (fd >= 0) {
-            hand_over(server, fd, (struct sockaddr *)&peer, size);
+            hand_over(server, fd, &peer, STR_NONE);
         } else if (errno == EAGAIN || errno == ECONNABORTED) {
             poll(&listener, 1, -1);
         } else if (!server->site.draining) {

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "gate/gate.h"
+#include "http/link.h"
 #include "http/listener.h"
 
 struct exchange;
@@ -18,6 +18,7 @@ struct server_config {
     struct gate *gate;
     struct server_routes admin; /* with these it serves no packages */
     struct str public_url;      /* empty: URLs are built from each request's Host */
+    struct link_guard guard;
     int64_t max_connections;
     int64_t redirect_after_ms;
 };
@@ -26,6 +27,9 @@ struct server;
 
 /* Takes over the listener's socket. */
 MUST_CHECK struct server *server_start(const struct server_config *, struct listener *, struct err *);
+/* Takes over a non-blocking connection that the caller accepted on a socket bound to that sandbox. Any thread
+ * may call it, until server_free. */
+void server_adopt(struct server *, int fd, struct str sandbox);
 /* How many requests got a 5xx. */
 int64_t server_faults(const struct server *);
 /* Stops accepting, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
