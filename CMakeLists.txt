@@ -29,7 +29,7 @@ add_layer(npm      sandgate_archive sandgate_trust)
 add_layer(pypi     sandgate_archive sandgate_trust)
 add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream
                    sandgate_advisory sandgate_trust)
-add_layer(http     sandgate_gate PkgConfig::microhttpd)
+add_layer(http     sandgate_gate PkgConfig::microhttpd PkgConfig::ssl)
 add_layer(admin    sandgate_http)
 add_layer(cli      sandgate_admin)
 

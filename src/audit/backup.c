@@ -94,13 +94,13 @@ static bool add_snapshot(struct backup *backup, bool with_key, struct signer **s
            add_database(backup, loan.db, BACKUP_DATABASE, err);
 }
 
-/* The key is written last, so that a run that is killed is least likely to leave it lying about. */
+/* The keys are written last, so that a run that is killed is least likely to leave them lying about. */
 static bool fill_draft(struct backup *backup, bool with_key, struct err *err)
 {
     AUTO(signer_free) struct signer *signer = NULL;
     const char *key_path = path_join(backup->arena, backup->draft, BACKUP_KEY, err);
     return key_path && add_snapshot(backup, with_key, &signer, err) && add_mirror(backup, err) &&
-           list_file(backup, BACKUP_DATABASE, err) &&
+           list_file(backup, BACKUP_DATABASE, err) && (!with_key || add_file(backup, CA_KEY_FILE, err)) &&
            (!signer || (signer_save(signer, key_path, NULL, err) && list_file(backup, BACKUP_KEY, err))) &&
            backup_manifest_write(backup->arena, backup->draft, backup->manifest, err);
 }

@@ -17,7 +17,8 @@ const char *const backup_folders[2] = { "names", "trust" };
 
 bool backup_may_hold(struct str path)
 {
-    static const char *const files[] = { BACKUP_DATABASE, BACKUP_MIRROR, BACKUP_KEY, ANCHOR_FILE };
+    static const char *const files[] = { BACKUP_DATABASE, BACKUP_MIRROR, BACKUP_KEY, CA_KEY_FILE,
+                                         ANCHOR_FILE };
     struct str folder, name;
     if (!str_cut(path, '/', &folder, &name))
         return str_is_any(path, files, COUNT(files));

@@ -7,6 +7,7 @@
 #define BACKUP_DATABASE "sandgate.db"
 #define BACKUP_MIRROR "advisories.db"
 #define BACKUP_KEY "log.key"
+#define CA_KEY_FILE "ca.key"
 #define BACKUP_FILES_MAX 1000
 
 /* The folders whose files are kept. */

@@ -125,10 +125,10 @@ const struct command backup_commands[] = {
         .summary = "copy the data folder as it is now into an empty folder, while gates go on",
         .details = "It holds the log, the advisories, trust roots and name lists, but not the cache. It "
                    "holds the signing\n"
-                   "key if that is in the data folder.",
+                   "key if that is in the data folder, and with it the key of the gate's CA.",
         .examples = "sandgate backup /backups/sandgate-monday",
         .options = { OPTIONS({ .name = "with-key", .help = "include the signing key, wherever it is" },
-                             { .name = "without-key", .help = "leave the signing key out" }) },
+                             { .name = "without-key", .help = "leave the signing key and the CA's out" }) },
         .run = back_up,
     },
     {

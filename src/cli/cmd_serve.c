@@ -2,16 +2,28 @@
 #include "advisory/mirror.h"
 #include "base/diag.h"
 #include "cli/advisory_refresher.h"
+#include "cli/serve_tls.h"
 #include "cli/station.h"
 #include "store/meta.h"
 
 #include <unistd.h>
 
-static enum anonymous choose_anonymous(const struct settings *settings, const struct listener *listener)
+static enum anonymous choose_anonymous(const struct settings *settings, bool only_loopback)
 {
     if (settings->anonymous == SETTING_ANONYMOUS_AUTO)
-        return listener->loopback && !settings->public_url ? ANONYMOUS_AT_FIRST : ANONYMOUS_NEVER;
+        return only_loopback && !settings->public_url ? ANONYMOUS_AT_FIRST : ANONYMOUS_NEVER;
     return settings->anonymous == SETTING_ANONYMOUS_TRUE ? ANONYMOUS_ALWAYS : ANONYMOUS_NEVER;
+}
+
+static void add_own_url(struct buf *url, const struct listener *listener, struct keypair *keypair)
+{
+    const char *address = listener->any_address ? "127.0.0.1" : listener->host;
+    buf_adds(url, keypair ? "https://" : "http://");
+    if (keypair)
+        keypair_add_host(keypair, address, url);
+    else
+        buf_adds(url, address);
+    buf_addf(url, ":%s", listener->port);
 }
 
 /* So that `sandbox create` can say where the gate is, and what it holds a sandbox to. */
@@ -21,8 +33,7 @@ static bool leave_address(struct station *station, const struct settings *settin
     if (settings->public_url)
         buf_adds(&url, settings->public_url);
     else
-        buf_addf(&url, "http://%s:%s", station->listener.any_address ? "127.0.0.1" : station->listener.host,
-                 station->listener.port);
+        add_own_url(&url, &station->listener, station->server_config.keypair);
     AUTO(store_return) struct loan loan = store_borrow(station->folder.store, err);
     return loan.db && db_begin(loan.db, err) && meta_set(loan.db, META_SERVE_URL, buf_text(&url), err) &&
            meta_set(loan.db, META_SERVE_PROFILE, str_from(settings->profile), err) && db_commit(loan.db, err);
@@ -39,7 +50,7 @@ static struct str describe_upstreams(struct buf *text, const upstream_list *upst
 }
 
 static bool announce(struct station *station, struct invocation *invocation, const char *admin_url,
-                     struct err *err)
+                     struct str tls_addresses, struct err *err)
 {
     static const char *const anonymous_texts[] = {
         [ANONYMOUS_NEVER] = "off; every request needs a sandbox's token",
@@ -57,7 +68,8 @@ static bool announce(struct station *station, struct invocation *invocation, con
     if (!mirror_describe(station->folder.store, clock_now(&system_clock), &advisories, err))
         return false;
     DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) },
-         { "admin_url", str_from(admin_url) }, { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
+         { "admin_url", str_from(admin_url) }, { "tls_listen", tls_addresses },
+         { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
          { "pypi", describe_upstreams(&pypi, &config->upstreams, "pypi") },
          { "profile", config->rulebook_source.default_profile }, { "advisories", buf_text(&advisories) },
          { "anonymous", str_from(anonymous_texts[anonymous]) },
@@ -66,11 +78,14 @@ static bool announce(struct station *station, struct invocation *invocation, con
     return true;
 }
 
-static void wait_and_drain(struct station *station, const struct settings *settings, const sigset_t *awaited)
+static void wait_and_drain(struct station *station, struct serve_tls *tls, const struct settings *settings,
+                           const sigset_t *awaited)
 {
     int number;
-    while (sigwait(awaited, &number) == 0 && number == SIGHUP)
+    while (sigwait(awaited, &number) == 0 && number == SIGHUP) {
         gate_reload(station->gate);
+        serve_tls_reload(tls);
+    }
     DIAG(DIAG_INFO, "draining", { "signal", number == SIGINT ? STR("SIGINT") : STR("SIGTERM") });
     bool finished = server_drain(station->server, monotonic_ms() + settings->drain_timeout_ms);
     DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
@@ -78,9 +93,10 @@ static void wait_and_drain(struct station *station, const struct settings *setti
 }
 
 static bool start_admin(struct station *station, struct admin *admin, struct listener *listener,
-                        struct server **out, struct err *err)
+                        struct keypair *keypair, struct server **out, struct err *err)
 {
     struct server_config config = station->server_config;
+    config.keypair = keypair;
     config.admin = admin_routes(admin, station->folder.audit);
     return listener->fd < 0 || (*out = server_start(&config, listener, err));
 }
@@ -92,25 +108,31 @@ static bool serve(struct invocation *invocation, struct err *err)
     diag_configure(invocation->json || settings->log_format == LOG_FORMAT_JSON || auto_json, DIAG_INFO);
     raise_descriptor_limit();
 
+    AUTO(serve_tls_close) struct serve_tls tls = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
     AUTO(listener_close) struct listener admin_listener = LISTENER_NONE;
     if (!station_prepare(&station, invocation, settings->listen, err) ||
-        (settings->admin_listen && !listener_open(settings->admin_listen, &admin_listener, err)))
+        (settings->admin_listen && !listener_open(settings->admin_listen, &admin_listener, err)) ||
+        !serve_tls_open(&tls, invocation->arena, settings, err))
         return false;
-    station.gate_config.anonymous = choose_anonymous(settings, &station.listener);
+    listener_set_scheme(&station.listener, tls.keypair);
+    listener_set_scheme(&admin_listener, tls.admin_keypair);
+    station.server_config.keypair = tls.keypair;
+    station.gate_config.anonymous = choose_anonymous(settings, station.listener.loopback && tls.all_loopback);
     station.server_config.public_url = str_from(settings->public_url);
 
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
     struct admin admin;
     AUTO(server_free) struct server *admin_server = NULL;
     if (!leave_address(&station, settings, err) || !station_start(&station, &awaited, err) ||
-        !start_admin(&station, &admin, &admin_listener, &admin_server, err) ||
-        !announce(&station, invocation, admin_server ? admin_listener.url : NULL, err))
+        !serve_tls_start(&tls, station.server, err) ||
+        !start_admin(&station, &admin, &admin_listener, tls.admin_keypair, &admin_server, err) ||
+        !announce(&station, invocation, admin_server ? admin_listener.url : NULL, tls.addresses, err))
         return false;
     AUTO(refresher_free) struct refresher *refresher = NULL;
     if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
         return false;
-    wait_and_drain(&station, settings, &awaited);
+    wait_and_drain(&station, &tls, settings, &awaited);
     return true;
 }
 
@@ -122,7 +144,7 @@ const struct command serve_commands[] = {
             "The npm registry is at /npm/ and the Python index at /pypi/simple/. On a loopback address, "
             "requests\n"
             "without a token are served until `sandbox create` is first used. SIGTERM lets requests finish.\n"
-            "Profiles and allowlists are read again when they change, and on SIGHUP.",
+            "Profiles and allowlists are read again when they change, and on SIGHUP, as are certificates.",
         .examples = "sandgate serve\n"
                     "sandgate serve --listen 0.0.0.0:4880 --npm-upstream https://registry.example/npm/\n"
                     "npm install express --registry http://127.0.0.1:4880/npm/",
@@ -133,7 +155,16 @@ const struct command serve_commands[] = {
                              { .name = "admin-listen",
                                .value = "HOST:PORT",
                                .help = "a second listener, for /log/ and health checks",
-                               .is_setting = true }),
+                               .is_setting = true },
+                             { .name = "tls-listen",
+                               .value = "HOST:PORT,...",
+                               .help = "for sandboxes whose DNS points the registries at the gate",
+                               .is_setting = true },
+                             { .name = "tls-cert",
+                               .value = "FILE",
+                               .help = "speak only TLS on both listeners, with this certificate",
+                               .is_setting = true },
+                             { .name = "tls-key", .value = "FILE", .help = "its key", .is_setting = true }),
                      station_options },
         .run = serve,
     },

@@ -30,7 +30,7 @@ const struct command *command_at(size_t position)
         sbom_commands,       verify_commands,     log_commands,   watch_commands,   cache_commands,
         cache_warm_commands, allowlist_commands,  deny_commands,  who_commands,     freeze_commands,
         policy_commands,     advisories_commands, names_commands, phantom_commands, trust_commands,
-        backup_commands,     token_commands,
+        backup_commands,     token_commands,      ca_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)

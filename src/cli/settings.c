@@ -23,13 +23,35 @@ static bool is_address(struct str text)
     return host.len && str_is_word(host, ".-_");
 }
 
+static bool check_address(const struct conf_node *node, struct str text, struct err *err)
+{
+    return is_address(text) ||
+           conf_fail(node, err, "\"" STR_FMT "\" is not HOST:PORT, such as 127.0.0.1:4880 or \"[::1]:4880\"",
+                     STR_ARG(str_after_last(text, '@')));
+}
+
 static bool read_address(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                          void *field, struct err *err)
 {
-    return conf_text(arena, key, node, field, err) &&
-           (is_address(node->text) ||
-            conf_fail(node, err, "\"" STR_FMT "\" is not HOST:PORT, such as 127.0.0.1:4880 or \"[::1]:4880\"",
-                      STR_ARG(str_after_last(node->text, '@'))));
+    return conf_text(arena, key, node, field, err) && check_address(node, node->text, err);
+}
+
+/* A flag or a variable lists several with commas. */
+static bool read_addresses(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                           void *field, struct err *err)
+{
+    conf_items items;
+    str_list addresses = { 0 };
+    if (!conf_list(arena, key, node, &items, err))
+        return false;
+    for (size_t i = 0; i < items.count; i++)
+        for (struct str rest = items.items[i]->text, address; str_next(&rest, ',', &address);)
+            if (!check_address(items.items[i], str_trim(address), err) ||
+                !arena_copy(arena, str_trim(address), &address, err) ||
+                !LIST_PUSH(arena, &addresses, address, err))
+                return false;
+    *(str_list *)field = addresses;
+    return true;
 }
 
 static bool read_public_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
@@ -62,6 +84,11 @@ const struct conf_key setting_keys[] = {
     { "data", conf_path, AT(data) },
     { "listen", read_address, AT(listen), "127.0.0.1:4880" },
     { "admin_listen", read_address, AT(admin_listen) },
+    { "tls_listen", read_addresses, AT(tls_listen) },
+    { "tls_cert", conf_path, AT(tls_cert) },
+    { "tls_key", conf_path, AT(tls_key) },
+    { "admin_tls_cert", conf_path, AT(admin_tls_cert) },
+    { "admin_tls_key", conf_path, AT(admin_tls_key) },
     { "public_url", read_public_url, AT(public_url) },
     { "anonymous", conf_choice, AT(anonymous), "auto", CONF_CHOICES("auto", "true", "false") },
     { "rules", conf_path, AT(rules) },

@@ -8,9 +8,11 @@ struct settings {
     const char *file; /* the sandgate.yaml that was read */
     const char *data, *log_key, *rules, *allowlists, *profile;
     const char *listen, *admin_listen; /* HOST:PORT */
-    const char *public_url;            /* without a final slash */
-    int anonymous;                     /* enum anonymous_setting */
-    int log_format;                    /* enum log_format */
+    str_list tls_listen;               /* the same */
+    const char *tls_cert, *tls_key, *admin_tls_cert, *admin_tls_key;
+    const char *public_url; /* without a final slash */
+    int anonymous;          /* enum anonymous_setting */
+    int log_format;         /* enum log_format */
     bool offline;
     const char *advisories_url; /* it may hold credentials */
     int64_t advisories_refresh_ms;

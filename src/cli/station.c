@@ -91,7 +91,8 @@ bool station_prepare(struct station *station, struct invocation *invocation, con
            listener_open(address, &station->listener, err) &&
            check_no_loop(station, settings->public_url, err) &&
            folder_open(&station->folder, settings, STORE_CREATE, err) &&
-           folder_open_log(&station->folder, err);
+           folder_open_log(&station->folder, err) &&
+           (station->server_config.ca = ca_new(settings->data, &system_clock, err));
 }
 
 static bool open_gate(struct station *station, struct err *err)
@@ -137,6 +138,7 @@ void station_stop(struct station *station)
 void station_close_p(struct station *station)
 {
     station_stop(station);
+    ca_free(station->server_config.ca);
     rulebook_release(station->gate_config.rulebook);
     folder_close_p(&station->folder);
 }

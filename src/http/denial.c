@@ -161,14 +161,19 @@ static bool word(struct exchange *exchange, const struct refusal *refusal, struc
     return buf_finish(&members, &out->members, &err);
 }
 
+void denial_note(struct str sandbox, const struct refusal *refusal)
+{
+    DIAG(DIAG_INFO, "refused", { "sandbox", sandbox },
+         { "rule", str_from(rule_id(rules_leading(refusal->verdict.refused))) },
+         { "package", refusal->package }, { "error", refusal->error });
+}
+
 bool denial_send(struct exchange *exchange, const struct refusal *refusal, enum denial_style style)
 {
     struct wording wording;
     if (!word(exchange, refusal, &wording))
         return false;
-    DIAG(DIAG_INFO, "refused", { "sandbox", exchange->caller.id },
-         { "rule", str_from(rule_id(wording.rule)) }, { "package", refusal->package },
-         { "error", refusal->error });
+    denial_note(exchange->caller.id, refusal);
     unsigned status = status_of(wording.rule);
     if (status != MHD_HTTP_FORBIDDEN || style == DENY_PLAINLY)
         return send_wording(exchange, status, &wording, NULL);
@@ -177,13 +182,18 @@ bool denial_send(struct exchange *exchange, const struct refusal *refusal, enum 
     return redirect(exchange, &wording);
 }
 
-bool denial_send_unknown_sandbox(struct exchange *exchange, const struct err *cause)
+bool denial_of_stranger(struct arena *arena, const struct err *cause, struct refusal *out, struct err *err)
 {
     struct buf why = BUF_ON_STACK(sizeof cause->text + 64);
     buf_addf(&why, "%s; stop, since trying again will not help", cause->text);
+    return refusal_of_request(arena, RULE_SANDBOX, why.ptr, out, err);
+}
+
+bool denial_send_unknown_sandbox(struct exchange *exchange, const struct err *cause)
+{
     struct refusal refusal;
     struct err err;
-    return refusal_of_request(exchange->arena, RULE_SANDBOX, why.ptr, &refusal, &err) &&
+    return denial_of_stranger(exchange->arena, cause, &refusal, &err) &&
            denial_send(exchange, &refusal, DENY_PLAINLY);
 }
 

@@ -17,7 +17,11 @@ enum denial_style {
 
 /* What does not exist is a plain 404 in every style. */
 bool denial_send(struct exchange *, const struct refusal *, enum denial_style);
-/* The 401 for an ERR_DENIED. */
+/* In the operator's log, as denial_send does. */
+void denial_note(struct str sandbox, const struct refusal *);
+/* The refusal for an ERR_DENIED, and its 401. */
+MUST_CHECK bool denial_of_stranger(struct arena *, const struct err *cause, struct refusal *out,
+                                   struct err *);
 bool denial_send_unknown_sandbox(struct exchange *, const struct err *);
 /* Answers a request under DENIED_ROOT. */
 bool denial_explain(struct exchange *, struct str rest);

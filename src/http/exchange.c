@@ -55,11 +55,8 @@ bool exchange_parse(struct exchange *exchange, struct err *err)
 
 static bool came_through_proxy(const struct exchange *exchange)
 {
-    static const char *const names[] = {
-        "Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP",
-    };
-    for (size_t i = 0; i < COUNT(names); i++)
-        if (exchange_header(exchange, names[i]).ptr)
+    for (size_t i = 0; i < COUNT(forwarding_headers); i++)
+        if (exchange_header(exchange, forwarding_headers[i]).ptr)
             return true;
     return false;
 }
@@ -69,7 +66,7 @@ bool exchange_credential(const struct exchange *exchange, struct credential *out
     if (!link_credential(exchange->link, exchange->arena, exchange_header(exchange, "Authorization"), out,
                          err))
         return false;
-    out->forwarded = !out->given && came_through_proxy(exchange);
+    out->forwarded = !out->given && (out->forwarded || came_through_proxy(exchange));
     return true;
 }
 

@@ -4,12 +4,16 @@
 
 #define LOGIN_MAX KIB
 
+const char *const forwarding_headers[6] = {
+    "Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP",
+};
+
 bool link_credential(const struct link *link, struct arena *arena, struct str authorization,
                      struct credential *out, struct err *err)
 {
     struct str header = link->authority.len ? link->proxy_authorization : authorization;
     struct str scheme = STR_NONE, value = STR_NONE;
-    *out = (struct credential){ .given = header.ptr };
+    *out = (struct credential){ .given = header.ptr, .forwarded = link->forwarded };
     str_cut(header, ' ', &scheme, &value);
     if (str_is_nocase(scheme, "Bearer"))
         out->token = str_trim(value);

@@ -13,8 +13,9 @@ struct link {
     bool secure;                  /* its requests come in TLS; in a tunnel, that is the tunnel's own TLS */
 
     /* Of a tunnel. The host is one that the gate answers for. */
-    struct str authority;           /* HOST:PORT in lower case, with an IPv6 address in brackets */
+    struct str authority;           /* as buf_add_endpoint writes it */
     struct str proxy_authorization; /* with a null `ptr` if the CONNECT had no such header */
+    bool forwarded;                 /* it had one of `forwarding_headers` */
 
     /* Of a client that dialled one of the gate's hosts itself, and got a certificate from the gate's CA: the
      * SNI name in lower case or, without one, the local address, in brackets if IPv6. */
@@ -22,6 +23,9 @@ struct link {
 
     void *ticket; /* the guard's */
 };
+
+/* Those that a proxy in front of the gate adds. */
+extern const char *const forwarding_headers[6];
 
 /* Counts connections, and may refuse them. `enter` runs in the accept loop, when only `peer` and `sandbox`
  * are known; its failure is the client's 429. `leave` runs once for each link that entered, when no request

@@ -28,6 +28,12 @@ static struct addrinfo *resolve(const char *address, struct err *err)
     return failure ? NULL : found;
 }
 
+void listener_set_scheme(struct listener *listener, bool secure)
+{
+    struct buf url = buf_fixed(listener->url, sizeof listener->url);
+    buf_addf(&url, "%s://%s:%s", secure ? "https" : "http", listener->host, listener->port);
+}
+
 static bool describe(int fd, struct listener *out, struct err *err)
 {
     struct sockaddr_storage bound = { 0 };
@@ -41,9 +47,9 @@ static bool describe(int fd, struct listener *out, struct err *err)
     out->loopback = str_starts(numeric, "127.") || str_is(numeric, "::1");
     out->any_address = str_is(numeric, "0.0.0.0") || str_is(numeric, "::");
 
-    struct buf bracketed = buf_fixed(out->host, sizeof out->host), url = buf_fixed(out->url, sizeof out->url);
+    struct buf bracketed = buf_fixed(out->host, sizeof out->host);
     buf_addf(&bracketed, bound.ss_family == AF_INET6 ? "[%s]" : "%s", host);
-    buf_addf(&url, "http://%s:%s", out->host, out->port);
+    listener_set_scheme(out, false);
     return true;
 }
 

@@ -15,4 +15,6 @@ struct listener {
 
 /* `address` is HOST:PORT or [HOST]:PORT; port 0 takes any free one. */
 MUST_CHECK bool listener_open(const char *address, struct listener *out, struct err *);
+/* Of its `url`, which starts as http. */
+void listener_set_scheme(struct listener *, bool secure);
 void listener_close_p(struct listener *);

@@ -63,6 +63,18 @@ static unsigned status_of(enum err_kind kind)
     }
 }
 
+struct fault_sentence reply_fault_sentence(const struct err *err)
+{
+    /* What went wrong on this machine is the operator's business, not the sandbox's. */
+    const char *cause = err->kind != ERR_SYSTEM && err->kind != ERR_NOT_FOUND
+                            ? err->text
+                            : "it cannot use its cache or its log, perhaps because its disk is full";
+    struct fault_sentence sentence;
+    struct buf text = buf_fixed(sentence.text, sizeof sentence.text);
+    buf_addf(&text, "Sandgate could not answer: %s.", cause);
+    return sentence;
+}
+
 bool reply_fault(struct exchange *exchange, const struct err *err)
 {
     unsigned status = status_of(err->kind);
@@ -71,14 +83,7 @@ bool reply_fault(struct exchange *exchange, const struct err *err)
         DIAG(err->kind == ERR_SYSTEM ? DIAG_ERROR : DIAG_WARNING, "request-failed",
              { "sandbox", exchange->caller.id }, { "path", exchange->path },
              { "error", str_from(err->text) });
-
-    /* What went wrong on this machine is the operator's business, not the sandbox's. */
-    const char *cause = err->kind != ERR_SYSTEM && err->kind != ERR_NOT_FOUND
-                            ? err->text
-                            : "it cannot use its cache or its log, perhaps because its disk is full";
-    struct buf sentence = BUF_ON_STACK(sizeof err->text + 64);
-    buf_addf(&sentence, "Sandgate could not answer: %s.", cause);
-    return reply_error(exchange, status, sentence.ptr);
+    return reply_error(exchange, status, reply_fault_sentence(err).text);
 }
 
 static void release_body(void *body)

@@ -20,6 +20,10 @@ bool reply_error_with(struct exchange *, unsigned status, const char *sentence,
                       const struct header headers[]);
 /* A failure that is not a verdict, so never a 403 or a 404. */
 bool reply_fault(struct exchange *, const struct err *);
+struct fault_sentence {
+    char text[sizeof(struct err) + 64];
+};
+struct fault_sentence reply_fault_sentence(const struct err *);
 
 /* Call when the response has been sent. */
 void reply_finish(struct exchange *);

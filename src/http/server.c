@@ -1,31 +1,27 @@
 #include "http/server.h"
 
-#include "base/diag.h"
+#include "base/fs.h"
+#include "http/connect_head.h"
+#include "http/relay.h"
 #include "http/routes.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#define IDLE_TIMEOUT_S 120U
-#define HEADERS_MAX (16 * KIB)
 #define STACK_SIZE MIB
 #define REQUEST_MEMORY_MAX (64 * MIB)
 #define DISCARDED_BODY_MAX ((int64_t)(64 * MIB))
 #define UPLOADS_KEPT_MAX ((int64_t)(256 * MIB))
-#define ACCEPT_PAUSE_US 100000
 #define DRAIN_POLL_US 5000
 
 struct server {
     struct site site;
     struct listener listener;
+    struct links *links;
     struct MHD_Daemon *daemon;
-    pthread_t acceptor;
-    bool accepting;
-    _Atomic int64_t connections;
+    struct relays *relays;
+    struct lobby *lobby;
     atomic_size_t requests; /* in progress */
 };
 
@@ -105,6 +101,12 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     struct exchange *exchange = *state;
     if (!exchange)
         return MHD_NO;
+    if (strcmp(method, "CONNECT") == 0)
+        return reply_error(
+                   exchange, MHD_HTTP_BAD_REQUEST,
+                   "Sandgate takes CONNECT only as the first request of a connection to a sandbox listener.")
+                   ? MHD_YES
+                   : MHD_NO;
     bool more_to_come = !exchange->method.len || *upload_size;
     if (!exchange->method.len) {
         exchange->method = str_from(method);
@@ -122,88 +124,20 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     return routes_answer(exchange) ? MHD_YES : MHD_NO;
 }
 
-static void end_link(struct server *server, struct link *link)
-{
-    const struct link_guard *guard = &server->site.config.guard;
-    if (guard->leave)
-        guard->leave(guard->context, link);
-    arena_free(link->arena);
-    server->connections--;
-}
-
 static void note_connection(void *context, struct MHD_Connection *connection, void **state,
                             enum MHD_ConnectionNotificationCode event)
 {
-    (void)state;
+    (void)context, (void)state;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        end_link(context, link_of(connection));
+        link_release(link_of(connection));
 }
 
-static void turn_away(int fd, const char *status, const char *why)
+static void serve_plain(void *context, struct arrival arrival)
 {
-    struct buf head = BUF_ON_STACK(256);
-    buf_addf(&head, "HTTP/1.1 %s\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
-             status);
-    DIAG(DIAG_WARNING, "connection-refused", { "error", str_from(why) });
-    send(fd, head.ptr, head.len, MSG_NOSIGNAL);
-    close(fd);
-}
-
-/* We keep the limit ourselves: libmicrohttpd 0.9.75 can deadlock when added connections reach its own. */
-static void hand_over(struct server *server, int fd, const struct sockaddr_storage *peer, struct str sandbox)
-{
-    const struct link_guard *guard = &server->site.config.guard;
-    struct err err;
-    if (server->connections >= server->site.config.max_connections) {
-        turn_away(fd, "503 Service Unavailable", "max_connections is reached");
-        return;
-    }
-    AUTO(arena_free) struct arena *arena = arena_new(MIB, &err);
-    struct link *link = arena ? ARENA_NEW(arena, struct link, 1, &err) : NULL;
-    if (!link || !arena_copy(arena, sandbox, &link->sandbox, &err)) {
-        turn_away(fd, "503 Service Unavailable", err.text);
-        return;
-    }
-    link->peer = *peer;
-    link->arena = arena;
-    if (guard->enter && !guard->enter(guard->context, link, &err)) {
-        turn_away(fd, "429 Too Many Requests\r\nSandgate-Rule: quota", err.text);
-        return;
-    }
-    arena = NULL;
-    server->connections++;
-    struct link_address address = { .link = link };
-    if (MHD_add_connection(server->daemon, fd, &address.unspecified, sizeof address) == MHD_NO)
-        end_link(server, link);
-}
-
-void server_adopt(struct server *server, int fd, struct str sandbox)
-{
-    struct sockaddr_storage peer = { 0 };
-    getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){ sizeof peer });
-    hand_over(server, fd, &peer, sandbox);
-}
-
-static void *accept_connections(void *argument)
-{
-    struct server *server = argument;
-    struct pollfd listener = { .fd = server->listener.fd, .events = POLLIN };
-    while (!server->site.draining) {
-        struct sockaddr_storage peer = { 0 };
-        socklen_t size = sizeof peer;
-        int fd = accept4(listener.fd, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
-        if (fd >= 0) {
-            hand_over(server, fd, &peer, STR_NONE);
-        } else if (errno == EAGAIN || errno == ECONNABORTED) {
-            poll(&listener, 1, -1);
-        } else if (!server->site.draining) {
-            struct err err;
-            err_errno(&err, "accept");
-            DIAG(DIAG_ERROR, "accept-failed", { "error", str_from(err.text) });
-            usleep(ACCEPT_PAUSE_US);
-        }
-    }
-    return NULL;
+    struct server *server = context;
+    struct link_address address = { .link = arrival.link };
+    if (MHD_add_connection(server->daemon, arrival.fd, &address.unspecified, sizeof address) == MHD_NO)
+        link_release(arrival.link);
 }
 
 static bool start_daemon(struct server *server, struct err *err)
@@ -217,7 +151,7 @@ static bool start_daemon(struct server *server, struct err *err)
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL,
         MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
-        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)(IDLE_TIMEOUT_MS / SECOND_MS),
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_MAX,
         MHD_OPTION_THREAD_STACK_SIZE, STACK_SIZE,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
@@ -235,12 +169,24 @@ struct server *server_start(const struct server_config *config, struct listener 
     }
     *server =
         (struct server){ .site = { .config = *config, .url = server->listener.url }, .listener = *listener };
-    listener->fd = -1;
-    if (!(server->site.denials = denials_new(err)) || !start_daemon(server, err) ||
-        !thread_start(&server->acceptor, "accept", accept_connections, server, err))
-        return NULL;
-    server->accepting = true;
-    return TAKE(server);
+    server->listener.fd = -1;
+    struct greeter greeter = { config->gate, config->admin.answer ? NULL : config->ca, config->keypair };
+    bool ok = (server->site.denials = denials_new(err)) &&
+              (server->links = links_new(config->max_connections, config->guard, err)) &&
+              start_daemon(server, err) && (server->relays = relays_new(greeter, serve_plain, server, err)) &&
+              (server->lobby = lobby_start(server->links, relays_usher, server->relays, err)) &&
+              lobby_listen(server->lobby, fd_take(&listener->fd), false, err);
+    return ok ? TAKE(server) : NULL;
+}
+
+bool server_listen_for_tls(struct server *server, struct listener *listener, struct err *err)
+{
+    return lobby_listen(server->lobby, fd_take(&listener->fd), true, err);
+}
+
+void server_adopt(struct server *server, int fd, struct str sandbox)
+{
+    lobby_adopt(server->lobby, fd, sandbox);
 }
 
 int64_t server_faults(const struct server *server)
@@ -251,24 +197,22 @@ int64_t server_faults(const struct server *server)
 bool server_drain(struct server *server, int64_t deadline_ms)
 {
     server->site.draining = true;
-    if (server->accepting) {
-        shutdown(server->listener.fd, SHUT_RDWR); /* wakes its poll */
-        pthread_join(server->acceptor, NULL);
-        server->accepting = false;
-    }
-    listener_close_p(&server->listener);
+    lobby_shut(server->lobby);
     while (server->requests && monotonic_ms() < deadline_ms)
         usleep(DRAIN_POLL_US);
-    return !server->requests;
+    return !server->requests && relays_finish(server->relays, deadline_ms);
 }
 
 void server_free(struct server *server)
 {
     if (!server)
         return;
-    server_drain(server, 0);
+    server->site.draining = true;
+    lobby_free(server->lobby);
+    relays_free(server->relays);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    links_free(server->links);
     denials_free(server->site.denials);
     free(server);
 }

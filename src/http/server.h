@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include "http/ca.h"
+#include "http/keypair.h"
 #include "http/link.h"
 #include "http/listener.h"
 
@@ -18,6 +20,8 @@ struct server_config {
     struct gate *gate;
     struct server_routes admin; /* with these it serves no packages */
     struct str public_url;      /* empty: URLs are built from each request's Host */
+    struct ca *ca;              /* for proxy mode */
+    struct keypair *keypair;    /* with one, the listener speaks only TLS */
     struct link_guard guard;
     int64_t max_connections;
     int64_t redirect_after_ms;
@@ -27,6 +31,8 @@ struct server;
 
 /* Takes over the listener's socket. */
 MUST_CHECK struct server *server_start(const struct server_config *, struct listener *, struct err *);
+/* Takes over one more, for clients that dial the gate's hosts by name. */
+MUST_CHECK bool server_listen_for_tls(struct server *, struct listener *, struct err *);
 /* Takes over a non-blocking connection that the caller accepted on a socket bound to that sandbox. Any thread
  * may call it, until server_free. */
 void server_adopt(struct server *, int fd, struct str sandbox);

@@ -1,0 +1,51 @@
+#include "http/bare_reply.h"
+
+#include "base/diag.h"
+#include "base/emit.h"
+
+#include <sys/socket.h>
+
+#define BODY_MAX (BARE_REPLY_MAX / 2)
+
+static void add_body(struct buf *out, const struct buf *json)
+{
+    buf_addf(out, "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n", json->len);
+    buf_add(out, buf_text(json));
+}
+
+void buf_add_bare_error(struct buf *out, const char *head, const char *sentence)
+{
+    struct buf json = BUF_ON_STACK(BODY_MAX);
+    emit_object(&json, NULL);
+    emit_cstr(&json, "error", sentence);
+    emit_object_end(&json);
+    buf_addf(out, "HTTP/1.1 %s\r\n", head);
+    add_body(out, &json);
+}
+
+void buf_add_bare_refusal(struct buf *out, const char *head, const struct refusal *refusal)
+{
+    struct buf json = BUF_ON_STACK(BODY_MAX);
+    emit_object(&json, NULL);
+    refusal_emit(&json, refusal);
+    emit_object_end(&json);
+    buf_addf(out, "HTTP/1.1 %s\r\nSandgate-Rule: %s\r\n", head,
+             rule_id(rules_leading(refusal->verdict.refused)));
+    add_body(out, &json);
+}
+
+#define TRY_LATER "\r\nRetry-After: 1\r\nConnection: close"
+
+void bare_reply_busy(int fd, const struct err *why)
+{
+    DIAG(DIAG_WARNING, "connection-refused", { "error", str_from(why->text) });
+    struct buf reply = BUF_ON_STACK(BARE_REPLY_MAX);
+    struct err err;
+    AUTO(arena_free) struct arena *arena = why->kind == ERR_DENIED ? arena_new(BARE_REPLY_MAX, &err) : NULL;
+    struct refusal refusal;
+    if (arena && refusal_of_request(arena, RULE_QUOTA, why->text, &refusal, &err))
+        buf_add_bare_refusal(&reply, "429 Too Many Requests" TRY_LATER, &refusal);
+    else
+        buf_add_bare_error(&reply, "503 Service Unavailable" TRY_LATER, "Sandgate has too many connections.");
+    send(fd, reply.ptr, reply.len, MSG_NOSIGNAL | MSG_DONTWAIT);
+}

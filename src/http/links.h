@@ -1,0 +1,15 @@
+/* The open connections of one server. Each counts against max_connections from its accept to its end. */
+#pragma once
+
+#include "http/link.h"
+
+MUST_CHECK struct links *links_new(int64_t limit, struct link_guard, struct err *);
+/* Also ends the links that were never released. */
+void links_free(struct links *);
+
+/* A link with one owner. ERR_DENIED if the guard refuses it. */
+MUST_CHECK struct link *links_open(struct links *, const struct sockaddr_storage *peer, struct str sandbox,
+                                   struct err *);
+struct link *link_hold(struct link *);
+void link_release(struct link *);
+DEFINE_AUTO(struct link *, link_release);

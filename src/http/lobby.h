@@ -1,0 +1,27 @@
+/* The accept loop. A connection waits here, without a thread, until its first byte shows what it speaks. */
+#pragma once
+
+#include "http/links.h"
+
+#define IDLE_TIMEOUT_MS (2 * MINUTE_MS)
+
+struct arrival {
+    int fd;
+    struct link *link;
+    bool needs_tls;  /* its listener takes nothing else */
+    char first_byte; /* still unread */
+};
+void arrival_close_p(struct arrival *);
+
+/* Takes over an arrival. It runs in the accept loop, so it must not wait for the client. */
+typedef void lobby_usher(void *context, struct arrival);
+
+MUST_CHECK struct lobby *lobby_start(struct links *, lobby_usher *, void *context, struct err *);
+void lobby_free(struct lobby *);
+DEFINE_AUTO(struct lobby *, lobby_free);
+
+/* Both take over a non-blocking socket: a listening one, and a connected one. Any thread may adopt. */
+MUST_CHECK bool lobby_listen(struct lobby *, int fd, bool needs_tls, struct err *);
+void lobby_adopt(struct lobby *, int fd, struct str sandbox);
+/* Accepts no more. Those who are waiting stay. */
+void lobby_shut(struct lobby *);
