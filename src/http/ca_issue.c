@@ -41,14 +41,14 @@ static ASN1_OCTET_STRING *key_id(const EVP_PKEY *key)
     return asn1_string(V_ASN1_OCTET_STRING, str_head(sha256_bytes(&digest), KEY_ID_SIZE));
 }
 
-/* It has a space, so no verifier takes it for a host and holds it to the constraints. */
-static bool set_name(X509_NAME *name, const char *role, const ASN1_OCTET_STRING *ca_id)
+/* A leaf has no common name: GnuTLS would take that for a host, and hold it to the constraints. */
+static bool set_name(X509_NAME *name, bool of_root, const ASN1_OCTET_STRING *ca_id)
 {
     struct buf text = BUF_ON_STACK(64);
-    buf_addf(&text, "Sandgate %s ", role);
+    buf_adds(&text, of_root ? "Sandgate CA " : "Sandgate ");
     buf_add_hex(&text, ca_id->data, NAMED_ID_SIZE);
-    return X509_NAME_add_entry_by_NID(name, NID_commonName, MBSTRING_UTF8, (unsigned char *)text.ptr, -1, -1,
-                                      0);
+    return X509_NAME_add_entry_by_NID(name, of_root ? NID_commonName : NID_organizationName, MBSTRING_UTF8,
+                                      (unsigned char *)text.ptr, -1, -1, 0);
 }
 
 static bool set_identity(X509 *certificate, EVP_PKEY *ca_key, EVP_PKEY *key)
@@ -56,8 +56,8 @@ static bool set_identity(X509 *certificate, EVP_PKEY *ca_key, EVP_PKEY *key)
     AUTO(ASN1_STRING_free) ASN1_OCTET_STRING *id = key_id(key);
     AUTO(AUTHORITY_KEYID_free) AUTHORITY_KEYID *issuer = AUTHORITY_KEYID_new();
     return id && issuer && (issuer->keyid = key_id(ca_key)) && X509_set_pubkey(certificate, key) &&
-           set_name(X509_get_issuer_name(certificate), "CA", issuer->keyid) &&
-           set_name(X509_get_subject_name(certificate), key == ca_key ? "CA" : "gate", issuer->keyid) &&
+           set_name(X509_get_issuer_name(certificate), true, issuer->keyid) &&
+           set_name(X509_get_subject_name(certificate), key == ca_key, issuer->keyid) &&
            X509_add1_ext_i2d(certificate, NID_subject_key_identifier, id, false, X509V3_ADD_APPEND) == 1 &&
            X509_add1_ext_i2d(certificate, NID_authority_key_identifier, issuer, false, X509V3_ADD_APPEND) ==
                1;
