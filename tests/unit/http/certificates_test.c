@@ -49,14 +49,19 @@ static int verdict(const char *hosts, const char *host)
     AUTO(X509_STORE_CTX_free) X509_STORE_CTX *check = X509_STORE_CTX_new();
     assert_int_equal(X509_get_pathlen(root), 0);
     assert_true(X509_STORE_add_cert(store, root) && X509_STORE_set_flags(store, X509_V_FLAG_X509_STRICT) &&
-                X509_STORE_set_purpose(store, X509_PURPOSE_SSL_SERVER) && X509_STORE_CTX_init(check, store, leaf, NULL));
+                X509_STORE_set_purpose(store, X509_PURPOSE_SSL_SERVER) &&
+                X509_STORE_CTX_init(check, store, leaf, NULL));
     X509_verify_cert(check);
     return X509_STORE_CTX_get_error(check);
 }
 
 TEST(the_ca_can_vouch_for_its_hosts_and_no_others)
 {
-    enum { OK = X509_V_OK, OUTSIDE = X509_V_ERR_PERMITTED_VIOLATION, EXCLUDED = X509_V_ERR_EXCLUDED_VIOLATION };
+    enum {
+        OK = X509_V_OK,
+        OUTSIDE = X509_V_ERR_PERMITTED_VIOLATION,
+        EXCLUDED = X509_V_ERR_EXCLUDED_VIOLATION
+    };
     static const struct {
         const char *hosts, *host;
         int expected;
@@ -105,11 +110,13 @@ TEST(a_leaf_is_kept_for_a_day)
 }
 
 /* Writes what is given, in this order, as a Windows editor would. */
-static const char *save(const char *name, X509 *certificate, EVP_PKEY *key, const char *passphrase, const char *tail)
+static const char *save(const char *name, X509 *certificate, EVP_PKEY *key, const char *passphrase,
+                        const char *tail)
 {
     AUTO(BIO_free) BIO *pem = BIO_new(BIO_s_mem());
     assert_true(!certificate || PEM_write_bio_X509(pem, certificate));
-    assert_true(!key || PEM_write_bio_PrivateKey(pem, key, passphrase ? EVP_aes_128_cbc() : NULL, NULL, 0, NULL, (void *)passphrase));
+    assert_true(!key || PEM_write_bio_PrivateKey(pem, key, passphrase ? EVP_aes_128_cbc() : NULL, NULL, 0,
+                                                 NULL, (void *)passphrase));
     struct buf text = buf_start(test_arena, MIB);
     buf_adds(&text, "\xef\xbb\xbf");
     for (char c; BIO_read(pem, &c, 1) == 1;)
@@ -123,7 +130,8 @@ TEST(the_operators_files_are_read_as_saved_and_their_faults_named)
 {
     AUTO(EVP_PKEY_free) EVP_PKEY *key = EVP_EC_gen("P-256");
     AUTO(EVP_PKEY_free) EVP_PKEY *other = EVP_EC_gen("P-256");
-    AUTO(X509_free) X509 *leaf = ca_issue_leaf(other, key, STR("gate.example"), clock_now(&system_clock), &test_err);
+    AUTO(X509_free)
+    X509 *leaf = ca_issue_leaf(other, key, STR("gate.example"), clock_now(&system_clock), &test_err);
     const char *both = save("both", leaf, key, NULL, "");
     AUTO(keypair_free) struct keypair *keypair = keypair_open(both, both, &test_err);
     assert_ok(keypair);
@@ -134,8 +142,10 @@ TEST(the_operators_files_are_read_as_saved_and_their_faults_named)
     const char *cut = save("cut", leaf, NULL, NULL, "-----BEGIN CERTIFICATE-----\nMIIB\n");
     assert_fails(keypair_open(cut, both, &test_err), ERR_INVALID, "certificate 2 of");
     assert_fails(keypair_open(both, cut, &test_err), ERR_INVALID, "holds no private key");
-    assert_fails(keypair_open(both, save("other", NULL, other, NULL, ""), &test_err), ERR_INVALID, "is not the key");
-    assert_fails(keypair_open(both, save("locked", NULL, key, "secret", ""), &test_err), ERR_INVALID, "passphrase");
+    assert_fails(keypair_open(both, save("other", NULL, other, NULL, ""), &test_err), ERR_INVALID,
+                 "is not the key");
+    assert_fails(keypair_open(both, save("locked", NULL, key, "secret", ""), &test_err), ERR_INVALID,
+                 "passphrase");
     assert_fails(keypair_open(test_path("absent"), both, &test_err), ERR_INVALID, "No such file");
 }
 

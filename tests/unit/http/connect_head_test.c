@@ -27,7 +27,8 @@ static struct connect_head parsed(const char *text)
 
 TEST(headers_are_read_in_any_case)
 {
-    struct connect_head head = parsed("CONNECT [::1]:443 HTTP/1.1\nproxy-authorization:\tBasic eA== \nvia: x\n\n");
+    struct connect_head head =
+        parsed("CONNECT [::1]:443 HTTP/1.1\nproxy-authorization:\tBasic eA== \nvia: x\n\n");
     assert_str(head.authority, "[::1]:443");
     assert_str(head.proxy_authorization, "Basic eA==");
     assert_true(head.keeps_alive && head.forwarded);
