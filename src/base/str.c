@@ -61,14 +61,15 @@ bool str_is_word(struct str s, const char *others)
     return true;
 }
 
-bool str_glob(struct str pattern, struct str text)
+static bool fits(struct str pattern, struct str text, bool any_case)
 {
     size_t at = 0, after_star = 0, star_end = 0;
     for (size_t i = 0; i < text.len;) {
         if (at < pattern.len && pattern.ptr[at] == '*') {
             after_star = ++at;
             star_end = i;
-        } else if (at < pattern.len && pattern.ptr[at] == text.ptr[i]) {
+        } else if (at < pattern.len && (any_case ? ascii_lower(pattern.ptr[at]) == ascii_lower(text.ptr[i])
+                                                 : pattern.ptr[at] == text.ptr[i])) {
             at++;
             i++;
         } else if (after_star) {
@@ -81,6 +82,16 @@ bool str_glob(struct str pattern, struct str text)
     while (at < pattern.len && pattern.ptr[at] == '*')
         at++;
     return at == pattern.len;
+}
+
+bool str_glob(struct str pattern, struct str text)
+{
+    return fits(pattern, text, false);
+}
+
+bool str_glob_nocase(struct str pattern, struct str text)
+{
+    return fits(pattern, text, true);
 }
 
 struct str str_trim(struct str s)

@@ -94,6 +94,7 @@ bool str_has_control(struct str);
 bool str_is_word(struct str, const char *others);
 /* `*` in the pattern stands for any run of bytes. */
 bool str_glob(struct str pattern, struct str text);
+bool str_glob_nocase(struct str pattern, struct str text);
 
 struct str str_trim(struct str);
 /* Both give the whole slice when it has no such separator. */

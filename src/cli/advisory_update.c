@@ -11,7 +11,8 @@
 
 struct fetcher *advisory_fetcher_new(const struct settings *settings, struct err *err)
 {
-    return fetcher_new(&(struct fetcher_config){ .silence_ms = settings->upstream_timeout_ms }, err);
+    struct fetcher_config config = settings_fetcher(settings);
+    return fetcher_new(&config, err);
 }
 
 static struct import *begin(struct advisory_update *update, struct err *err)

@@ -36,6 +36,14 @@ static bool add_secrets(struct arena *arena, const struct upstream *upstream, st
            LIST_PUSH(arena, secrets, password.len ? password : user, err);
 }
 
+static bool add_proxy_secrets(struct arena *arena, const struct outbound_proxy *proxy, str_list *secrets,
+                              struct err *err)
+{
+    struct str secret = proxy->password.len ? proxy->password : proxy->user;
+    return !secret.len ||
+           (LIST_PUSH(arena, secrets, secret, err) && LIST_PUSH(arena, secrets, proxy->written, err));
+}
+
 static bool holds_secret(struct str variable, const str_list *secrets)
 {
     struct str name = variable, value = STR_NONE;
@@ -54,7 +62,8 @@ char **guest_environment(struct arena *arena, const upstream_list *upstreams, st
 {
     str_list secrets = { 0 };
     for (size_t i = 0; i < upstreams->count; i++)
-        if (!add_secrets(arena, &upstreams->items[i], &secrets, err))
+        if (!add_secrets(arena, &upstreams->items[i], &secrets, err) ||
+ !add_proxy_secrets(arena, &upstreams->items[i].proxy, &secrets, err))
             return NULL;
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)

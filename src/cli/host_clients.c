@@ -1,5 +1,6 @@
 #include "cli/host_clients.h"
 
+#include "base/conf_keys.h"
 #include "base/diag.h"
 #include "base/encoding.h"
 #include "base/fs.h"
@@ -27,6 +28,26 @@ static bool set_ca_file(struct arena *arena, struct upstream *upstream, struct s
     if (file && file[0] == '/' && fs_exists(file))
         upstream->ca_file = file;
     return file != NULL;
+}
+
+/* A client without a proxy of its own goes by the environment. */
+static bool set_proxy(struct arena *arena, struct upstream *upstream, struct str url, struct str bypass,
+                      struct err *err)
+{
+    if (!url.len || conf_is_false(url) || str_is(url, "null"))
+        return true;
+    if (!outbound_proxy_parse(arena, url, &upstream->proxy, err))
+        return err_wrap(err, "its proxy");
+    upstream->proxy.bypass = bypass.len ? bypass : outbound_proxy_host_bypass();
+    return true;
+}
+
+static bool set_npm_proxy(struct arena *arena, const npmrc_list *config, struct upstream *upstream,
+                          struct err *err)
+{
+    struct str url = npmrc_get(config, STR("https-proxy"));
+    return set_proxy(arena, upstream, url.len ? url : npmrc_get(config, STR("proxy")),
+                     npmrc_get(config, STR("noproxy")), err);
 }
 
 static struct str npm_credential(const npmrc_list *config, struct str address, const char *field)
@@ -79,6 +100,7 @@ static bool add_npm_registry(struct arena *arena, const npmrc_list *config, stru
     return (registry_url_parse(arena, npmrc_get(config, key), &upstream.url, err) &&
             upstream_split_url(arena, &upstream, err) && npm_authorize(arena, config, &upstream, err) &&
             set_ca_file(arena, &upstream, npmrc_get(config, STR("cafile")), err) &&
+ set_npm_proxy(arena, config, &upstream, err) &&
             upstream_make_name(arena, &upstream, err) && LIST_PUSH(arena, out, upstream, err)) ||
            err_wrap(err, "npm's " STR_FMT, STR_ARG(key));
 }
@@ -170,6 +192,7 @@ static bool interpret_pip(struct arena *arena, const struct str answers[], upstr
     return (registry_url_parse(arena, configured.len ? configured : shown, &upstream.url, err) &&
             upstream_split_url(arena, &upstream, err) &&
             set_ca_file(arena, &upstream, pip_setting(answers[0], "cert", STR_NONE), err) &&
+ set_proxy(arena, &upstream, pip_setting(answers[0], "proxy", STR_NONE), STR_NONE, err) &&
             upstream_make_name(arena, &upstream, err) && LIST_PUSH(arena, out, upstream, err)) ||
            err_wrap(err, "pip's index-url");
 }

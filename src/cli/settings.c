@@ -95,6 +95,7 @@ const struct conf_key setting_keys[] = {
     { "allowlists", conf_path, AT(allowlists) },
     { "profile", conf_text, AT(profile), "default" },
     { "offline", conf_bool, AT(offline), "false" },
+    { "allow_addresses", read_ip_ranges, AT(allow_addresses) },
     { "log_key", conf_path, AT(log_key) },
     { "log_format", conf_choice, AT(log_format), "auto", CONF_CHOICES("auto", "text", "json") },
     { "revalidate_after", conf_duration, AT(revalidate_after_ms), "5m" },

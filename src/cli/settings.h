@@ -1,7 +1,7 @@
 /* The operator's settings: a flag beats the environment, which beats sandgate.yaml. */
 #pragma once
 
-#include "upstream/upstream.h"
+#include "upstream/fetch.h"
 
 /* Texts end in a NUL and are null when unset. Paths are absolute. */
 struct settings {
@@ -14,6 +14,7 @@ struct settings {
     int anonymous;          /* enum anonymous_setting */
     int log_format;         /* enum log_format */
     bool offline;
+    ip_range_list allow_addresses;
     const char *advisories_url; /* it may hold credentials */
     int64_t advisories_refresh_ms;
 
@@ -52,6 +53,8 @@ MUST_CHECK bool settings_load(struct arena *, const char *file, const struct set
  * ecosystem's entry without a `match`, and "off" removes all of its entries. An ecosystem with no entry for
  * every name gets what the host's own npm or pip would use, or nothing if that client is missing. */
 MUST_CHECK bool settings_upstreams(struct arena *, const struct settings *, upstream_list *out, struct err *);
+
+struct fetcher_config settings_fetcher(const struct settings *);
 
 /* Writes a commented sandgate.yaml with what the host's clients use, and no secret, to `file` or to the
  * default place. It replaces an existing file only with `force`. */

@@ -31,6 +31,14 @@ static bool read_variable_name(struct arena *arena, const struct conf_key *key, 
             conf_fail(node, err, "expected the name of a variable, such as ACME_TOKEN, without a $"));
 }
 
+static bool read_proxy(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                       void *field, struct err *err)
+{
+    const char *text;
+    return conf_text(arena, key, node, &text, err) &&
+           (outbound_proxy_parse(arena, node->text, field, err) || conf_blame(node, err));
+}
+
 static bool refuse_secret(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                           void *field, struct err *err)
 {
@@ -51,6 +59,11 @@ static const struct conf_key entry_keys[] = {
     { "ca_file", conf_path, AT(upstream.ca_file) },
     { "aliases", read_aliases, AT(upstream.aliases) },
     { "file_hosts", read_aliases, AT(upstream.file_hosts) },
+    { "allow_addresses", read_ip_ranges, AT(upstream.allow_addresses) },
+    { "proxy", read_proxy, AT(upstream.proxy) },
+    { "proxy_env", read_variable_name, AT(proxy_env) },
+    { "proxy_file", conf_path, AT(proxy_file) },
+    { "own_packages", conf_bool, AT(upstream.own_packages) },
     { "unknown_age", conf_choice, AT(unknown_age), CONF_CHOICES("deny", "first-seen") },
     { "skip_legacy_api", conf_bool, AT(upstream.skip_legacy_api) },
     { "phantoms", conf_bool, AT(upstream.phantoms) },
@@ -113,6 +126,21 @@ static bool check_credentials(const struct upstream_entry *entry, struct err *er
         return conf_fail(&entry->node, err, "give either username or a user in the url");
     if (entry->username && !secrets)
         return conf_fail(&entry->node, err, "username needs token_env or token_file for its password");
+    int proxies = (entry->upstream.proxy.kind != PROXY_OF_ENVIRONMENT) + (entry->proxy_env != NULL) +
+                  (entry->proxy_file != NULL);
+    return proxies <= 1 || conf_fail(&entry->node, err, "give one of proxy, proxy_env and proxy_file");
+}
+
+/* Set by mistake on a mirror of a public registry, it would end the age rules for everything. */
+static bool settle_ownership(struct upstream_entry *entry, struct err *err)
+{
+    if (!entry->upstream.own_packages)
+        return true;
+    if (!entry->globs.count)
+        return conf_fail(conf_member(&entry->node, "own_packages"), err,
+                         "the entry needs a match that says which names are yours; \"*\" says all");
+    if (!conf_member(&entry->node, "phantoms"))
+        entry->upstream.phantoms = false;
     return true;
 }
 
@@ -123,7 +151,7 @@ static bool complete_entry(struct arena *arena, struct upstream_entry *entry, st
     upstream->name = str_from(entry->name);
     if (entry->unknown_age != NOT_CHOSEN)
         upstream->unknown_age = UNKNOWN_AGE_DENY + (enum unknown_age)entry->unknown_age;
-    return read_globs(arena, entry, err) && check_credentials(entry, err) &&
+    return read_globs(arena, entry, err) && check_credentials(entry, err) && settle_ownership(entry, err) &&
            (entry->name || upstream_make_name(arena, upstream, err));
 }
 

@@ -27,6 +27,7 @@ static const struct explanation {
     { "allowlists", "A folder of allowlists, which add to the shipped ones or replace them.", "allowlists" },
     { "profile", "The profile of a sandbox that is given none.", NULL },
     { "offline", "Serve only what is cached.", NULL },
+    { "allow_addresses", "Private addresses to which any upstream's links and redirects may lead.", "[10.20.0.0/16]" },
     { "log_key", "The key that signs the log; by default in the data folder.", "/etc/sandgate/log.key" },
     { "log_format", "Of the messages on standard error: auto, text or json.", NULL },
     { "revalidate_after", "How long a listing, or the absence of a name, is trusted.", NULL },
@@ -48,17 +49,19 @@ static const struct explanation {
     { "advisories_refresh", "How often it does; 0 is never.", NULL },
 };
 
-static const char about_upstreams[] = "\n# The first upstream whose match fits is a name's only origin. An "
-                                      "ecosystem that has no entry without a\n"
-                                      "# match gets what this host's npm or pip would use. An entry also "
-                                      "takes token_file, username, ca_file and\n"
-                                      "# unknown_age.\n"
-                                      "upstreams:\n"
-                                      "  # - name: acme\n"
-                                      "  #   ecosystem: npm\n"
-                                      "  #   url: https://registry.example/npm/\n"
-                                      "  #   match: [\"@acme/*\"]\n"
-                                      "  #   token_env: ACME_TOKEN\n";
+static const char about_upstreams[] =
+    "\n# The first upstream whose match fits is a name's only origin. An ecosystem that has no entry without a\n"
+    "# match gets what this host's npm or pip would use. An entry also takes token_file, username, ca_file,\n"
+    "# proxy_env, proxy_file, allow_addresses, aliases and unknown_age.\n"
+    "upstreams:\n"
+    "  # - name: acme\n"
+    "  #   ecosystem: npm\n"
+    "  #   url: https://registry.example/npm/\n"
+    "  #   match: [\"@acme/*\"]\n"
+    "  #   token_env: ACME_TOKEN\n"
+    "  #   own_packages: true # new releases need not come of age\n"
+    "  #   file_hosts: [files.registry.example] # may be at private addresses\n"
+    "  #   proxy: none # or a URL; without the key, HTTPS_PROXY and NO_PROXY decide\n";
 
 /* A JSON string is a YAML string too. */
 static void add_quoted(struct buf *yaml, struct str value)
@@ -113,20 +116,20 @@ static void add_upstream(struct buf *yaml, const struct upstream *upstream, bool
         add_line(yaml, margin, "ca_file", str_from(upstream->ca_file));
 }
 
-/* Pinning an upstream without its credential would break it, so such a client goes on being asked. */
+/* Pinning an upstream without its credential or proxy would break it, so such a client goes on being asked. */
 static void add_host_upstreams(struct buf *yaml, const upstream_list *found, const char *ecosystem)
 {
     bool any = false, secret = false;
     for (size_t i = 0; i < found->count; i++) {
         if (found->items[i].ecosystem == ecosystem) {
             any = true;
-            secret = secret || found->items[i].authorization.len;
+            secret = secret || found->items[i].authorization.len || found->items[i].proxy.kind;
         }
     }
     buf_addf(yaml, "\n  # %s: %s\n", ecosystem,
              !any     ? "this host has no working client."
-             : secret ? "the host's client has a credential, and is asked at each start. To pin what it\n"
-                        "  # uses, uncomment this and add token_env."
+             : secret ? "the host's client has a credential or a proxy, and is asked at each start. To pin\n"
+                        "  # what it uses, uncomment this and add token_env or proxy."
                       : "what the host's client uses.");
     for (size_t i = 0; i < found->count; i++)
         if (found->items[i].ecosystem == ecosystem)

@@ -9,7 +9,7 @@
 struct upstream_entry {
     struct conf_node node;    /* where */
     struct upstream upstream; /* without its authorization; the URL may hold a user and a password */
-    const char *name, *username, *token_env, *token_file;
+    const char *name, *username, *token_env, *token_file, *proxy_env, *proxy_file;
     conf_items globs;
     int ecosystem, unknown_age;
 };
@@ -28,6 +28,8 @@ struct upstream_settings {
 
 /* The field of each is settings.upstream_settings. */
 conf_reader read_upstream_entries, read_npm_upstream, read_pypi_upstream;
+
+conf_reader read_ip_ranges; /* ip_range_list */
 
 conf_reader read_aliases; /* alias_list */
 /* Gives `npm_aliases` and `pypi_aliases` to their upstreams. */

@@ -3,6 +3,7 @@
 
 #include "base/fs.h"
 #include "cli/host_clients.h"
+#include "pypi/pypi.h"
 
 #include <stdlib.h>
 
@@ -14,19 +15,30 @@ static const char *shown_variable(const char *name)
     return strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ? "that it names" : name;
 }
 
-static bool read_token(struct arena *arena, const struct upstream_entry *entry, const struct conf_node *key,
-                       struct str *token, struct err *err)
+/* From the variable or, if that is null, the file. */
+static bool read_secret(struct arena *arena, const char *variable, const char *file, const struct conf_node *key,
+                        struct str *secret, struct err *err)
 {
-    if (entry->token_env)
-        *token = str_from(getenv(entry->token_env));
-    else if (!conf_file_text(arena, entry->token_file, token, err))
+    if (variable)
+        *secret = str_from(getenv(variable));
+    else if (!conf_file_text(arena, file, secret, err))
         return conf_blame(key, err);
-    *token = str_trim(*token);
-    if (token->len)
+    *secret = str_trim(*secret);
+    if (secret->len)
         return true;
-    return entry->token_env ? conf_fail(key, err, "the variable %s is not set, or is empty",
-                                        shown_variable(entry->token_env))
-                            : conf_fail(key, err, "%s is empty", entry->token_file);
+    return variable ? conf_fail(key, err, "the variable %s is not set, or is empty", shown_variable(variable))
+                    : conf_fail(key, err, "%s is empty", file);
+}
+
+static bool find_proxy(struct arena *arena, const struct upstream_entry *entry, struct upstream *upstream,
+                       struct err *err)
+{
+    if (!entry->proxy_env && !entry->proxy_file)
+        return true;
+    const struct conf_node *key = conf_member(&entry->node, entry->proxy_env ? "proxy_env" : "proxy_file");
+    struct str text;
+    return read_secret(arena, entry->proxy_env, entry->proxy_file, key, &text, err) &&
+           (outbound_proxy_parse(arena, text, &upstream->proxy, err) || conf_blame(key, err));
 }
 
 static bool authorize(struct arena *arena, const struct upstream_entry *entry, struct upstream *upstream,
@@ -37,7 +49,7 @@ static bool authorize(struct arena *arena, const struct upstream_entry *entry, s
     const struct conf_node *blamed = &entry->node;
     if (entry->token_env || entry->token_file) {
         blamed = conf_member(&entry->node, entry->token_env ? "token_env" : "token_file");
-        if (!read_token(arena, entry, blamed, &upstream->url.password, err))
+        if (!read_secret(arena, entry->token_env, entry->token_file, blamed, &upstream->url.password, err))
             return false;
     }
     return upstream_split_url(arena, upstream, err) || conf_blame(blamed, err);
@@ -58,7 +70,7 @@ static bool add_entry(struct arena *arena, const struct upstream_entry *entry, u
                       struct err *err)
 {
     struct upstream upstream = entry->upstream;
-    return authorize(arena, entry, &upstream, err) && (!upstream.ca_file || check_ca_file(entry, err)) &&
+    return authorize(arena, entry, &upstream, err) && find_proxy(arena, entry, &upstream, err) && (!upstream.ca_file || check_ca_file(entry, err)) &&
            LIST_PUSH(arena, upstreams, upstream, err);
 }
 
@@ -74,6 +86,23 @@ static bool check_names(const upstream_list *upstreams, const char *file, struct
                                "\", which the default upstream has",
                                file, STR_ARG(upstreams->items[i].name));
     return true;
+}
+
+static bool share_legacy_api(const struct upstream *a, const struct upstream *b)
+{
+    struct buf first = BUF_ON_STACK(2 * URL_MAX), second = BUF_ON_STACK(2 * URL_MAX);
+    ecosystem_pypi.add_dates_url(&first, a->url.text, STR_NONE);
+    ecosystem_pypi.add_dates_url(&second, b->url.text, STR_NONE);
+    return str_eq(buf_text(&first), buf_text(&second)) && !str_eq(a->url.text, b->url.text);
+}
+
+/* The legacy API stands beside an index, so that of /private/ is really that of /simple/. */
+static void keep_off_public_legacy_api(upstream_list *upstreams)
+{
+    const struct upstream *catch_all = upstream_catch_all(upstreams, ecosystem_pypi.id);
+    for (size_t i = 0; catch_all && i < upstreams->count; i++)
+        if (share_legacy_api(&upstreams->items[i], catch_all))
+            upstreams->items[i].skip_legacy_api = true;
 }
 
 bool settings_upstreams(struct arena *arena, const struct settings *settings, upstream_list *out,
@@ -104,6 +133,14 @@ bool settings_upstreams(struct arena *arena, const struct settings *settings, up
         !add_default_aliases(arena, settings, &upstreams, err) ||
         !check_names(&upstreams, settings->file, err))
         return false;
+    keep_off_public_legacy_api(&upstreams);
     *out = upstreams;
     return true;
+}
+
+struct fetcher_config settings_fetcher(const struct settings *settings)
+{
+    return (struct fetcher_config){ .silence_ms = settings->upstream_timeout_ms,
+                                    .offline = settings->offline,
+                                    .allow_addresses = settings->allow_addresses };
 }

@@ -63,7 +63,7 @@ static bool configure_gate(struct gate_config *config, struct invocation *invoca
                              .allowlists_dir = settings->allowlists,
                              .default_profile = str_from(settings->profile),
                              settings->data },
-        .fetcher = { .silence_ms = settings->upstream_timeout_ms, .offline = settings->offline },
+        .fetcher = settings_fetcher(settings),
         .revalidate_after_ms = settings->revalidate_after_ms,
         .cache_max_size = settings->cache_max_size,
         .cache_memory = settings->cache_memory,

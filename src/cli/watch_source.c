@@ -63,7 +63,9 @@ static bool open_server(struct watch_source *source, struct invocation *invocati
         (token.len && !upstream_authorize(arena, server, STR_NONE, token, err)))
         return false;
     source->name = server->url.text;
-    return (source->fetcher = fetcher_new(&(struct fetcher_config){ .silence_ms = SILENCE_MS }, err));
+    struct fetcher_config config = { .silence_ms = SILENCE_MS,
+                                     .allow_addresses = invocation->settings.allow_addresses };
+    return (source->fetcher = fetcher_new(&config, err));
 }
 
 bool watch_source_open(struct watch_source *source, struct invocation *invocation, struct err *err)

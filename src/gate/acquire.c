@@ -153,7 +153,7 @@ static int fetch_file(struct acquisition *work, struct err *err)
         .limit = gate->config.max_file_size,
     };
     struct fetch_response response;
-    bool ok = fetch(gate->fetcher, work->arena, &request, &response, err) &&
+    bool ok = fetch(gate_pools(gate, request.upstream)->fetcher, work->arena, &request, &response, err) &&
               (response.status == 200 || fetch_unexpected(request.upstream, response.status, err)) &&
               check_fetched(work, draft.fd, &response, err) &&
               cache_publish(&draft, SHELF_FILES, &work->pin.sha256, err);

@@ -24,15 +24,24 @@
 #define FIELDS_MAX (4 * KIB)
 #define REFUSAL_FIELDS_MAX (FIELDS_MAX - 512) /* the rest is for what every entry has */
 
+static bool start_upstream(const struct gate_config *config, const struct upstream *upstream,
+                           struct upstream_pools *pools, struct err *err)
+{
+    struct fetcher_config fetcher = config->fetcher;
+    fetcher.catch_all = upstream_catch_all(&config->upstreams, upstream->ecosystem);
+    return (pools->fetcher = fetcher_new(&fetcher, err)) &&
+           (pools->walks = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)) &&
+           (pools->errands = jobs_new(ERRAND_THREADS_MAX, err)) &&
+           (pools->fetches = jobs_new(UPSTREAM_JOB_THREADS_MAX, err));
+}
+
 static bool start_pools(struct gate *gate, struct err *err)
 {
     size_t count = gate->config.upstreams.count;
     if (!(gate->pools = calloc(count + 1, sizeof *gate->pools)))
         return err_no_memory(err);
-    for (struct upstream_pools *pools = gate->pools; pools < gate->pools + count; pools++)
-        if (!(pools->walks = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)) ||
-            !(pools->errands = jobs_new(ERRAND_THREADS_MAX, err)) ||
-            !(pools->fetches = jobs_new(UPSTREAM_JOB_THREADS_MAX, err)))
+    for (size_t i = 0; i < count; i++)
+        if (!start_upstream(&gate->config, &gate->config.upstreams.items[i], &gate->pools[i], err))
             return false;
     for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
         if (!(gate->closure_jobs[kind] = jobs_new(CLOSURE_THREADS_MAX, err)))
@@ -53,6 +62,8 @@ static void free_pools(struct gate *gate)
         jobs_free(gate->pools[i].errands);
         jobs_free(gate->pools[i].fetches);
     }
+    for (size_t i = 0; i < count; i++)
+        fetcher_free(gate->pools[i].fetcher);
     free(gate->pools);
     jobs_free(gate->inspections);
     jobs_free(gate->local_jobs);
@@ -73,7 +84,7 @@ static bool start_parts(struct gate *gate, struct err *err)
     file_hosts_catch_up(gate);
     return (gate->regime = regime_new(gate, err)) &&
            (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
-           (gate->fetcher = fetcher_new(&config->fetcher, err)) && start_pools(gate, err) &&
+           start_pools(gate, err) &&
            (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
            (!config->audit || start_serving(gate, err));
 }
@@ -98,8 +109,9 @@ struct gate *gate_open(const struct gate_config *config, struct err *err)
 void gate_stop(struct gate *gate)
 {
     gate->stopping = true;
-    if (gate->fetcher)
-        fetcher_stop(gate->fetcher);
+    for (size_t i = 0; gate->pools && i < gate->config.upstreams.count; i++)
+        if (gate->pools[i].fetcher)
+            fetcher_stop(gate->pools[i].fetcher);
 }
 
 void gate_free(struct gate *gate)
@@ -115,7 +127,6 @@ void gate_free(struct gate *gate)
     catalog_free(gate->catalog);
     free(gate->file_hosts);
     log_writer_free(gate->writer);
-    fetcher_free(gate->fetcher);
     cache_free(gate->cache);
     sem_destroy(&gate->heavy_work);
     sem_destroy(&gate->checks);
@@ -134,7 +145,8 @@ bool gate_is_behind(const struct gate *gate)
 
 bool gate_is_own_mark(const struct gate *gate, struct str mark)
 {
-    return str_is(mark, fetcher_mark(gate->fetcher));
+    (void)gate;
+    return str_is(mark, fetch_mark());
 }
 
 bool gate_check_health(struct gate *gate, struct err *err)

@@ -63,6 +63,7 @@ void package_describe(const struct package *package, struct package_facts *facts
     facts->first_published = package->first_published;
     facts->first_seen = package->first_seen;
     facts->unknown_age = package->subject.upstream->unknown_age;
+    facts->is_own = package->subject.upstream->own_packages;
     facts->scope_used_ms = package->scope_used_ms;
     facts->missed_ms = package->missed_ms;
     facts->advisories = package->advisories;

@@ -11,13 +11,13 @@
 /* For each upstream, so that none can hold up another. A job waits only for the pools below its own. */
 struct upstream_pools {
     struct jobs *walks, *errands, *fetches;
+    struct fetcher *fetcher;
 };
 
 struct gate {
     struct gate_config config;
     struct store *store;
     struct cache *cache;
-    struct fetcher *fetcher;
     struct log_writer *writer;
     struct jobs *local_jobs;  /* disk and processor only, so that no upstream can hold up a cache hit */
     struct jobs *inspections; /* each waits for a confined child, and for nothing else */

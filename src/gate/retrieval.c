@@ -10,7 +10,8 @@ bool retrieval_fetch(struct gate *gate, struct arena *arena, struct fetch_reques
     if (!cache_draft(gate->cache, &retrieval->draft, err))
         return false;
     request.fd = retrieval->draft.fd;
-    if (!fetch(gate->fetcher, arena, &request, &response, err))
+    request.is_listing = kind == DOCUMENT_LISTING || kind == DOCUMENT_DATES;
+    if (!fetch(gate_pools(gate, request.upstream)->fetcher, arena, &request, &response, err))
         return false;
     retrieval->status = response.status;
     retrieval->is_html = response.is_html;

@@ -12,6 +12,9 @@
 /* They end with time too, but no one should be told to wait for that. */
 #define RULES_OF_YEARS (RULE_BIT(RULE_LOOKALIKE) | RULE_BIT(RULE_OBSCURE))
 
+/* They ask for time alone. The waits that a change for the worse brings hold for one's own packages too. */
+#define RULES_OF_AGE (RULE_BIT(RULE_VERSION_AGE) | RULE_BIT(RULE_PACKAGE_AGE) | RULE_BIT(RULE_UNKNOWN_AGE))
+
 struct check {
     enum rule rule;
     /* The moment from which the rule no longer applies: ALWAYS_CLEAR, a time, or TIME_NEVER. */
@@ -197,7 +200,7 @@ static int64_t established_from(const struct package_facts *package, const struc
 {
     struct facts facts = facts_of(package, NULL);
     struct date first = facts_first_release(&facts, profile);
-    if (package->standing.is_known || package->standing.in_known_scope || first.source == DATE_BASELINE)
+    if (package->is_own || package->standing.is_known || package->standing.in_known_scope || first.source == DATE_BASELINE)
         return ALWAYS_CLEAR;
     return is_usable(&facts, profile, first) ? first.ms + min_age_ms : TIME_NEVER;
 }
@@ -413,7 +416,9 @@ struct verdict policy_decide(const struct facts *facts, const struct profile *pr
         int64_t clear_from =
             waived & rule || response == RESPONSE_OFF ? ALWAYS_CLEAR : checks[i].clear_from(facts, profile);
         rule_set applying = clear_from > now_ms ? rule : 0;
-        if (response == RESPONSE_FLAG) {
+        if (facts->package->is_own && rule & RULES_OF_AGE) {
+            verdict.exempted |= applying;
+        } else if (response == RESPONSE_FLAG) {
             verdict.flagged |= applying;
         } else if (audited_rules(profile) & rule) {
             verdict.audited |= applying;

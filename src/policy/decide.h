@@ -18,6 +18,7 @@ struct package_facts {
     struct date first_published;   /* the earliest among its files that the upstream dates */
     struct date first_seen;        /* and among those that it does not */
     enum unknown_age unknown_age;  /* the upstream's setting */
+    bool is_own;                   /* its upstream has the operator's own packages alone */
     int64_t scope_used_ms;         /* since when a package that needs it has used its scope, or 0 */
     int64_t missed_ms;             /* when a sandbox first found that it did not exist, or 0 */
     struct imitation imitation;    /* looked for only if facts_may_imitate */
@@ -61,6 +62,7 @@ struct verdict {
     rule_set refused;    /* empty: deliver */
     rule_set audited;    /* would refuse, but for audit mode */
     rule_set flagged;    /* applies, and the profile only wants to know */
+    rule_set exempted;   /* would apply, if the package were not one's own */
     int64_t eligible_ms; /* from when nothing refuses it: a time past or to come, or TIME_NEVER */
 };
 

@@ -164,6 +164,8 @@ size_t explain_flags(const struct facts *facts, const struct profile *profile, c
         out[count++] = "no-listed-hash";
     for (rule_set rules = verdict->flagged; rules; rules &= rules - 1)
         out[count++] = rule_id(rules_leading(rules));
+    if (verdict->exempted)
+        out[count++] = "age-exempt";
     if (facts->needs_unknown)
         out[count++] = "unknown-dependencies";
     if (facts_have_unread_code(facts))

@@ -28,7 +28,7 @@ void buf_add_hook(struct buf *, const struct hook *);
 /* "pipe-to-shell (high) at package.json:5, 'curl ...': the reason" */
 void buf_add_script_finding(struct buf *, const struct script_finding *);
 
-#define REMARKS_MAX (RULE_COUNT + 6)
+#define REMARKS_MAX (RULE_COUNT + 7)
 
 /* The flags of a file that passes: what the profile only wants to know, and what could not be checked. */
 size_t explain_flags(const struct facts *, const struct profile *, const struct verdict *,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/units.h"
+#include "upstream/guard.h"
 #include "upstream/transfers.h"
 
 #include <stdlib.h>
@@ -21,18 +22,24 @@ DEFINE_AUTO(struct curl_slist *, curl_slist_free_all);
 struct fetcher {
     struct fetcher_config config;
     struct transfers *transfers;
-    char mark[33];
+    struct guard guard;
 };
 
 /* One request and its answer; a redirect starts another. */
 struct hop {
+    struct fetcher *fetcher;
     const struct fetch_request *request;
     struct arena *arena;
+    const struct url *url;
+    const char *proxy; /* or null */
+    bool only_connects;
     CURL *handle;
     struct fetch_response response;
     struct str location;
     size_t header_bytes;
-    struct err stop; /* why a callback ended the transfer */
+    struct err stop;    /* why a callback ended the transfer */
+    struct err refusal; /* of an address; the host may have others */
+    bool has_socket, has_peeked;
 };
 
 struct fetcher *fetcher_new(const struct fetcher_config *config, struct err *err)
@@ -42,13 +49,15 @@ struct fetcher *fetcher_new(const struct fetcher_config *config, struct err *err
         err_no_memory(err);
         return NULL;
     }
-    *fetcher = (struct fetcher){ .config = *config, .transfers = transfers_start(err) };
+    *fetcher = (struct fetcher){
+        .config = *config,
+        .transfers = transfers_start(err),
+        .guard = { config->allow_addresses, config->catch_all, .mutex = PTHREAD_MUTEX_INITIALIZER },
+    };
     if (!fetcher->transfers) {
         free(fetcher);
         return NULL;
     }
-    struct buf mark = buf_fixed(fetcher->mark, sizeof fetcher->mark);
-    buf_add_random_hex(&mark, 16);
     return fetcher;
 }
 
@@ -64,9 +73,27 @@ void fetcher_free(struct fetcher *fetcher)
     free(fetcher);
 }
 
-const char *fetcher_mark(const struct fetcher *fetcher)
+static char mark[33];
+
+static void make_mark(void)
 {
-    return fetcher->mark;
+    struct buf text = buf_fixed(mark, sizeof mark);
+    buf_add_random_hex(&text, 16);
+}
+
+const char *fetch_mark(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_mark);
+    return mark;
+}
+
+static int64_t date_of(struct str value)
+{
+    struct buf text = BUF_ON_STACK(HEADER_VALUE_MAX);
+    buf_add(&text, value);
+    time_t seconds = curl_getdate(text.ptr, NULL);
+    return seconds > 0 && seconds < UINT32_MAX ? seconds * SECOND_MS : 0;
 }
 
 static bool keep_header(struct hop *hop, struct str name, struct str value)
@@ -76,6 +103,11 @@ static bool keep_header(struct hop *hop, struct str name, struct str value)
         response->delimited = true;
     if (str_is_nocase(name, "content-type"))
         response->is_html = str_is_nocase(str_trim(str_before(value, ';')), "text/html");
+    if (str_is_nocase(name, "date"))
+        response->date_ms = date_of(value);
+    int64_t seconds;
+    if (str_is_nocase(name, "age") && str_to_int(value, &seconds))
+        response->age_ms = MIN(seconds, INT32_MAX) * SECOND_MS;
     if (str_is_nocase(name, "location"))
         return arena_copy(hop->arena, value, &hop->location, &hop->stop);
 
@@ -106,6 +138,9 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     struct hop *hop = context;
     struct str chunk = { bytes, size * count };
     long status = 0;
+    hop->has_peeked = hop->request->only_peeks;
+    if (hop->has_peeked)
+        return 0;
     curl_easy_getinfo(hop->handle, CURLINFO_RESPONSE_CODE, &status);
     int64_t limit = status == 200 ? hop->request->limit : IGNORED_BODY_MAX;
     hop->response.size += (int64_t)chunk.len;
@@ -114,6 +149,20 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     if (status == 200 && !fd_write(hop->request->fd, chunk, &hop->stop))
         return err_wrap(&hop->stop, "cache a download");
     return chunk.len;
+}
+
+/* libcurl has resolved the name by now, and connects to this very address. */
+static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    (void)purpose;
+    struct hop *hop = context;
+    struct ip ip;
+    if (!ip_from_socket(&address->addr, &ip) ||
+        !guard_check_address(&hop->fetcher->guard, hop->request->upstream, hop->url, ip, &hop->refusal))
+        return CURL_SOCKET_BAD;
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    hop->has_socket = hop->has_socket || fd >= 0;
+    return fd;
 }
 
 static bool add_header(struct hop *hop, struct curl_slist **headers, const char *name, struct str value,
@@ -131,27 +180,51 @@ static bool add_header(struct hop *hop, struct curl_slist **headers, const char 
     return true;
 }
 
-static bool make_headers(struct fetcher *fetcher, struct hop *hop, const struct url *url,
-                         struct curl_slist **headers, struct err *err)
+static bool is_at_own_origin(const struct hop *hop)
+{
+    return str_eq(hop->url->origin, hop->request->upstream->url.origin);
+}
+
+static bool make_headers(struct hop *hop, struct curl_slist **headers, struct err *err)
 {
     const struct fetch_request *request = hop->request;
-    bool own_origin = str_eq(url->origin, request->upstream->url.origin);
+    bool own_origin = is_at_own_origin(hop);
     return add_header(hop, headers, "Accept", str_from(request->accept), err) &&
            add_header(hop, headers, "Accept-Encoding", request->accept ? STR_NONE : STR("identity"), err) &&
            add_header(hop, headers, "If-None-Match", request->etag, err) &&
            add_header(hop, headers, "If-Modified-Since",
                       request->etag.len ? STR_NONE : request->last_modified, err) &&
-           add_header(hop, headers, FETCH_LOOP_HEADER, str_from(fetcher->mark), err) &&
+           add_header(hop, headers, FETCH_LOOP_HEADER, str_from(fetch_mark()), err) &&
            add_header(hop, headers, "Authorization", own_origin ? request->upstream->authorization : STR_NONE,
                       err);
 }
 
-static bool configure(struct fetcher *fetcher, struct hop *hop, const struct url *url,
-                      struct curl_slist *headers)
+/* libcurl is left no say about proxies, since the guard must know whose address it is shown. */
+static bool configure_route(struct hop *hop)
+{
+    CURL *handle = hop->handle;
+    const struct upstream *upstream = hop->request->upstream;
+    const struct outbound_proxy *proxy = &upstream->proxy;
+    if (curl_easy_setopt(handle, CURLOPT_PROXY, hop->proxy ? hop->proxy : "") ||
+        curl_easy_setopt(handle, CURLOPT_NOPROXY, ""))
+        return false;
+    if (!hop->proxy)
+        return !curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
+               !curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, hop);
+    if (upstream->ca_file && curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, upstream->ca_file))
+        return false;
+    return (!proxy->user.len && !proxy->password.len) ||
+           (!curl_easy_setopt(handle, CURLOPT_PROXYUSERNAME, proxy->user.ptr) &&
+            !curl_easy_setopt(handle, CURLOPT_PROXYPASSWORD, proxy->password.ptr));
+}
+
+static bool configure(struct hop *hop, struct curl_slist *headers)
 {
     CURL *handle = hop->handle;
     const struct fetch_request *request = hop->request;
-    long silence_ms = (long)fetcher->config.silence_ms;
+    const struct url *url = hop->url;
+    long silence_ms = (long)hop->fetcher->config.silence_ms;
+    curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, (long)hop->only_connects);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, hop);
@@ -180,6 +253,10 @@ static bool explain(const struct hop *hop, CURLcode result, struct err *err)
         *err = hop->stop;
         return false;
     }
+    if (hop->refusal.kind && !hop->has_socket) {
+        *err = hop->refusal;
+        return false;
+    }
     switch (result) {
     case CURLE_ABORTED_BY_CALLBACK:
         return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
@@ -192,20 +269,68 @@ static bool explain(const struct hop *hop, CURLcode result, struct err *err)
     }
 }
 
-static bool perform(struct fetcher *fetcher, struct hop *hop, const struct url *url, struct err *err)
+/* A proxy's refusal must not pass for the upstream's answer. */
+static bool check_proxy(const struct hop *hop, CURLcode result, struct err *err)
 {
+    long status = 0;
+    curl_easy_getinfo(hop->handle, CURLINFO_HTTP_CONNECTCODE, &status);
+    if (status == 407 || hop->response.status == 407)
+        return err_set(err, ERR_UPSTREAM, "its proxy answered HTTP 407, so it wants another credential");
+    if (status >= 300)
+        return err_set(err, ERR_UPSTREAM, "its proxy answered HTTP %ld", status);
+    return (result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_PROXY) ||
+           err_set(err, ERR_UPSTREAM, "its proxy cannot be reached");
+}
+
+static void note_home(const struct hop *hop)
+{
+    char *text = NULL;
+    struct ip ip;
+    curl_easy_getinfo(hop->handle, CURLINFO_PRIMARY_IP, &text);
+    if (!hop->proxy && is_at_own_origin(hop) && ip_parse(str_from(text), &ip))
+        guard_note_home(&hop->fetcher->guard, ip);
+}
+
+static bool perform(struct hop *hop, struct err *err)
+{
+    const struct upstream *upstream = hop->request->upstream;
+    hop->proxy = outbound_proxy_for(&upstream->proxy, hop->url);
+    if (hop->proxy && !guard_check_host(&hop->fetcher->guard, upstream, hop->url, err))
+        return false;
     AUTO(curl_slist_free_all) struct curl_slist *headers = NULL;
     AUTO(curl_easy_cleanup) CURL *handle = hop->handle = curl_easy_init();
-    if (!make_headers(fetcher, hop, url, &headers, err))
+    if (!make_headers(hop, &headers, err))
         return false;
-    if (!handle || !configure(fetcher, hop, url, headers))
+    if (!handle || !configure(hop, headers) || !configure_route(hop))
         return err_no_memory(err);
-    CURLcode result = transfers_perform(fetcher->transfers, handle);
-    if (result != CURLE_OK)
-        return explain(hop, result, err);
+    CURLcode result = transfers_perform(hop->fetcher->transfers, handle);
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &hop->response.status);
-    hop->response.url = url->text;
+    if (hop->proxy && !check_proxy(hop, result, err))
+        return false;
+    if (result != CURLE_OK && !hop->has_peeked)
+        return explain(hop, result, err);
+    note_home(hop);
+    hop->response.url = hop->url->text;
     return true;
+}
+
+/* With its listing in the cache, a file may be the first thing that is fetched for an upstream. Then an
+ * address is refused only once a connection has shown that the upstream is not there itself. */
+static bool visit(struct hop *hop, struct err *err)
+{
+    const struct hop fresh = *hop;
+    const struct upstream *upstream = hop->request->upstream;
+    bool lacked_home = guard_lacks_home(&hop->fetcher->guard, upstream);
+    if (perform(hop, err))
+        return true;
+    struct hop call = fresh;
+    struct err no_matter;
+    call.url = &upstream->url;
+    call.only_connects = true;
+    if (!hop->refusal.kind || !lacked_home || !perform(&call, &no_matter))
+        return false;
+    *hop = fresh;
+    return perform(hop, err);
 }
 
 static bool is_redirect(long status)
@@ -217,16 +342,20 @@ static bool follow(struct fetcher *fetcher, struct arena *arena, const struct fe
                    struct fetch_response *out, struct err *err)
 {
     struct str base = request->base, link = request->link;
+    bool secure = request->upstream->url.secure;
     for (int redirects = 0; redirects <= REDIRECTS_MAX; redirects++) {
         struct url url;
         if (!url_resolve(arena, base, link, &url, err))
             return err->kind == ERR_INVALID &&
                    err_set(err, ERR_UPSTREAM, "it gave a link that is %s", err->text);
-        if (request->upstream->url.secure && !url.secure)
+        if (secure && !url.secure)
             return err_set(err, ERR_UPSTREAM, "it points from https to plain http");
+        secure = url.secure;
 
-        struct hop hop = { .request = request, .arena = arena };
-        if (!perform(fetcher, &hop, &url, err))
+        struct hop hop = { .fetcher = fetcher, .request = request, .arena = arena, .url = &url };
+        bool is_moved_listing = request->is_listing && redirects > 0;
+        if (!guard_check_origin(&fetcher->guard, request->upstream, &url, is_moved_listing, err) ||
+            !visit(&hop, err))
             return false;
         if (!is_redirect(hop.response.status) || !hop.location.len) {
             *out = hop.response;

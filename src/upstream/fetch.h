@@ -1,5 +1,6 @@
 /* GET requests to upstreams. Nothing that a sandbox sent goes into one, and an upstream's credential goes
- * only to its own origin, however a redirect or a listing points. Errors name the upstream, never a URL. */
+ * only to its own origin, however a redirect or a listing points; guard.h says where those may lead. Errors
+ * name the upstream, never a URL. */
 #pragma once
 
 #include "upstream/upstream.h"
@@ -7,18 +8,24 @@
 /* Carries this process's random mark, so that a gate knows a request that came from itself. */
 #define FETCH_LOOP_HEADER "Sandgate-Via"
 
+/* Each upstream needs its own. It remembers where that upstream is, and a connection that one may use must
+ * not be lent to another. */
 struct fetcher;
 
 struct fetcher_config {
     int64_t silence_ms;
     bool offline; /* every fetch fails with ERR_UNAVAILABLE */
+    ip_range_list allow_addresses;
+    const struct upstream *catch_all; /* see struct guard */
 };
 
 MUST_CHECK struct fetcher *fetcher_new(const struct fetcher_config *, struct err *);
 /* Fails every fetch, present and future, with ERR_UNAVAILABLE. */
 void fetcher_stop(struct fetcher *);
 void fetcher_free(struct fetcher *);
-const char *fetcher_mark(const struct fetcher *);
+DEFINE_AUTO(struct fetcher *, fetcher_free);
+
+const char *fetch_mark(void);
 
 struct fetch_request {
     const struct upstream *upstream;
@@ -27,6 +34,8 @@ struct fetch_request {
     struct str etag, last_modified; /* of the copy that we have, if any */
     int fd;                         /* an empty file that receives the body of a 200 */
     int64_t limit;
+    bool is_listing;
+    bool only_peeks; /* hang up after the headers; `fd` is not used */
 };
 
 struct fetch_response {
@@ -34,6 +43,7 @@ struct fetch_response {
     struct str url; /* after redirects */
     struct str etag, last_modified;
     int64_t size;
+    int64_t date_ms, age_ms; /* its Date and Age, or 0 */
     bool is_html;   /* by its Content-Type */
     bool delimited; /* the protocol, not just a closed connection, said that the body was whole */
 };

@@ -1,4 +1,4 @@
-/* The one thread that drives libcurl, so that all fetches share connections and HTTP/2 sessions. */
+/* A thread that drives libcurl, so that its fetches share connections and HTTP/2 sessions. */
 #pragma once
 
 #include "base/err.h"

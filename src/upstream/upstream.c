@@ -8,10 +8,11 @@ bool aliases_have(const alias_list *aliases, struct endpoint endpoint)
     return false;
 }
 
+/* npm tells "@Acme/ui" from "@acme/ui", but asking in public for the one gives away the other. */
 static bool matches(const struct upstream *upstream, struct str name)
 {
     for (size_t i = 0; i < upstream->match.count; i++)
-        if (str_glob(upstream->match.items[i], name))
+        if (str_glob_nocase(upstream->match.items[i], name))
             return true;
     return upstream->match.count == 0;
 }
@@ -23,6 +24,14 @@ const struct upstream *upstream_for(const upstream_list *upstreams, const char *
         if (strcmp(upstream->ecosystem, ecosystem) == 0 && matches(upstream, name))
             return upstream;
     }
+    return NULL;
+}
+
+const struct upstream *upstream_catch_all(const upstream_list *upstreams, const char *ecosystem)
+{
+    for (size_t i = 0; i < upstreams->count; i++)
+        if (strcmp(upstreams->items[i].ecosystem, ecosystem) == 0 && !upstreams->items[i].match.count)
+            return &upstreams->items[i];
     return NULL;
 }
 

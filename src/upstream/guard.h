@@ -1,0 +1,33 @@
+/* Where the gate may go on one upstream's word. A listing or a redirect can point anywhere, and the gate
+ * stands inside a network that the upstream cannot reach. Refusals are ERR_UPSTREAM. Safe between threads. */
+#pragma once
+
+#include "upstream/upstream.h"
+
+#include <pthread.h>
+
+#define GUARD_HOMES_MAX 16
+
+struct guard {
+    ip_range_list allowed;            /* for every upstream */
+    const struct upstream *catch_all; /* the one that takes its ecosystem's other names; may be null */
+
+    /* Where the upstream has answered. A look-up would not do: its owner decides what that gives. */
+    pthread_mutex_t mutex;
+    struct ip homes[GUARD_HOMES_MAX];
+    size_t meetings;
+    bool met_in_public;
+};
+
+/* Keeps a private name from leaving its origin. For every URL, before anything is sent. */
+MUST_CHECK bool guard_check_origin(const struct guard *, const struct upstream *, const struct url *,
+                                   bool is_moved_listing, struct err *);
+/* For each address that the URL is about to be connected to. */
+MUST_CHECK bool guard_check_address(struct guard *, const struct upstream *, const struct url *, struct ip,
+                                    struct err *);
+/* In place of that, where a proxy does the connecting. */
+MUST_CHECK bool guard_check_host(struct guard *, const struct upstream *, const struct url *, struct err *);
+
+void guard_note_home(struct guard *, struct ip);
+/* Whether only a connection to the upstream could tell where it is. */
+bool guard_lacks_home(struct guard *, const struct upstream *);
