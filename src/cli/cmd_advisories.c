@@ -8,7 +8,6 @@
 #include "gate/sweep.h"
 #include "model/spec.h"
 
-
 static bool show_progress(void *ticker, const struct import_counts *counts, struct err *err)
 {
     (void)err;

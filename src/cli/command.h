@@ -40,7 +40,7 @@ extern const struct command serve_commands[], run_commands[], sandbox_commands[]
     log_commands[], cache_commands[], init_commands[], check_commands[], allowlist_commands[],
     deny_commands[], freeze_commands[], policy_commands[], advisories_commands[], names_commands[],
     phantom_commands[], trust_commands[], backup_commands[], token_commands[], watch_commands[],
-    verify_commands[], who_commands[], cache_warm_commands[], ca_commands[];
+    verify_commands[], who_commands[], cache_warm_commands[], ca_commands[], doctor_commands[];
 
 struct given_option {
     const struct option_spec *spec;

@@ -63,7 +63,7 @@ char **guest_environment(struct arena *arena, const upstream_list *upstreams, st
     str_list secrets = { 0 };
     for (size_t i = 0; i < upstreams->count; i++)
         if (!add_secrets(arena, &upstreams->items[i], &secrets, err) ||
- !add_proxy_secrets(arena, &upstreams->items[i].proxy, &secrets, err))
+            !add_proxy_secrets(arena, &upstreams->items[i].proxy, &secrets, err))
             return NULL;
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)

@@ -100,8 +100,8 @@ static bool add_npm_registry(struct arena *arena, const npmrc_list *config, stru
     return (registry_url_parse(arena, npmrc_get(config, key), &upstream.url, err) &&
             upstream_split_url(arena, &upstream, err) && npm_authorize(arena, config, &upstream, err) &&
             set_ca_file(arena, &upstream, npmrc_get(config, STR("cafile")), err) &&
- set_npm_proxy(arena, config, &upstream, err) &&
-            upstream_make_name(arena, &upstream, err) && LIST_PUSH(arena, out, upstream, err)) ||
+            set_npm_proxy(arena, config, &upstream, err) && upstream_make_name(arena, &upstream, err) &&
+            LIST_PUSH(arena, out, upstream, err)) ||
            err_wrap(err, "npm's " STR_FMT, STR_ARG(key));
 }
 
@@ -192,7 +192,7 @@ static bool interpret_pip(struct arena *arena, const struct str answers[], upstr
     return (registry_url_parse(arena, configured.len ? configured : shown, &upstream.url, err) &&
             upstream_split_url(arena, &upstream, err) &&
             set_ca_file(arena, &upstream, pip_setting(answers[0], "cert", STR_NONE), err) &&
- set_proxy(arena, &upstream, pip_setting(answers[0], "proxy", STR_NONE), STR_NONE, err) &&
+            set_proxy(arena, &upstream, pip_setting(answers[0], "proxy", STR_NONE), STR_NONE, err) &&
             upstream_make_name(arena, &upstream, err) && LIST_PUSH(arena, out, upstream, err)) ||
            err_wrap(err, "pip's index-url");
 }

@@ -4,7 +4,8 @@
 #define RANGES_MAX 1024
 
 /* A variable has them all in one text. */
-static bool read_item(struct arena *arena, const struct conf_node *item, ip_range_list *ranges, struct err *err)
+static bool read_item(struct arena *arena, const struct conf_node *item, ip_range_list *ranges,
+                      struct err *err)
 {
     for (struct str rest = item->text, text; str_next(&rest, ',', &text);) {
         struct ip_range range;
@@ -20,8 +21,8 @@ static bool read_item(struct arena *arena, const struct conf_node *item, ip_rang
     return true;
 }
 
-bool read_ip_ranges(struct arena *arena, const struct conf_key *key, const struct conf_node *node, void *field,
-                    struct err *err)
+bool read_ip_ranges(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                    void *field, struct err *err)
 {
     conf_items items;
     ip_range_list ranges = { 0 };

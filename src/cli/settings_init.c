@@ -27,7 +27,8 @@ static const struct explanation {
     { "allowlists", "A folder of allowlists, which add to the shipped ones or replace them.", "allowlists" },
     { "profile", "The profile of a sandbox that is given none.", NULL },
     { "offline", "Serve only what is cached.", NULL },
-    { "allow_addresses", "Private addresses to which any upstream's links and redirects may lead.", "[10.20.0.0/16]" },
+    { "allow_addresses", "Private addresses to which any upstream's links and redirects may lead.",
+      "[10.20.0.0/16]" },
     { "log_key", "The key that signs the log; by default in the data folder.", "/etc/sandgate/log.key" },
     { "log_format", "Of the messages on standard error: auto, text or json.", NULL },
     { "revalidate_after", "How long a listing, or the absence of a name, is trusted.", NULL },
@@ -50,7 +51,8 @@ static const struct explanation {
 };
 
 static const char about_upstreams[] =
-    "\n# The first upstream whose match fits is a name's only origin. An ecosystem that has no entry without a\n"
+    "\n# The first upstream whose match fits is a name's only origin. An ecosystem that has no entry without "
+    "a\n"
     "# match gets what this host's npm or pip would use. An entry also takes token_file, username, ca_file,\n"
     "# proxy_env, proxy_file, allow_addresses, aliases and unknown_age.\n"
     "upstreams:\n"
@@ -116,7 +118,8 @@ static void add_upstream(struct buf *yaml, const struct upstream *upstream, bool
         add_line(yaml, margin, "ca_file", str_from(upstream->ca_file));
 }
 
-/* Pinning an upstream without its credential or proxy would break it, so such a client goes on being asked. */
+/* Pinning an upstream without its credential or proxy would break it, so such a client goes on being asked.
+ */
 static void add_host_upstreams(struct buf *yaml, const upstream_list *found, const char *ecosystem)
 {
     bool any = false, secret = false;

@@ -16,8 +16,8 @@ static const char *shown_variable(const char *name)
 }
 
 /* From the variable or, if that is null, the file. */
-static bool read_secret(struct arena *arena, const char *variable, const char *file, const struct conf_node *key,
-                        struct str *secret, struct err *err)
+static bool read_secret(struct arena *arena, const char *variable, const char *file,
+                        const struct conf_node *key, struct str *secret, struct err *err)
 {
     if (variable)
         *secret = str_from(getenv(variable));
@@ -70,8 +70,8 @@ static bool add_entry(struct arena *arena, const struct upstream_entry *entry, u
                       struct err *err)
 {
     struct upstream upstream = entry->upstream;
-    return authorize(arena, entry, &upstream, err) && find_proxy(arena, entry, &upstream, err) && (!upstream.ca_file || check_ca_file(entry, err)) &&
-           LIST_PUSH(arena, upstreams, upstream, err);
+    return authorize(arena, entry, &upstream, err) && find_proxy(arena, entry, &upstream, err) &&
+           (!upstream.ca_file || check_ca_file(entry, err)) && LIST_PUSH(arena, upstreams, upstream, err);
 }
 
 /* An entry may have taken the name that another gets for want of one. */

@@ -27,8 +27,7 @@ static bool read_fetched_dates(struct gate *gate, struct package *package, struc
     return scratch && retrieval_read(scratch, dates, err) && read_dates(package, &dates->document, err);
 }
 
-/* The upstream has no such API. An outage must not pass for that, or it would read as `unknown-age`. */
-static bool means_no_dates(long status)
+bool dating_means_no_dates(long status)
 {
     return (status >= 400 && status < 500 && status != 401 && status != 408 && status != 429) ||
            status == 501;
@@ -52,7 +51,7 @@ static bool ask_second_source(struct gate *gate, struct package *package, const 
     if (!buf_finish(&url, &request.link, err) ||
         !retrieval_fetch(gate, scratch, request, DOCUMENT_DATES, &dates, err))
         return false;
-    if (dates.status != 200 && !means_no_dates(dates.status))
+    if (dates.status != 200 && !dating_means_no_dates(dates.status))
         return fetch_unexpected(subject->upstream, dates.status, err);
 
     size_t undated = listing_count_undated(&package->listing);

@@ -83,8 +83,7 @@ static bool start_parts(struct gate *gate, struct err *err)
         return false;
     file_hosts_catch_up(gate);
     return (gate->regime = regime_new(gate, err)) &&
-           (gate->cache = cache_open(gate->store, config->cache_max_size, err)) &&
-           start_pools(gate, err) &&
+           (gate->cache = cache_open(gate->store, config->cache_max_size, err)) && start_pools(gate, err) &&
            (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
            (!config->audit || start_serving(gate, err));
 }

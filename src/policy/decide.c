@@ -200,7 +200,8 @@ static int64_t established_from(const struct package_facts *package, const struc
 {
     struct facts facts = facts_of(package, NULL);
     struct date first = facts_first_release(&facts, profile);
-    if (package->is_own || package->standing.is_known || package->standing.in_known_scope || first.source == DATE_BASELINE)
+    if (package->is_own || package->standing.is_known || package->standing.in_known_scope ||
+        first.source == DATE_BASELINE)
         return ALWAYS_CLEAR;
     return is_usable(&facts, profile, first) ? first.ms + min_age_ms : TIME_NEVER;
 }

@@ -1,11 +1,14 @@
 #include "store/db.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 
 #include <assert.h>
 #include <errno.h>
+#include <limits.h>
 #include <sqlite3.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STATEMENTS_MAX 128
@@ -76,6 +79,37 @@ struct db *db_open(const char *path, struct err *err)
                                                    err))
         return NULL;
     return TAKE(db);
+}
+
+/* A reader would make a write-ahead log and leave it behind. Without one, the file alone is the database. */
+static bool make_reading_uri(struct buf *uri, const char *path, struct err *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return err_errno(err, "%s", path);
+    if (!status.st_size)
+        return err_set(err, ERR_NOT_FOUND, "%s is empty", path);
+    struct buf wal = BUF_ON_STACK(PATH_MAX + sizeof "-wal");
+    buf_addf(&wal, "%s-wal", path);
+    buf_adds(uri, "file:");
+    buf_add_percent(uri, str_from(path), "");
+    buf_adds(uri, access(wal.ptr, F_OK) == 0 ? "" : "?immutable=1");
+    return true;
+}
+
+struct db *db_open_to_read(const char *path, struct err *err)
+{
+    AUTO(db_close) struct db *db = calloc(1, sizeof *db);
+    struct buf uri = BUF_ON_STACK(4 * (size_t)PATH_MAX);
+    if (!(db || err_no_memory(err)) || !make_reading_uri(&uri, path, err))
+        return NULL;
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(uri.ptr, &db->handle, flags, NULL) != SQLITE_OK) {
+        fail(db, err);
+        return NULL;
+    }
+    sqlite3_busy_handler(db->handle, wait_for_lock, db);
+    return db_run_script(db, "PRAGMA trusted_schema = OFF", err) ? TAKE(db) : NULL;
 }
 
 void db_close(struct db *db)

@@ -7,6 +7,8 @@
 struct db;
 
 MUST_CHECK struct db *db_open(const char *path, struct err *);
+/* Leaves the folder as it is. ERR_NOT_FOUND if the file is missing or empty. */
+MUST_CHECK struct db *db_open_to_read(const char *path, struct err *);
 void db_close(struct db *);
 
 /* Whether its file was removed or replaced. */

@@ -22,6 +22,18 @@ bool history_get_pin(struct db *db, const struct file_key *key, struct pin *out,
     return true;
 }
 
+bool history_list_pinned(struct db *db, struct arena *arena, struct str origin, str_list *out,
+                         struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows = db_query(db, "SELECT DISTINCT package FROM pins WHERE origin = ?1 LIMIT 1000",
+                                DB_ARGS(TEXT_ARG(origin)));
+    for (struct str name; rows_next(&rows);)
+        if (!arena_copy(arena, rows_bytes(&rows, 0), &name, err) || !LIST_PUSH(arena, out, name, err))
+            return false;
+    return rows_ok(&rows, err);
+}
+
 bool history_add_pin(struct db *db, const struct file_key *key, const struct pin *pin, struct err *err)
 {
     return db_run(db, "INSERT INTO pins VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO NOTHING",

@@ -22,6 +22,9 @@ struct pin {
 MUST_CHECK bool history_get_pin(struct db *, const struct file_key *, struct pin *out, struct err *);
 /* An earlier pin stays. */
 MUST_CHECK bool history_add_pin(struct db *, const struct file_key *, const struct pin *, struct err *);
+/* Adds up to 1,000 of the packages that have a pin. */
+MUST_CHECK bool history_list_pinned(struct db *, struct arena *, struct str origin, str_list *out,
+                                    struct err *);
 
 /* When these bytes were first seen under this name; DATE_UNKNOWN if never. */
 MUST_CHECK bool history_get_sighting(struct db *, const struct file_key *, const struct digest *listed,

@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 
-static bool read_version(struct db *db, size_t count, size_t *version, struct err *err)
+bool db_read_version(struct db *db, size_t count, size_t *version, struct err *err)
 {
     AUTO(rows_close) struct rows rows = db_query(db, "PRAGMA user_version", NULL);
     if (!rows_first(&rows, err))
@@ -17,13 +17,13 @@ static bool read_version(struct db *db, size_t count, size_t *version, struct er
 bool db_migrate(struct db *db, const char *const migrations[], size_t count, struct err *err)
 {
     size_t version = 0;
-    if (!read_version(db, count, &version, err))
+    if (!db_read_version(db, count, &version, err))
         return false;
     if (version == count)
         return true;
 
     /* Another process may have migrated it while we waited for the lock. */
-    if (!db_begin(db, err) || !read_version(db, count, &version, err))
+    if (!db_begin(db, err) || !db_read_version(db, count, &version, err))
         return false;
     for (; version < count; version++)
         if (!db_run_script(db, migrations[version], err))

@@ -93,3 +93,10 @@ bool schema_migrate(struct db *db, struct err *err)
 {
     return db_migrate(db, migrations, COUNT(migrations), err);
 }
+
+bool schema_check(struct db *db, struct err *err)
+{
+    size_t version = 0;
+    return db_read_version(db, COUNT(migrations), &version, err) &&
+           (version || err_set(err, ERR_NOT_FOUND, "the database is empty"));
+}

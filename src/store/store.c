@@ -112,6 +112,16 @@ struct counters *store_counters(struct store *store)
     return store->counters;
 }
 
+int64_t store_peek_cache_bytes(const char *dir)
+{
+    AUTO(fd_close) int fd = open(fs_path(dir, "counters").text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int64_t bytes;
+    struct err none;
+    return fd >= 0 && fd_read_at(fd, offsetof(struct counters, cache_bytes), &bytes, sizeof bytes, &none)
+               ? MAX(bytes, 0)
+               : 0;
+}
+
 static struct loan borrow(struct pool *pool, struct err *err)
 {
     LOCK(&pool->mutex);

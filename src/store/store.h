@@ -39,3 +39,5 @@ struct counters {
     _Atomic int64_t policy_generation; /* moves after a command changed an order or an allowlist */
 };
 struct counters *store_counters(struct store *);
+/* Of a folder that is not open; 0 if it has none. */
+int64_t store_peek_cache_bytes(const char *dir);

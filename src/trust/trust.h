@@ -5,6 +5,9 @@
 #include "base/hash.h"
 #include "trust/roots.h"
 
+/* When rules/trust/ was last taken from its source: 2026-12-01. */
+#define TRUST_SHIPPED_MS (1796083200 * SECOND_MS)
+
 struct trust;
 
 /* What is shipped, and what `trust import` has put in the data folder, which may be null. */

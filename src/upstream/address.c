@@ -8,8 +8,8 @@
     {                                                              \
         { { [10] = 0xff, 0xff, (a), (b), (c), (d) } }, 96 + (bits) \
     }
-#define V6(bits, ...)                \
-    {                                \
+#define V6(bits, ...)               \
+    {                               \
         { { __VA_ARGS__ } }, (bits) \
     }
 
@@ -63,7 +63,8 @@ static struct ip behind_nat64(struct ip ip)
 {
     static const struct ip_range nat64 = V6(96, 0x00, 0x64, 0xff, 0x9b);
     const uint8_t *last = &ip.bytes[12];
-    return ip_range_holds(nat64, ip) ? ((struct ip_range)V4(last[0], last[1], last[2], last[3], 32)).first : ip;
+    return ip_range_holds(nat64, ip) ? ((struct ip_range)V4(last[0], last[1], last[2], last[3], 32)).first
+                                     : ip;
 }
 
 const char *address_kind(struct ip ip)
@@ -75,15 +76,21 @@ const char *address_kind(struct ip ip)
     return RESERVED;
 }
 
+bool address_is_loopback(struct ip ip)
+{
+    return str_is(str_from(address_kind(ip)), LOOPBACK);
+}
+
 bool host_address(struct str host, struct ip *out)
 {
-    struct sockaddr_in socket = { .sin_family = AF_INET };
     struct buf text = BUF_ON_STACK(256);
+    struct in_addr v4;
+    char dotted[INET_ADDRSTRLEN];
     str_eat_suffix(&host, ".");
     buf_add(&text, host);
-    return ip_parse(host, out) ||
-           (!text.failure && str_is_word(host, ".") && inet_aton(text.ptr, &socket.sin_addr) &&
-            ip_from_socket((struct sockaddr *)&socket, out));
+    if (!text.failure && str_is_word(host, ".") && inet_aton(text.ptr, &v4))
+        host = str_from(inet_ntop(AF_INET, &v4, dotted, sizeof dotted));
+    return ip_parse(host, out);
 }
 
 bool host_is_within(struct str host, struct str domain)

@@ -44,8 +44,8 @@ struct fetch_response {
     struct str etag, last_modified;
     int64_t size;
     int64_t date_ms, age_ms; /* its Date and Age, or 0 */
-    bool is_html;   /* by its Content-Type */
-    bool delimited; /* the protocol, not just a closed connection, said that the body was whole */
+    bool is_html;            /* by its Content-Type */
+    bool delimited;          /* the protocol, not just a closed connection, said that the body was whole */
 };
 
 /* Blocks until there is an answer, of any status. ERR_UPSTREAM for none, or one that is cut short or over the

@@ -42,8 +42,8 @@ bool outbound_proxy_parse(struct arena *arena, struct str text, struct outbound_
     str_eat_suffix(&authority, "/");
     if (!arena_printf(arena, &as_http, err, "http://" STR_FMT, STR_ARG(authority)))
         return false;
-    if (!scheme || is_bare_word || str_has_control(text) || strpbrk(as_http.ptr + strlen("http://"), "/?# ") ||
-        !url_parse(arena, as_http, &url, err))
+    if (!scheme || is_bare_word || str_has_control(text) ||
+        strpbrk(as_http.ptr + strlen("http://"), "/?# ") || !url_parse(arena, as_http, &url, err))
         return err_set(err, ERR_INVALID,
                        "expected none, or an http, https, socks5 or socks5h URL without a path; in a "
                        "password, percent-encode spaces and / ? # @");
@@ -80,7 +80,8 @@ static bool item_covers(struct str item, struct str host)
     int64_t width = str_contains(item, ":") ? 128 : 32, bits = width;
     if (str_cut(item, '/', &start, &digits) && (!str_to_int(digits, &bits) || bits > width))
         return false;
-    return ip_parse(start, &first) && ip_range_holds(ip_range_around(first, (unsigned)(128 - width + bits)), ip);
+    return ip_parse(start, &first) &&
+           ip_range_holds(ip_range_around(first, (unsigned)(128 - width + bits)), ip);
 }
 
 static bool is_bypassed(struct str list, struct str host)

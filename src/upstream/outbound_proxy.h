@@ -17,7 +17,8 @@ struct outbound_proxy {
 };
 
 /* An http, https, socks5 or socks5h URL, or HOST:PORT, or "none". */
-MUST_CHECK bool outbound_proxy_parse(struct arena *, struct str text, struct outbound_proxy *out, struct err *);
+MUST_CHECK bool outbound_proxy_parse(struct arena *, struct str text, struct outbound_proxy *out,
+                                     struct err *);
 
 /* The URL of the proxy for a request, or null if it goes directly. The environment's may hold a password. */
 const char *outbound_proxy_for(const struct outbound_proxy *, const struct url *);

@@ -63,6 +63,21 @@ TEST(each_form_of_npm_credential_is_read)
     }
 }
 
+TEST(a_clients_own_proxy_is_taken)
+{
+    host_reset();
+    install_npm("proxy=http://plain.example:1",
+                "https-proxy=http://u:pw@secure.example:2\nnoproxy=a.example");
+    install_pip("pip", "global.proxy='pip.example:3'", "http://a.example/simple");
+    upstream_list found = discover();
+    assert_str(found.items[0].proxy.url, "http://secure.example:2");
+    assert_str(found.items[0].proxy.password, "pw");
+    assert_str(found.items[0].proxy.bypass, "a.example");
+    assert_str(found.items[1].proxy.url, "http://pip.example:3");
+    install_npm("", "proxy=false");
+    assert_int_equal(discover().items[0].proxy.kind, PROXY_OF_ENVIRONMENT);
+}
+
 TEST(a_variable_beats_the_npmrc)
 {
     host_reset();
@@ -141,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_private_scope_comes_before_the_registry_with_its_own_credential),
         UNIT_TEST(each_form_of_npm_credential_is_read),
+        UNIT_TEST(a_clients_own_proxy_is_taken),
         UNIT_TEST(a_variable_beats_the_npmrc),
         UNIT_TEST(an_unusable_scope_turns_npm_off_rather_than_going_public),
         UNIT_TEST(pip_is_followed_in_its_own_precedence),

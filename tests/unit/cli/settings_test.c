@@ -42,6 +42,34 @@ TEST(an_empty_file_gives_the_defaults)
     assert_int_equal(upstreams.count, 0);
 }
 
+TEST(outbound_settings_are_checked)
+{
+    static const char *const cases[][2] = {
+        { "allow_addresses: [10.0.0.1/8]", "s.yaml:1: allow_addresses: write 10.0.0.0/8" },
+        { "allow_addresses: files.example", "expected an IP address" },
+        { "upstreams: [{" NPM ", proxy: none, proxy_env: P}]", "give one of proxy" },
+        { "upstreams: [{" NPM ", proxy_env: ACME_PROXY}]", "ACME_PROXY is not set" },
+        { "upstreams: [{" NPM ", own_packages: true}]", "needs a match" },
+    };
+    host_reset();
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_fails(load(cases[i][0]), ERR_INVALID, cases[i][1]);
+    setenv("SANDGATE_ALLOW_ADDRESSES", "10.0.0.0/8, fd00::1", 1);
+    assert_ok(load("upstreams: [{" NPM ", own_packages: true, match: \"*\"}]"));
+    assert_int_equal(settings.allow_addresses.count, 2);
+    assert_false(origin_of("npm", "a")->phantoms);
+}
+
+TEST(a_private_index_keeps_off_the_public_ones_legacy_api)
+{
+    host_reset();
+    assert_ok(load("upstreams:\n- {ecosystem: pypi, url: \"https://registry.example/a/\", match: a}\n"
+                   "- {ecosystem: pypi, url: \"https://registry.example/b/simple/\", match: b}\n- {" PYPI
+                   "}"));
+    assert_true(origin_of("pypi", "a")->skip_legacy_api);
+    assert_false(origin_of("pypi", "b")->skip_legacy_api || origin_of("pypi", "c")->skip_legacy_api);
+}
+
 TEST(a_flag_beats_a_variable_which_beats_the_file)
 {
     host_reset();
@@ -212,6 +240,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(an_empty_file_gives_the_defaults),
+        UNIT_TEST(outbound_settings_are_checked),
+        UNIT_TEST(a_private_index_keeps_off_the_public_ones_legacy_api),
         UNIT_TEST(a_flag_beats_a_variable_which_beats_the_file),
         UNIT_TEST(the_file_is_found_by_flag_variable_or_home),
         UNIT_TEST(a_bad_flag_or_variable_is_named),
