@@ -21,7 +21,9 @@ def ailing(lines, status):
 
 
 def snapshot(folder):
-    return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*")}
+    return {
+        path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*")
+    }
 
 
 def test_a_sound_installation_passes_before_and_after_its_first_start(registry, gate):
@@ -81,7 +83,9 @@ def test_broken_upstreams_fail(registry, elsewhere, gate, machine):
 
 
 def test_a_private_upstream_is_tried_with_its_own_names(registry, elsewhere, gate):
-    gate.configure(upstreams=[{"name": "acme", "ecosystem": "npm", "url": elsewhere.npm_url, "match": "@acme/*"}])
+    gate.configure(
+        upstreams=[{"name": "acme", "ecosystem": "npm", "url": elsewhere.npm_url, "match": "@acme/*"}]
+    )
     elsewhere.npm("@acme/ui")
     assert "--package" in examine(gate)["listing", "acme"]["next"]
     assert examine(gate, "--package", "npm:@acme/ui")["files", "acme"]["status"] == "ok"

@@ -56,7 +56,10 @@ def test_every_kind_of_fetch_is_guarded(registry, indoors, gate, sigstore):
     assert_guarded(gate.listing("pypi", "undated"))
 
     registry.fault(EVERY_PATH, away)
-    assert "a loopback address" in gate.cli("advisories", "import", registry.osv_url + "all.zip", expect=3).stderr
+    assert (
+        "a loopback address"
+        in gate.cli("advisories", "import", registry.osv_url + "all.zip", expect=3).stderr
+    )
     assert indoors.requests == []
 
 

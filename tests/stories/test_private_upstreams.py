@@ -35,7 +35,10 @@ def test_no_spelling_of_a_private_name_is_asked_in_public(registry, elsewhere, g
     registry.npm("@acme/ui")
     registry.pypi("acme-ui")
     for path in (
-        *(f"/npm/{name}" for name in ("@acme/ui", "@acme%2fui", "%40acme%2Fui", "@ACME/ui", "Acme-ui", "%61cme-ui")),
+        *(
+            f"/npm/{name}"
+            for name in ("@acme/ui", "@acme%2fui", "%40acme%2Fui", "@ACME/ui", "Acme-ui", "%61cme-ui")
+        ),
         "/npm/@acme/ui/latest",
         "/npm/-/package/@acme%2fui/dist-tags",
         "/npm/-/npm/v1/attestations/@acme%2fui@1.0.0",
@@ -86,7 +89,8 @@ def test_a_private_upstream_cannot_pass_a_name_on(registry, elsewhere, gate, rou
     publish("acme-ui")
     package = getattr(elsewhere, ecosystem)("acme-ui")
     elsewhere.fault(
-        package.path, faults.edited(lambda body: body.replace(elsewhere.origin.encode(), registry.origin.encode()))
+        package.path,
+        faults.edited(lambda body: body.replace(elsewhere.origin.encode(), registry.origin.encode())),
     )
     for reply in (gate.listing(ecosystem, "acme-lost"), gate.download(ecosystem, "acme-ui")):
         assert reply.outcome == (502, None)
@@ -99,7 +103,15 @@ def test_a_private_upstream_cannot_pass_a_name_on(registry, elsewhere, gate, rou
 def test_nothing_that_a_client_sent_goes_upstream(registry, gate, ecosystem, publish):
     publish("tiny-pad")
     gate.configure(revalidate_after=0)
-    names = ("User-Agent", "Cookie", "Referer", "If-None-Match", "If-Modified-Since", "Range", "Cache-Control")
+    names = (
+        "User-Agent",
+        "Cookie",
+        "Referer",
+        "If-None-Match",
+        "If-Modified-Since",
+        "Range",
+        "Cache-Control",
+    )
     headers = dict.fromkeys((*names, "Via", "X-Anything", "Npm-Session", "Accept-Language"), MARK)
     headers |= {"Accept": f"*/*, text/{MARK}", "Accept-Encoding": MARK}
     listing, file = listing_path(ecosystem, "tiny-pad"), file_path(ecosystem, "tiny-pad")
