@@ -117,7 +117,7 @@ static bool index_batch(struct store *store, int64_t *left, struct err *err)
 
 bool arrivals_complete(struct store *store, const struct catch_up_observer *observer, struct err *err)
 {
-    for (int64_t left; index_batch(store, &left, err);) {
+    for (int64_t left = 0; index_batch(store, &left, err);) {
         if (!left)
             return true;
         if (!observer->proceed(observer->context, left, err))

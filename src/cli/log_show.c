@@ -160,7 +160,7 @@ static bool pause_while_read(void)
 
 static bool print_entries(struct reader *reader, bool follows, struct err *err)
 {
-    for (bool is_full; reader->wanted && !is_stopping;) {
+    for (bool is_full = false; reader->wanted && !is_stopping;) {
         if (!add_page(reader, &is_full, err))
             return false;
         if (!invocation_flush(reader->invocation, err))
