@@ -6,6 +6,7 @@ import signal
 import socket
 import ssl
 from contextlib import ExitStack
+from subprocess import PIPE
 from urllib.parse import urlsplit
 
 import pytest
@@ -145,7 +146,7 @@ def test_one_who_never_reads_is_cut_off_when_the_gate_stops(registry, gate, tunn
 
 
 def test_the_ca_keeps_its_key_when_the_hosts_change_and_through_a_backup(machine, gate):
-    racers = [machine.spawn(*gate.command("ca"), stdout=-1, stderr=-1) for _ in range(3)]
+    racers = [machine.spawn(*gate.command("ca"), stdout=PIPE, stderr=PIPE) for _ in range(3)]
     (pem,) = {racer.communicate()[0] for racer in racers}
     assert gate.json("ca") == {"certificate": pem, "hosts": ["127.0.0.1"]}
     assert (gate.data / "ca.key").stat().st_mode & 0o777 == 0o600
@@ -160,7 +161,8 @@ def test_the_ca_keeps_its_key_when_the_hosts_change_and_through_a_backup(machine
     assert (before.subject, before.public_key()) == (after.subject, after.public_key())
     constraints = after.extensions.get_extension_for_class(x509.NameConstraints)
     assert constraints.critical
-    assert [str(name.value) for name in constraints.value.permitted_subtrees] == ["127.0.0.1/32", "registry.example"]
+    permitted = [str(name.value) for name in constraints.value.permitted_subtrees]
+    assert permitted == ["127.0.0.1/32", "registry.example"]
 
     (gate.data / "ca.key").write_text("damaged")
     assert "ca.key holds no private key" in gate.cli("ca", expect=2).stderr
@@ -218,4 +220,5 @@ def test_both_listeners_speak_tls_with_the_operators_certificate(machine, regist
     assert secure(admin_url, new).get(f"{admin_url}/-/health").status == 200
     assert line.get(f"{gate.url}/-/health").status == 200
 
-    assert "holds no certificate" in gate.cli("serve", "--listen", "127.0.0.1:0", "--tls-cert", key, expect=2).stderr
+    refused = gate.cli("serve", "--listen", "127.0.0.1:0", "--tls-cert", key, expect=2)
+    assert "holds no certificate" in refused.stderr
