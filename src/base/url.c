@@ -79,3 +79,14 @@ bool url_parse(struct arena *arena, struct str text, struct url *out, struct err
 {
     return url_resolve(arena, STR_NONE, text, out, err);
 }
+
+bool url_check_path(struct str path, struct err *err)
+{
+    if (!str_eat(&path, "/") || str_has_control(path) || str_contains(path, "\\"))
+        return err_set(err, ERR_INVALID,
+                       "the path has a control character or a backslash, or no leading slash");
+    for (struct str segment; str_next(&path, '/', &segment);)
+        if (!segment.len || str_is(segment, ".") || str_is(segment, ".."))
+            return err_set(err, ERR_INVALID, "the path has an empty or a dot segment");
+    return true;
+}

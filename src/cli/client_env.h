@@ -1,7 +1,14 @@
 /* What points a sandbox's package managers at the gate, with empty caches. */
 #pragma once
 
-#include "base/buf.h"
+#include "upstream/upstream.h"
+
+/* See client_proxy.h. */
+struct client_proxy {
+    upstream_list upstreams;
+    str_list hosts;
+    struct str trusted; /* PEM */
+};
 
 struct client_setup {
     struct str url; /* the gate as the sandbox reaches it, without a final slash */
@@ -9,6 +16,7 @@ struct client_setup {
     const char *dir;      /* where the files go on this machine; made if missing */
     const char *mount;    /* where the sandbox sees that folder */
     char *const *command; /* what will run, if that is known; a plain `npm install` is spared some warnings */
+    const struct client_proxy *proxy; /* null: the gate is their registry instead */
 };
 
 struct variable {

@@ -63,10 +63,43 @@ static bool read_global_npmrcs(struct arena *arena, const npmrc_list *settings, 
     return !named.len || npmrc_add_file(arena, named.ptr, out, err);
 }
 
+static bool is_about_proxy(struct str key)
+{
+    static const char *const keys[] = { "proxy", "https-proxy", "http-proxy", "no-proxy",
+                                        "ca",    "ca[]",        "cafile" };
+    return str_is_any(key, keys, COUNT(keys));
+}
+
+static void add_scope(struct buf *npmrc, const struct client_setup *setup, struct str scope)
+{
+    if (!str_starts(scope, "@") || !str_is_word(scope, "@._-~"))
+        return;
+    if (!setup->proxy) {
+        buf_addf(npmrc, STR_FMT ":registry=" STR_FMT "/npm/\n", STR_ARG(scope), STR_ARG(setup->url));
+        return;
+    }
+    struct buf any_name = BUF_ON_STACK(KIB);
+    buf_addf(&any_name, STR_FMT "/*", STR_ARG(scope));
+    const struct upstream *upstream = upstream_for(&setup->proxy->upstreams, "npm", buf_text(&any_name));
+    if (upstream)
+        buf_addf(npmrc, STR_FMT ":registry=%s\n", STR_ARG(scope), upstream->url.text.ptr);
+}
+
+static void add_upstream_scopes(struct buf *npmrc, const struct client_setup *setup)
+{
+    const upstream_list *upstreams = &setup->proxy->upstreams;
+    for (const struct upstream *each = upstreams->items; each < upstreams->items + upstreams->count; each++)
+        for (size_t i = 0; i < each->match.count; i++) {
+            struct str scope = each->match.items[i];
+            if (str_eat_suffix(&scope, "/*"))
+                add_scope(npmrc, setup, scope);
+        }
+}
+
 /* The global file stays in force, and for Yarn 1 the user's too, so each scope that they send elsewhere is
  * sent back. */
 static bool add_host_scopes(struct arena *arena, struct buf *npmrc, const npmrc_list *settings,
-                            struct str gate, struct err *err)
+                            const struct client_setup *setup, struct err *err)
 {
     npmrc_list files = { 0 };
     const npmrc_list no_variables = { 0 };
@@ -75,10 +108,27 @@ static bool add_host_scopes(struct arena *arena, struct buf *npmrc, const npmrc_
         return false;
     for (size_t i = 0; i < files.count; i++) {
         struct str scope;
-        if (npmrc_scope(files.items[i].key, &scope) && str_is_word(scope, "@._-~"))
-            buf_addf(npmrc, STR_FMT ":registry=" STR_FMT "/npm/\n", STR_ARG(scope), STR_ARG(gate));
+        if (npmrc_scope(files.items[i].key, &scope))
+            add_scope(npmrc, setup, scope);
     }
     return true;
+}
+
+static void add_gate(struct buf *npmrc, const struct client_setup *setup, const struct url *gate)
+{
+    buf_addf(npmrc, "registry=" STR_FMT "/npm/\n", STR_ARG(setup->url));
+    /* The shorter address is for a lockfile's URLs, which some clients move to the gate without /npm/. */
+    static const char *const paths[] = { "npm/", "" };
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        buf_add_npmrc_address(npmrc, gate);
+        buf_addf(npmrc, "%s:_authToken=" STR_FMT "\n", paths[i], STR_ARG(setup->token));
+    }
+}
+
+static bool is_kept(struct str key, const struct client_setup *setup, bool on_this_host)
+{
+    return on_this_host ? !is_registry_or_credential(key) && !(setup->proxy && is_about_proxy(key))
+                        : is_safeguard(key);
 }
 
 bool client_npmrc_write(struct arena *arena, const struct client_setup *setup, char *const environment[],
@@ -93,19 +143,16 @@ bool client_npmrc_write(struct arena *arena, const struct client_setup *setup, c
 
     struct buf npmrc = buf_start(arena, 2 * NPMRC_MAX);
     for (size_t i = 0; i < user.count; i++)
-        if (on_this_host ? !is_registry_or_credential(user.items[i].key) : is_safeguard(user.items[i].key))
+        if (is_kept(user.items[i].key, setup, on_this_host))
             buf_addf(&npmrc, STR_FMT "\n", STR_ARG(user.items[i].line));
     if (on_this_host && (!npmrc_add_variables(arena, environment, &user, err) ||
-                         !add_host_scopes(arena, &npmrc, &user, setup->url, err)))
+                         !add_host_scopes(arena, &npmrc, &user, setup, err)))
         return false;
 
-    buf_addf(&npmrc, "registry=" STR_FMT "/npm/\n", STR_ARG(setup->url));
-    /* The shorter address is for a lockfile's URLs, which some clients move to the gate without /npm/. */
-    static const char *const paths[] = { "npm/", "" };
-    for (size_t i = 0; i < COUNT(paths); i++) {
-        buf_add_npmrc_address(&npmrc, &gate);
-        buf_addf(&npmrc, "%s:_authToken=" STR_FMT "\n", paths[i], STR_ARG(setup->token));
-    }
+    if (setup->proxy)
+        add_upstream_scopes(&npmrc, setup);
+    else
+        add_gate(&npmrc, setup, &gate);
     struct str text;
     const char *path = path_join(arena, setup->dir, CLIENT_NPMRC, err);
     return path && buf_finish(&npmrc, &text, err) && fs_replace(path, text, 0600, err);

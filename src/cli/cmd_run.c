@@ -1,7 +1,7 @@
 #include "base/diag.h"
 #include "base/fs.h"
 #include "cli/bypass.h"
-#include "cli/client_env.h"
+#include "cli/client_proxy.h"
 #include "cli/guest.h"
 #include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
@@ -51,19 +51,28 @@ static void remove_scratch(const char *path)
 }
 DEFINE_AUTO(const char *, remove_scratch);
 
-static bool run_guest(struct invocation *invocation, struct station *station, struct str id, struct str token,
-                      const fd_set *inherited, struct err *err)
+static bool is_proxied(const struct invocation *invocation)
+{
+    return invocation_option(invocation, "proxy");
+}
+
+static bool run_guest(struct invocation *invocation, struct station *station, const struct sandbox *sandbox,
+                      struct str token, const fd_set *inherited, struct err *err)
 {
     struct arena *arena = invocation->arena;
     AUTO(remove_scratch) const char *scratch = make_scratch(arena, err);
     struct client_setup setup = {
         .url = str_from(station->listener.url),
-        .id = id,
+        .id = sandbox->id,
         .token = token,
         .dir = scratch,
         .mount = scratch,
         .command = invocation->rest,
     };
+    if (scratch && is_proxied(invocation) &&
+        !client_proxy_prepare(arena, &station->folder, station->gate, &station->gate_config.upstreams,
+                              sandbox, &setup, err))
+        return false;
     variable_list variables;
     char **environment = scratch ? guest_environment(arena, &station->gate_config.upstreams, err) : NULL;
     if (!environment || !client_env_create(arena, &setup, &variables, err) ||
@@ -92,8 +101,9 @@ static bool report(struct invocation *invocation, const struct station *station,
     return sandbox_sbom_as(store, invocation->arena, outcome.sandbox, sbom_format_of_name(outcome.sbom_path),
                            &outcome.sbom, err) &&
            write_sbom(&outcome, err) &&
-           bypass_warnings(invocation->arena, str_from(station->listener.url),
-                           invocation_option(invocation, "listen"), &outcome.warnings, err) &&
+           (is_proxied(invocation) ||
+            bypass_warnings(invocation->arena, str_from(station->listener.url),
+                            invocation_option(invocation, "listen"), &outcome.warnings, err)) &&
            summary_print(store, invocation->arena, &outcome, invocation->json, err);
 }
 
@@ -129,7 +139,7 @@ static bool run(struct invocation *invocation, struct err *err)
         !sandbox_create(station.folder.audit, invocation->arena, &spec, &sandbox, &token, err))
         return false;
     struct err guest_err;
-    bool ran = run_guest(invocation, &station, spec.id, token, &inherited, &guest_err);
+    bool ran = run_guest(invocation, &station, &sandbox, token, &inherited, &guest_err);
     struct outcome outcome = { .sandbox = spec.id, .faults = server_faults(station.server) };
     station_stop(&station);
     if (!sandbox_close(station.folder.audit, spec.id, err))
@@ -152,11 +162,14 @@ const struct command run_commands[] = {
                    "Sandgate failed.",
         .examples = "sandgate run --sbom sbom.json -- npm install express\n"
                     "sandgate run --sbom sbom.json -- pip install --target lib requests\n"
+                    "sandgate run --proxy -- uv sync --frozen\n"
                     "sandgate run --profile audit --label job=nightly -- npm ci",
         .options = { OPTIONS(
                          { .name = "sbom",
                            .value = "FILE",
                            .help = "write the SBOM here: CycloneDX, unless it ends in .spdx.json or .csv" },
+                         { .name = "proxy",
+                           .help = "be the clients' proxy, so that lockfiles keep the registries' URLs" },
                          { .name = "id", .value = "ID", .help = "the sandbox's id (default: a random one)" },
                          { .name = "listen",
                            .value = "HOST:PORT",

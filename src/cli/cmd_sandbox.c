@@ -5,6 +5,7 @@
 #include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
 #include "cli/sandbox_output.h"
+#include "cli/served.h"
 #include "policy/profile.h"
 #include "store/meta.h"
 
@@ -12,6 +13,7 @@ static const struct option_spec env_options[] = {
     { .name = "env",
       .value = "[shell|docker|json]",
       .help = "print the variables that point clients at the gate" },
+    { .name = "proxy", .help = "make the gate their proxy, so that lockfiles keep the registries' URLs" },
     { .name = "env-dir", .value = "DIR", .help = "where their files and caches go (default DATA/env/ID)" },
     { .name = "env-mount",
       .value = "PATH",
@@ -48,8 +50,9 @@ static bool plan_env(struct invocation *invocation, struct folder *folder, struc
     const char *dir = invocation_option(invocation, "env-dir");
     *setup = (struct client_setup){ .mount = invocation_option(invocation, "env-mount") };
     if (!invocation_option(invocation, "env"))
-        return !(dir || setup->mount || invocation_option(invocation, "url")) ||
-               err_set(err, ERR_INVALID, "--env-dir, --env-mount and --url go with --env");
+        return !(dir || setup->mount || invocation_option(invocation, "url") ||
+                 invocation_option(invocation, "proxy")) ||
+               err_set(err, ERR_INVALID, "--proxy, --env-dir, --env-mount and --url go with --env");
     return gate_url(invocation, folder, &setup->url, err) &&
            client_env_check(invocation->arena, setup, err) &&
            (!dir || ((setup->dir = path_absolute(invocation->arena, dir, err)) &&
@@ -65,7 +68,7 @@ static const char *own_env_dir(struct invocation *invocation, struct str id, str
                : NULL;
 }
 
-static bool write_env(struct invocation *invocation, struct client_setup setup,
+static bool write_env(struct invocation *invocation, struct folder *folder, struct client_setup setup,
                       const struct sandbox_report *report, variable_list *out, struct err *err)
 {
     setup.id = report->sandbox->id;
@@ -73,7 +76,9 @@ static bool write_env(struct invocation *invocation, struct client_setup setup,
     if (!setup.dir && !(setup.dir = own_env_dir(invocation, setup.id, err)))
         return false;
     setup.mount = setup.mount ? setup.mount : setup.dir;
-    return client_env_create(invocation->arena, &setup, out, err) ||
+    bool is_prepared = !invocation_option(invocation, "proxy") ||
+                       served_prepare_proxy(invocation, folder, report->sandbox, &setup, err);
+    return (is_prepared && client_env_create(invocation->arena, &setup, out, err)) ||
            err_set(err, err->kind,
                    "%s; the sandbox is open, and `sandgate sandbox update " STR_FMT
                    " --new-token --env` tries again",
@@ -89,7 +94,7 @@ static bool print(struct invocation *invocation, struct folder *folder, const st
                                      .token = token,
                                      .variables = env.ptr ? &variables : NULL };
     if (!gate_profile(invocation, folder, &report.gate_profile, err) ||
-        (env.ptr && !write_env(invocation, *setup, &report, &variables, err)))
+        (env.ptr && !write_env(invocation, folder, *setup, &report, &variables, err)))
         return false;
 
     struct buf *out = &invocation->out;

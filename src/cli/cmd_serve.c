@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "cli/advisory_refresher.h"
 #include "cli/serve_tls.h"
+#include "cli/served.h"
 #include "cli/station.h"
 #include "store/meta.h"
 
@@ -27,7 +28,8 @@ static void add_own_url(struct buf *url, const struct listener *listener, struct
 }
 
 /* So that `sandbox create` can say where the gate is, and what it holds a sandbox to. */
-static bool leave_address(struct station *station, const struct settings *settings, struct err *err)
+static bool leave_address(struct station *station, struct arena *arena, const struct settings *settings,
+                          struct err *err)
 {
     struct buf url = BUF_ON_STACK(URL_MAX);
     if (settings->public_url)
@@ -36,7 +38,9 @@ static bool leave_address(struct station *station, const struct settings *settin
         add_own_url(&url, &station->listener, station->server_config.keypair);
     AUTO(store_return) struct loan loan = store_borrow(station->folder.store, err);
     return loan.db && db_begin(loan.db, err) && meta_set(loan.db, META_SERVE_URL, buf_text(&url), err) &&
-           meta_set(loan.db, META_SERVE_PROFILE, str_from(settings->profile), err) && db_commit(loan.db, err);
+           meta_set(loan.db, META_SERVE_PROFILE, str_from(settings->profile), err) &&
+           served_record(loan.db, arena, settings, &station->gate_config.upstreams, err) &&
+           db_commit(loan.db, err);
 }
 
 static struct str describe_upstreams(struct buf *text, const upstream_list *upstreams, const char *ecosystem)
@@ -124,8 +128,8 @@ static bool serve(struct invocation *invocation, struct err *err)
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
     struct admin admin;
     AUTO(server_free) struct server *admin_server = NULL;
-    if (!leave_address(&station, settings, err) || !station_start(&station, &awaited, err) ||
-        !serve_tls_start(&tls, station.server, err) ||
+    if (!leave_address(&station, invocation->arena, settings, err) ||
+        !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
         !start_admin(&station, &admin, &admin_listener, tls.admin_keypair, &admin_server, err) ||
         !announce(&station, invocation, admin_server ? admin_listener.url : NULL, tls.addresses, err))
         return false;

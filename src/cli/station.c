@@ -55,9 +55,8 @@ static bool check_no_loop(const struct station *station, const char *public_url,
     return true;
 }
 
-static bool configure_gate(struct gate_config *config, struct invocation *invocation, struct err *err)
+static bool configure_policy(struct gate_config *config, const struct settings *settings, struct err *err)
 {
-    const struct settings *settings = &invocation->settings;
     *config = (struct gate_config){
         .rulebook_source = { .rules_dir = settings->rules,
                              .allowlists_dir = settings->allowlists,
@@ -75,8 +74,13 @@ static bool configure_gate(struct gate_config *config, struct invocation *invoca
         .max_walk_packages = settings->max_walk_packages,
         .walk_timeout_ms = settings->walk_timeout_ms,
     };
-    return (config->rulebook = rulebook_load(&config->rulebook_source, err)) &&
-           settings_upstreams(invocation->arena, settings, &config->upstreams, err);
+    return (config->rulebook = rulebook_load(&config->rulebook_source, err));
+}
+
+static bool configure_gate(struct gate_config *config, struct invocation *invocation, struct err *err)
+{
+    return configure_policy(config, &invocation->settings, err) &&
+           settings_upstreams(invocation->arena, &invocation->settings, &config->upstreams, err);
 }
 
 bool station_prepare(struct station *station, struct invocation *invocation, const char *address,
@@ -114,6 +118,16 @@ bool station_open_to_check(struct station *station, struct invocation *invocatio
     raise_descriptor_limit();
     return configure_gate(&station->gate_config, invocation, err) &&
            folder_open(&station->folder, &invocation->settings, STORE_CREATE, err) && open_gate(station, err);
+}
+
+bool station_open_for(struct station *station, const struct settings *settings,
+                      const upstream_list *upstreams, struct err *err)
+{
+    diag_configure(settings->log_format == LOG_FORMAT_JSON, DIAG_WARNING);
+    if (!configure_policy(&station->gate_config, settings, err))
+        return false;
+    station->gate_config.upstreams = *upstreams;
+    return folder_open(&station->folder, settings, STORE_CREATE, err) && open_gate(station, err);
 }
 
 bool station_start(struct station *station, const sigset_t *awaited, struct err *err)

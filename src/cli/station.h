@@ -26,6 +26,9 @@ MUST_CHECK bool station_prepare(struct station *, struct invocation *, const cha
 MUST_CHECK bool station_start(struct station *, const sigset_t *awaited, struct err *);
 /* In place of those two: a gate with no listener and no log, for commands that only ask what it would say. */
 MUST_CHECK bool station_open_to_check(struct station *, struct invocation *, struct err *);
+/* The same, with settings and upstreams that are not the command's own. */
+MUST_CHECK bool station_open_for(struct station *, const struct settings *, const upstream_list *,
+                                 struct err *);
 /* Cuts what is still in progress. The data folder stays open. */
 void station_stop(struct station *);
 void station_close_p(struct station *);

@@ -13,9 +13,15 @@ bool registry_url_parse(struct arena *arena, struct str text, struct url *out, s
     if (str_contains(text, "?") || str_contains(text, "#") || str_contains(text, " "))
         return err_set(err, ERR_INVALID,
                        "the URL has a space, ? or #; in a password, write %%20, %%3F or %%23");
+    out->slash_is_added = !str_ends(text, "/");
     return str_ends(out->text, "/") ||
            (arena_printf(arena, &out->text, err, STR_FMT "/", STR_ARG(out->text)) &&
             arena_printf(arena, &out->path, err, STR_FMT "/", STR_ARG(out->path)));
+}
+
+struct str registry_url_as_written(const struct url *url)
+{
+    return str_head(url->text, url->text.len - url->slash_is_added);
 }
 
 bool upstream_authorize(struct arena *arena, struct upstream *upstream, struct str user, struct str secret,

@@ -14,6 +14,8 @@ extern const char *const ecosystem_ids[ECOSYSTEM_COUNT + 1]; /* ends in a null *
 
 /* A registry's URL, given a final slash. It may still hold a user and a password. */
 MUST_CHECK bool registry_url_parse(struct arena *, struct str text, struct url *out, struct err *);
+/* With a final slash only if it was given one, since uv records the spelling in its lockfile. */
+struct str registry_url_as_written(const struct url *);
 
 /* Sets the authorization: Basic with a user name; without, what the ecosystem expects of a token. */
 MUST_CHECK bool upstream_authorize(struct arena *, struct upstream *, struct str user, struct str secret,

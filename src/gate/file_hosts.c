@@ -123,14 +123,6 @@ static bool store_host(struct store *store, struct arena *arena, const struct up
            db_commit(loan.db, err);
 }
 
-/* A name constraint takes in all that is below the name, so "com" or "co.uk" would be much of the web. */
-static bool is_narrow(struct str host)
-{
-    struct str label, parent;
-    return str_starts(host, "[") || str_is_nocase(str_after_last(host, '.'), "localhost") ||
-           (str_cut(host, '.', &label, &parent) && str_contains(parent, "."));
-}
-
 static bool learn(struct gate *gate, const struct package *package, struct err *err)
 {
     const struct upstream *upstream = package->subject.upstream;
@@ -143,8 +135,7 @@ static bool learn(struct gate *gate, const struct package *package, struct err *
         return false;
     if (!url_resolve(arena, listing->link_base, listing->files.items[listing->files.count - 1].link, &url,
                      err) ||
-        !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint) ||
-        !(is_narrow(endpoint.host) || str_eq_nocase(endpoint.host, upstream->url.host)))
+        !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint))
         return true;
     return store_host(gate->store, arena, upstream, endpoint, err) && catch_up(gate, upstream, err);
 }

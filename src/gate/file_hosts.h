@@ -1,5 +1,5 @@
 /* Where each upstream keeps its files, as its own listings have shown. A package may have a say in what its
- * listing names, so a listing teaches one host, an upstream has few, and none stands for a whole domain. They
+ * listing names, so a listing teaches one host, and an upstream has few. They
  * are kept in the store by the upstream's URL, and only ever added to. */
 #pragma once
 

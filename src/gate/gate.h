@@ -83,6 +83,7 @@ struct ask {
     /* For a listing. */
     const struct form *form;
     struct str base, selector; /* as in struct view */
+    bool is_upstreams;         /* likewise */
     bool refresh;
     bool lists_refused; /* answer with the listing even if all of it is refused */
 

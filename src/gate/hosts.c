@@ -1,16 +1,31 @@
 #include "gate/hosts.h"
 
+#include "base/encoding.h"
 #include "gate/file_hosts.h"
+#include "store/meta.h"
 
 #include <stdlib.h>
 
-/* Clients ask for a root without its final slash too. */
+/* The path is decoded and the root is not. Clients ask for a root without its final slash too. */
+static bool eat_root(struct str *path, struct str root)
+{
+    for (root.len--; root.len; *path = str_skip(*path, 1)) {
+        char wanted = *root.ptr;
+        bool is_encoded = wanted == '%' && hex_decode(str_head(str_skip(root, 1), 2), &wanted, 1);
+        root = str_skip(root, is_encoded ? 3 : 1);
+        if (!path->len || *path->ptr != wanted)
+            return false;
+    }
+    return !path->len || str_eat(path, "/");
+}
+
 static void offer_root(struct host_role *role, struct str path, struct str root)
 {
-    struct str bare = str_head(root, root.len - 1);
     role->has_listings = true;
-    if (root.len > role->root.len && (str_eq(str_head(path, root.len), root) || str_eq(path, bare)))
+    if (root.len > role->root.len && eat_root(&path, root)) {
         role->root = root;
+        role->rest = path;
+    }
 }
 
 static void add_role(const struct gate *gate, const struct ecosystem *ecosystem,
@@ -80,6 +95,25 @@ static bool add_hosts(struct arena *arena, const alias_list *aliases, str_list *
     return true;
 }
 
+static bool is_below(struct str host, struct str domain)
+{
+    struct str tail = str_skip(host, host.len > domain.len ? host.len - domain.len - 1 : host.len);
+    return str_eat(&tail, ".") && str_eq(tail, domain);
+}
+
+/* A CA covers a name alone, unless another of its names is below it: then it covers the whole domain. Two
+ * listings must not bring that about for "com" or "co.uk". */
+static bool would_open_domain(struct str host, const str_list *others)
+{
+    struct str label, parent;
+    if (str_cut(host, '.', &label, &parent) && str_contains(parent, "."))
+        return false;
+    for (size_t i = 0; i < others->count; i++)
+        if (is_below(others->items[i], host))
+            return true;
+    return false;
+}
+
 static int compare_hosts(const void *a, const void *b)
 {
     return str_compare(*(const struct str *)a, *(const struct str *)b);
@@ -88,17 +122,21 @@ static int compare_hosts(const void *a, const void *b)
 bool hosts_list(struct store *store, struct arena *arena, const upstream_list *upstreams, str_list *out,
                 struct err *err)
 {
-    str_list hosts = { 0 };
+    str_list hosts = { 0 }, learned = { 0 };
     for (size_t i = 0; i < upstreams->count; i++) {
         const struct upstream *upstream = &upstreams->items[i];
-        alias_list learned;
+        alias_list stored;
         if (!add_host(arena, endpoint_of_url(&upstream->url), &hosts, err) ||
             !add_hosts(arena, &upstream->aliases, &hosts, err) ||
             !add_hosts(arena, &upstream->file_hosts, &hosts, err) ||
-            !file_hosts_read(store, arena, upstream, &learned, err) ||
-            !add_hosts(arena, &learned, &hosts, err))
+            !file_hosts_read(store, arena, upstream, &stored, err) ||
+            !add_hosts(arena, &stored, &learned, err))
             return false;
     }
+    for (const struct str *host = learned.items; host < learned.items + learned.count; host++)
+        if (!would_open_domain(*host, &hosts) && !would_open_domain(*host, &learned) &&
+            !add_host(arena, (struct endpoint){ .host = *host }, &hosts, err))
+            return false;
     if (hosts.count)
         qsort(hosts.items, hosts.count, sizeof *hosts.items, compare_hosts);
     *out = hosts;
@@ -108,6 +146,19 @@ bool hosts_list(struct store *store, struct arena *arena, const upstream_list *u
 bool gate_hosts(struct gate *gate, struct arena *arena, str_list *out, struct err *err)
 {
     return hosts_list(gate->store, arena, &gate->config.upstreams, out, err);
+}
+
+bool hosts_note_ca(struct store *store, struct arena *arena, struct str sandbox, const str_list *hosts,
+                   struct err *err)
+{
+    struct buf lines = buf_start(arena, MIB);
+    struct str key, text;
+    for (size_t i = 0; i < hosts->count; i++)
+        buf_addf(&lines, STR_FMT "\n", STR_ARG(hosts->items[i]));
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    return loan.db && buf_finish(&lines, &text, err) &&
+           arena_printf(arena, &key, err, META_CA_HOSTS_PREFIX STR_FMT, STR_ARG(sandbox)) &&
+           meta_set(loan.db, key.ptr, text, err);
 }
 
 bool gate_refuse_host(struct gate *gate, struct arena *arena, const struct caller *caller,

@@ -23,8 +23,25 @@ struct host_role {
     bool has_files;    /* as has every host that is anything to them */
     bool has_listings; /* it is an upstream's own, or an alias */
     struct str root;   /* the start of the path, up to a slash, if that is a registry's there; the longest */
+    struct str rest;   /* what follows that; the root is as in a URL, but this is decoded like the path */
 };
 
 /* Takes no lock and does no I/O. */
 struct host_role gate_host_role(const struct gate *, const struct ecosystem *, struct endpoint,
                                 struct str path);
+
+/* A request for a file at a host, or in a layout, that is not known to be an upstream's. */
+struct sighted_file {
+    struct endpoint endpoint;
+    struct str path; /* decoded */
+    bool is_guess;   /* then the path must be the listed one too */
+};
+
+/* Whether the package's listing has the file there. The listing is read as for any request of the caller's.
+ */
+MUST_CHECK bool gate_lists_file_at(struct gate *, struct arena *, const struct ask *,
+                                   const struct sighted_file *, bool *listed, struct err *);
+
+/* Records which hosts the CA that a sandbox was given covers; its listings name no other by https. */
+MUST_CHECK bool hosts_note_ca(struct store *, struct arena *, struct str sandbox, const str_list *hosts,
+                              struct err *);

@@ -70,7 +70,8 @@ static bool list_placeholder(struct passage *passage, struct err *err)
     if (!ask->ecosystem->list_placeholder(
             passage->arena, rule_id(rules_leading(passage->finding.verdict.refused)), &listing, err))
         return false;
-    ask->form->render(&page, &(struct view){ .listing = &listing, .base = ask->base });
+    ask->form->render(
+        &page, &(struct view){ .listing = &listing, .base = ask->base, .is_upstreams = ask->is_upstreams });
     return buf_finish(&page, &text, err) &&
            (passage->answer->body =
                 body_new(&passage->gate->bodies, ask->form->content_type, text, ask->gzip, err));

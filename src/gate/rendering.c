@@ -2,6 +2,7 @@
 
 #include "gate/catalog.h"
 #include "gate/inquiry.h"
+#include "gate/summary.h"
 
 #define RENDERING_MEMORY_MAX MIB
 #define GROWTH_MAX (256 * MIB) /* what longer URLs and reasons may add to the upstream's bytes */
@@ -15,9 +16,12 @@ void rendering_release(struct rendering *rendering)
 }
 
 static bool write_body(struct gate *gate, struct arena *scratch, const struct package *package,
-                       const struct view *view, struct rendering *rendering, struct err *err)
+                       struct view *view, struct rendering *rendering, struct err *err)
 {
     const struct ask *ask = &rendering->ask;
+    if (ask->is_upstreams &&
+        !(view->listed_urls = guise_urls(gate, scratch, package, ask->base, rendering->reach, err)))
+        return upstream_blame(package->subject.upstream, err);
     struct buf text = buf_start(scratch, package->document.body.len + GROWTH_MAX);
     struct str plain;
     ask->form->render(&text, view);
@@ -34,6 +38,8 @@ struct commission {
     const struct ask *ask;
     int64_t ranges_revision;
     const struct steering *steering;
+    struct reach reach;
+    struct str summary;
 };
 
 static bool fill(const struct commission *commission, struct rendering *rendering,
@@ -52,7 +58,9 @@ static bool fill(const struct commission *commission, struct rendering *renderin
 
     struct view view = judgement.view;
     view.base = ask->base;
+    view.is_upstreams = ask->is_upstreams;
     view.selector = ask->selector;
+    view.summary = commission->summary;
     const struct listed_file *pick = package->subject.ecosystem->pick(&view);
     bool all_hidden = judgement.hidden_count == package->listing.files.count;
     if (!ask->lists_refused && (ask->selector.len ? !view_allows(&view, pick) : all_hidden)) {
@@ -80,7 +88,11 @@ static struct rendering *render(const struct commission *commission, const struc
     *rendering = (struct rendering){
         .owners = 1,
         .arena = TAKE(arena),
-        .ask = { .form = ask->form, .gzip = ask->gzip, .lists_refused = ask->lists_refused },
+        .ask = { .form = ask->form,
+                 .gzip = ask->gzip,
+                 .lists_refused = ask->lists_refused,
+                 .is_upstreams = ask->is_upstreams },
+        .reach = commission->reach,
         .mandate_serial = mandate->serial,
         .ranges_revision = commission->ranges_revision,
     };
@@ -93,16 +105,18 @@ static struct rendering *render(const struct commission *commission, const struc
     return TAKE(rendering);
 }
 
-static bool answers(const struct rendering *rendering, const struct ask *ask)
+static bool answers(const struct rendering *rendering, const struct commission *commission)
 {
-    const struct ask *own = &rendering->ask;
+    const struct ask *own = &rendering->ask, *ask = commission->ask;
     return own->form == ask->form && own->gzip == ask->gzip && own->lists_refused == ask->lists_refused &&
-           str_eq(rendering->mandate_key, ask->caller->mandate->key) && str_eq(own->base, ask->base);
+           str_eq(rendering->mandate_key, ask->caller->mandate->key) && str_eq(own->base, ask->base) &&
+           own->is_upstreams == ask->is_upstreams && rendering->reach.plainly == commission->reach.plainly &&
+           rendering->reach.securely == commission->reach.securely;
 }
 
 static bool is_current(const struct rendering *rendering, const struct commission *commission)
 {
-    return rendering && answers(rendering, commission->ask) &&
+    return rendering && answers(rendering, commission) &&
            rendering->mandate_serial == commission->ask->caller->mandate->serial &&
            rendering->ranges_revision == commission->ranges_revision &&
            term_holds(&rendering->term, gate_now(commission->gate), commission->gate->epoch);
@@ -118,7 +132,7 @@ static size_t slot_for(const struct commission *commission)
 {
     struct rendering **slots = commission->package->renderings;
     size_t at = 0;
-    while (at < RENDERINGS_MAX - 1 && slots[at] && !answers(slots[at], commission->ask))
+    while (at < RENDERINGS_MAX - 1 && slots[at] && !answers(slots[at], commission))
         at++;
     return at;
 }
@@ -151,7 +165,7 @@ static struct rendering *renew(const struct commission *commission, struct err *
     struct rendering *previous = package->renderings[at];
     if (!is_current(previous, commission)) {
         struct rendering *rendering =
-            render(commission, previous && answers(previous, commission->ask) ? previous : NULL, err);
+            render(commission, previous && answers(previous, commission) ? previous : NULL, err);
         if (!rendering)
             return NULL;
         package->rendered_bytes += weight(rendering) - weight(previous);
@@ -162,18 +176,54 @@ static struct rendering *renew(const struct commission *commission, struct err *
     return use_slot(package, at);
 }
 
+static bool find_allowed_pick(const struct commission *commission, const struct listed_file **out,
+                              struct err *err)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    struct judgement judgement;
+    PERMIT(&commission->gate->heavy_work);
+    if (!scratch || !judge_package(scratch, commission->steering,
+                                   commission->ask->caller->mandate->policy.profile, &judgement, err))
+        return false;
+    judgement.view.selector = commission->ask->selector;
+    const struct listed_file *pick = commission->ask->ecosystem->pick(&judgement.view);
+    *out = pick && view_allows(&judgement.view, pick) ? pick : NULL;
+    return true;
+}
+
+/* The summary may have to be fetched, which must not happen under a permit. A file that misses its hash has
+ * none, and its download says so. */
+static struct rendering *render_with_summary(struct commission *commission, struct err *err)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(4 * SIDECAR_MAX, err);
+    const struct listed_file *pick;
+    if (!scratch || !find_allowed_pick(commission, &pick, err))
+        return NULL;
+    bool ok = !pick || summary_read(commission->gate, scratch, commission->package, pick, true,
+                                    commission->ask->deadline_ms, &commission->summary, err);
+    return ok || err->kind == ERR_MISMATCH ? render(commission, NULL, err) : NULL;
+}
+
 struct rendering *rendering_get(struct gate *gate, const struct loaded *loaded, const struct ask *ask,
                                 struct err *err)
 {
-    struct commission commission = { gate, loaded->package, ask,
-                                     memo_ranges_revision(ask->caller->mandate->memo, loaded->package),
-                                     NULL };
-    bool is_kept = !ask->selector.len; /* the others are small, and too many */
+    struct commission commission = {
+        gate,
+        loaded->package,
+        ask,
+        .ranges_revision = memo_ranges_revision(ask->caller->mandate->memo, loaded->package),
+    };
+    if (ask->is_upstreams &&
+        !guise_reach(gate, ask->caller, loaded->package->subject.upstream, &commission.reach, err))
+        return NULL;
+    bool is_kept = !ask->selector.len && !ask->form->shows_summary; /* the others are too many, or rare */
     struct rendering *rendering = is_kept ? recall(&commission) : NULL;
     if (rendering)
         return rendering;
     AUTO(job_release) struct job *walk = NULL;
     if (!(commission.steering = inquire_listing(gate, ask, loaded, commission.ranges_revision, &walk, err)))
         return NULL;
+    if (ask->form->shows_summary)
+        return render_with_summary(&commission, err);
     return is_kept ? renew(&commission, err) : render(&commission, NULL, err);
 }

@@ -2,6 +2,7 @@
  * term is over it is judged again, and keeps its bytes if the outcome is the same. */
 #pragma once
 
+#include "gate/guise.h"
 #include "gate/judgement.h"
 #include "gate/parts.h"
 
@@ -9,6 +10,7 @@ struct rendering {
     refcount owners;
     struct arena *arena;
     struct ask ask; /* of which only what shapes a listing counts */
+    struct reach reach;
     struct str mandate_key;
     int64_t mandate_serial, ranges_revision;
     int64_t judged_epoch; /* which a walk that examines files moves past that of its term */

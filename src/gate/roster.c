@@ -25,6 +25,7 @@ struct occupant {
 
     pthread_mutex_t holds_mutex;
     struct map holds, paths, listings;
+    struct str ca_hosts; /* with a null `ptr` until it is read */
 };
 
 struct roster {
@@ -278,4 +279,18 @@ str_list occupant_path_to(struct occupant *occupant, struct str culprit)
     LOCK(&occupant->holds_mutex);
     const struct lead *lead = map_get(&occupant->paths, culprit);
     return lead ? lead->path : (str_list){ 0 };
+}
+
+bool occupant_ca_hosts(struct gate *gate, struct occupant *occupant, struct str *out, struct err *err)
+{
+    LOCK(&occupant->holds_mutex);
+    if (!occupant->ca_hosts.ptr) {
+        AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
+        struct buf key = BUF_ON_STACK(KIB);
+        buf_addf(&key, META_CA_HOSTS_PREFIX STR_FMT, STR_ARG(occupant->id));
+        if (!loan.db || !meta_get(loan.db, occupant->arena, key.ptr, &occupant->ca_hosts, err))
+            return false;
+    }
+    *out = occupant->ca_hosts;
+    return true;
 }

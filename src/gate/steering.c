@@ -114,7 +114,9 @@ static bool find_approaches(struct expedition *expedition, const struct chart *c
     struct arena *arena = expedition->arena;
     str_list reached = { 0 };
     if (selector.len)
-        return add_range(arena, &chart->facts, selector, out, err);
+        return arena_printf(arena, &selector, err, "%s" STR_FMT,
+                            chart->facts.ecosystem->dialect->exact_operator, STR_ARG(selector)) &&
+               add_range(arena, &chart->facts, selector, out, err);
     if (!add_usual_approaches(expedition->atlas, &chart->facts, out, err) ||
         !memo_ranges(expedition->mandate->memo, arena, chart->source, &reached, err))
         return false;

@@ -71,7 +71,7 @@ static bool remember(struct denials *denials, struct str target, const struct wo
 static bool recall(struct exchange *exchange, struct wording *out)
 {
     struct denials *denials = exchange->site->denials;
-    struct sha256 target = sha256_of(exchange->target);
+    struct sha256 target = sha256_of(exchange->local_target);
     struct err err;
     LOCK(&denials->mutex);
     for (size_t i = 0; i < REMEMBERED_MAX; i++)
@@ -99,6 +99,9 @@ static unsigned status_of(enum rule rule)
 static bool send_wording(struct exchange *exchange, unsigned status, const struct wording *wording,
                          const char *location)
 {
+    bool as_proxy =
+        status == MHD_HTTP_UNAUTHORIZED && exchange->is_absolute && !exchange->link->authority.len;
+    status = as_proxy ? MHD_HTTP_PROXY_AUTHENTICATION_REQUIRED : status;
     /* RFC 9457, under exactly this type, is all that uv reads of a body. */
     bool as_problem = exchange_client(exchange) == CLIENT_UV;
     struct buf json = buf_start(exchange->arena, 2 * MEMBERS_MAX);
@@ -112,12 +115,13 @@ static bool send_wording(struct exchange *exchange, unsigned status, const struc
 
     enum rule rule = wording->rule;
     return !json.failure &&
-           reply_text(
-               exchange, status, as_problem ? "application/problem+json" : JSON_TYPE, buf_text(&json),
-               HEADERS({ "Sandgate-Rule", rule_id(rule) }, { "npm-notice", wording->error.ptr },
-                       { "Location", location }, { "Allow", rule == RULE_READ_ONLY ? "GET, HEAD" : NULL },
-                       { "WWW-Authenticate", rule == RULE_SANDBOX ? "Basic realm=\"Sandgate\"" : NULL },
-                       { "Retry-After", rule == RULE_QUOTA ? "1" : NULL }));
+           reply_text(exchange, status, as_problem ? "application/problem+json" : JSON_TYPE, buf_text(&json),
+                      HEADERS({ "Sandgate-Rule", rule_id(rule) }, { "npm-notice", wording->error.ptr },
+                              { "Location", location },
+                              { "Allow", rule == RULE_READ_ONLY ? "GET, HEAD" : NULL },
+                              { as_proxy ? "Proxy-Authenticate" : "WWW-Authenticate",
+                                rule == RULE_SANDBOX ? "Basic realm=\"Sandgate\"" : NULL },
+                              { "Retry-After", rule == RULE_QUOTA ? "1" : NULL }));
 }
 
 /* The sentence as one path segment that no client needs to escape. */

@@ -1,8 +1,8 @@
 #include "http/exchange.h"
 
 #include "base/encoding.h"
+#include "http/destination.h"
 
-#define TARGET_MAX (4 * KIB)
 #define HOST_MAX 260
 
 struct str exchange_header(const struct exchange *exchange, const char *name)
@@ -18,20 +18,9 @@ struct str exchange_parameter(const struct exchange *exchange, const char *name)
     return STR_NONE;
 }
 
-static bool check_path(struct str path, struct err *err)
-{
-    if (!str_eat(&path, "/") || str_has_control(path) || str_contains(path, "\\"))
-        return err_set(err, ERR_INVALID,
-                       "the path has a control character or a backslash, or no leading slash");
-    for (struct str segment; str_next(&path, '/', &segment);)
-        if (!segment.len || str_is(segment, ".") || str_is(segment, ".."))
-            return err_set(err, ERR_INVALID, "the path has an empty or a dot segment");
-    return true;
-}
-
 static bool find_base(struct exchange *exchange, struct err *err)
 {
-    struct str host = exchange_header(exchange, "Host");
+    struct str host = exchange->authority;
     exchange->base = exchange->site->config.public_url;
     if (exchange->base.len)
         return true;
@@ -43,14 +32,43 @@ static bool find_base(struct exchange *exchange, struct err *err)
     return buf_finish(&base, &exchange->base, err);
 }
 
+static bool find_origin(struct exchange *exchange, struct err *err)
+{
+    bool is_secure = exchange->is_absolute ? str_is_nocase(str_before(exchange->target, ':'), "https")
+                                           : exchange->link->secure;
+    struct buf origin = buf_start(exchange->arena, 2 * HOST_MAX);
+    buf_adds(&origin, is_secure ? "https://" : "http://");
+    buf_add_endpoint(&origin, exchange->endpoint);
+    return buf_finish(&origin, &exchange->base, err);
+}
+
+/* The authority in an absolute target beats the Host. */
+static void split_target(struct exchange *exchange)
+{
+    struct str target = exchange->target, *local = &exchange->local_target;
+    struct endpoint named;
+    *local = target;
+    exchange->is_absolute = !str_starts(target, "/") && !exchange->site->config.admin.answer &&
+                            endpoint_split_url(target, &named, local);
+    exchange->authority = exchange->is_absolute
+                              ? str_after_last(str_head(target, target.len - local->len), '/')
+                              : exchange_header(exchange, "Host");
+    exchange->raw_path = *local;
+    str_cut(*local, '?', &exchange->raw_path, &exchange->query);
+    if (exchange->is_absolute && !exchange->raw_path.len)
+        exchange->raw_path = STR("/");
+}
+
 bool exchange_parse(struct exchange *exchange, struct err *err)
 {
-    if (exchange->target.len > TARGET_MAX)
-        return err_set(err, ERR_INVALID, "the path is over the limit of %zu bytes", TARGET_MAX);
-    exchange->raw_path = exchange->target;
-    str_cut(exchange->target, '?', &exchange->raw_path, &exchange->query);
-    return percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err) &&
-           check_path(exchange->path, err) && find_base(exchange, err);
+    split_target(exchange);
+    if (exchange->local_target.len > URL_PATH_MAX)
+        return err_set(err, ERR_INVALID, "the path is over the limit of %zu bytes", URL_PATH_MAX);
+    if (!percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err) ||
+        !url_check_path(exchange->path, err))
+        return false;
+    exchange->destination = destination_find(exchange);
+    return exchange->destination == TO_GATE ? find_base(exchange, err) : find_origin(exchange, err);
 }
 
 static bool came_through_proxy(const struct exchange *exchange)
@@ -61,10 +79,19 @@ static bool came_through_proxy(const struct exchange *exchange)
     return false;
 }
 
+/* What a client sends to a registry through its proxy is that registry's business, and so nobody's. */
+static struct str authorization_of(const struct exchange *exchange)
+{
+    struct str for_proxy =
+        exchange->is_absolute ? exchange_header(exchange, "Proxy-Authorization") : STR_NONE;
+    return for_proxy.ptr || (exchange->is_absolute && exchange->destination != TO_GATE)
+               ? for_proxy
+               : exchange_header(exchange, "Authorization");
+}
+
 bool exchange_credential(const struct exchange *exchange, struct credential *out, struct err *err)
 {
-    if (!link_credential(exchange->link, exchange->arena, exchange_header(exchange, "Authorization"), out,
-                         err))
+    if (!link_credential(exchange->link, exchange->arena, authorization_of(exchange), out, err))
         return false;
     out->forwarded = !out->given && (out->forwarded || came_through_proxy(exchange));
     return true;
@@ -75,6 +102,8 @@ enum client exchange_client(const struct exchange *exchange)
     struct str agent = exchange_header(exchange, "User-Agent");
     if (str_starts(agent, "uv/"))
         return CLIENT_UV;
+    if (str_starts(agent, "poetry/"))
+        return CLIENT_POETRY;
     /* Berry goes by the name of its HTTP library. */
     return str_starts(agent, "Bun/") || str_starts(agent, "got ") ? CLIENT_SHOWS_ONLY_URL : CLIENT_OTHER;
 }

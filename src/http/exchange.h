@@ -17,6 +17,12 @@ struct site {
     _Atomic int64_t uploads_kept; /* bytes */
 };
 
+enum destination {
+    TO_GATE,
+    TO_UPSTREAM, /* a host that the gate answers for */
+    TO_STRANGER,
+};
+
 struct exchange {
     struct site *site;
     const struct link *link;
@@ -29,15 +35,27 @@ struct exchange {
     struct buf upload;
 
     /* From exchange_parse. */
+    struct str local_target; /* without any scheme and authority */
     struct str raw_path, query;
-    struct str path; /* decoded once; it has no control character, backslash, or empty or dot segment */
-    struct str base; /* the gate's URL as this client knows it; safe in JSON, HTML and headers */
+    struct str path;      /* decoded once; it has no control character, backslash, or empty or dot segment */
+    bool is_absolute;     /* as a client sends plain HTTP to a proxy */
+    struct str authority; /* from the target or the Host, unchecked */
+    struct endpoint endpoint; /* the one that it is for; empty if that is in doubt */
+    enum destination destination;
+    struct str base;     /* the gate's URL as this client knows it, or the origin that it asked; safe in JSON,
+                            HTML and headers */
+    struct str registry; /* from proxy_route: the URL of the upstream, or alias, that it is under */
 
     struct caller caller;
     bool corked;
 };
 
 MUST_CHECK bool exchange_parse(struct exchange *, struct err *);
+
+static inline bool exchange_is_read(const struct exchange *exchange)
+{
+    return str_is(exchange->method, "GET") || str_is(exchange->method, "HEAD");
+}
 
 /* Both are empty if absent. A parameter's value is not decoded. */
 struct str exchange_header(const struct exchange *, const char *name);
@@ -53,6 +71,7 @@ MUST_CHECK bool exchange_credential(const struct exchange *, struct credential *
 enum client {
     CLIENT_OTHER,
     CLIENT_UV,
+    CLIENT_POETRY,
     CLIENT_SHOWS_ONLY_URL, /* Bun, Yarn berry */
 };
 enum client exchange_client(const struct exchange *);

@@ -5,22 +5,13 @@
 #include "model/names.h"
 #include "model/semver.h"
 #include "npm/npm.h"
+#include "npm/tarball_path.h"
 
 #define TARBALL_NAME_MAX (PACKAGE_NAME_MAX + SEMVER_TEXT_MAX + sizeof "-.tgz")
 
 static enum denial_style denial_style(const struct exchange *exchange)
 {
     return exchange_client(exchange) == CLIENT_SHOWS_ONLY_URL ? DENY_BY_REDIRECT : DENY_PLAINLY;
-}
-
-/* Takes "name" or "@scope/name" off the front. */
-static struct str eat_name(struct str *rest)
-{
-    struct str start = *rest, segment = STR_NONE;
-    if (str_starts(*rest, "@"))
-        str_next(rest, '/', &segment);
-    str_next(rest, '/', &segment);
-    return str_head(start, segment.ptr ? (size_t)(segment.ptr - start.ptr) + segment.len : 0);
 }
 
 static bool check_part(const char *what, struct str text, size_t limit, struct err *err)
@@ -93,50 +84,12 @@ bool npm_route(struct exchange *exchange, struct str rest)
         return answer_service(exchange, rest);
     if (!rest.len)
         return routes_unknown(exchange);
-    struct str name = eat_name(&rest);
+    struct str name = npm_eat_name(&rest);
     str_eat_suffix(&rest, "/");
     return answer_listing(exchange, name, rest.len ? &npm_manifest : packument_form(exchange), rest);
 }
 
-/* The one or two segments before the last `folder`. */
-static struct str name_before(struct str path, const char *folder)
-{
-    struct str name = STR_NONE, dropped;
-    while (!str_eat_suffix(&path, folder) && str_cut_last(path, '/', &path, &dropped))
-        continue;
-    struct str prefix = path;
-    str_cut_last(path, '/', &prefix, &name);
-    struct str scope = str_after_last(prefix, '/');
-    return name.len && str_starts(scope, "@") ? (struct str){ scope.ptr, scope.len + 1 + name.len } : name;
-}
-
-/* GitHub Packages: /download/@SCOPE/NAME/VERSION/HASH */
-static bool find_hashed_tarball(struct arena *arena, struct str rest, struct npm_tarball *out)
-{
-    struct str version, hash;
-    struct err err;
-    str_eat(&rest, "/npm");
-    if (!str_eat(&rest, "/download/") || !str_starts(rest, "@"))
-        return false;
-    out->name = eat_name(&rest);
-    return str_cut(rest, '/', &version, &hash) &&
-           arena_printf(arena, &out->file_name, &err, STR_FMT "-" STR_FMT ".tgz",
-                        STR_ARG(str_after_last(out->name, '/')), STR_ARG(version));
-}
-
-bool npm_find_tarball(const struct exchange *exchange, struct npm_tarball *out)
-{
-    struct str path = exchange->path;
-    const char *folder = str_contains(path, "/-/")          ? "/-"
-                         : str_contains(path, "/download/") ? "/download"
-                                                            : NULL;
-    if (!folder || !str_ends(path, ".tgz"))
-        return find_hashed_tarball(exchange->arena, path, out);
-    *out = (struct npm_tarball){ name_before(path, folder), str_after_last(path, '/') };
-    return true;
-}
-
-bool npm_route_tarball(struct exchange *exchange, const struct npm_tarball *tarball)
+bool npm_route_tarball(struct exchange *exchange, const struct file_path *tarball)
 {
     struct ask ask = routes_ask(exchange, &ecosystem_npm, PATIENCE_MS);
     ask.name = tarball->name;

@@ -3,6 +3,7 @@
 #include "http/routes.h"
 #include "model/dist_file.h"
 #include "model/names.h"
+#include "pypi/file_path.h"
 #include "pypi/pypi.h"
 
 /* pip gives up after 15 silent seconds, but follows redirects. These stay below each client's own limit. */
@@ -114,20 +115,57 @@ static bool check_file_name(struct str name, struct err *err)
            err_set(err, ERR_INVALID, "the file name is malformed");
 }
 
-bool pypi_route_file(struct exchange *exchange, struct str rest)
+bool pypi_route_part(struct exchange *exchange, const struct file_path *file)
 {
+    static __typeof__(gate_file) *const servers[] = {
+        [PART_FILE] = gate_file,
+        [PART_SIDECAR] = gate_sidecar,
+        [PART_ATTESTATIONS] = gate_attestations,
+    };
     struct ask ask = start_ask(exchange);
-    str_cut(rest, '/', &rest, &ask.file_name);
+    ask.file_name = file->file_name;
     ask.looks_ahead = exchange_client(exchange) == CLIENT_UV;
-    __typeof__(gate_file) *serve = gate_file;
-    if (str_eat_suffix(&ask.file_name, ".metadata"))
-        serve = gate_sidecar;
-    else if (str_eat_suffix(&ask.file_name, PYPI_PROVENANCE_SUFFIX))
-        serve = gate_attestations;
     AUTO(answer_release) struct answer answer = ANSWER_NONE;
     struct err err;
-    bool ok = pypi_name_normalize(exchange->arena, rest, &ask.name, &err) &&
+    bool ok = pypi_name_normalize(exchange->arena, file->name, &ask.name, &err) &&
               check_file_name(ask.file_name, &err) &&
-              serve(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
+              servers[file->part](exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
     return deliver(exchange, &answer, ok ? NULL : &err, DENY_BY_REDIRECT);
+}
+
+bool pypi_route_file(struct exchange *exchange, struct str rest)
+{
+    struct file_path file = { .name = rest };
+    str_cut(rest, '/', &file.name, &file.file_name);
+    file.part = pypi_eat_part(&file.file_name);
+    return pypi_route_part(exchange, &file);
+}
+
+bool pypi_find_legacy(struct str path, struct pypi_release *out)
+{
+    struct pep440 version;
+    str_eat_suffix(&path, "/");
+    *out = (struct pypi_release){ 0 };
+    if (!str_eat_suffix(&path, "/json") || !str_cut_last(path, '/', &path, &out->name))
+        return false;
+    if (str_ends(path, "/pypi"))
+        return true;
+    out->version = out->name;
+    return out->version.len <= DIST_FILE_NAME_MAX && str_is_word(out->version, "._-+!") &&
+           pep440_parse(out->version, &version) && str_cut_last(path, '/', &path, &out->name) &&
+           str_ends(path, "/pypi");
+}
+
+/* To Poetry a refusal here means that there is no such release, so it gets files whose download explains. */
+bool pypi_route_legacy(struct exchange *exchange, const struct pypi_release *release)
+{
+    struct ask ask = start_ask(exchange);
+    ask.form = &pypi_legacy_json;
+    ask.selector = release->version;
+    ask.lists_refused = exchange_client(exchange) == CLIENT_POETRY;
+    AUTO(answer_release) struct answer answer = ANSWER_NONE;
+    struct err err;
+    bool ok = pypi_name_normalize(exchange->arena, release->name, &ask.name, &err) &&
+              gate_listing(exchange->site->config.gate, exchange->arena, &ask, &answer, &err);
+    return deliver(exchange, &answer, ok ? NULL : &err, DENY_PLAINLY);
 }

@@ -11,13 +11,14 @@ struct ask routes_ask(struct exchange *exchange, const struct ecosystem *ecosyst
         .ecosystem = ecosystem,
         .deadline_ms = monotonic_ms() + patience_ms,
         .gzip = negotiate_acceptance(exchange_header(exchange, "Accept-Encoding"), "gzip").quality > 0,
-        .base = exchange->base,
+        .base = exchange->registry.len ? exchange->registry : exchange->base,
+        .is_upstreams = exchange->registry.len,
         .refresh = negotiate_has_directive(exchange_header(exchange, "Cache-Control"), "no-cache"),
         .size_only = str_is(exchange->method, "HEAD"),
     };
 }
 
-static bool fail(struct exchange *exchange, const struct err *err)
+bool routes_fail(struct exchange *exchange, const struct err *err)
 {
     return err->kind == ERR_DENIED ? denial_send_unknown_sandbox(exchange, err) : reply_fault(exchange, err);
 }
@@ -26,7 +27,7 @@ bool routes_deliver(struct exchange *exchange, struct answer *answer, const stru
                     enum denial_style style)
 {
     if (err)
-        return fail(exchange, err);
+        return routes_fail(exchange, err);
     if (answer->refusal.verdict.refused && !answer->body)
         return denial_send(exchange, &answer->refusal, style);
     if (!answer->body && answer->fd < 0)
@@ -36,6 +37,10 @@ bool routes_deliver(struct exchange *exchange, struct answer *answer, const stru
 
 bool routes_unknown(struct exchange *exchange)
 {
+    if (exchange->destination != TO_GATE)
+        return reply_error(
+            exchange, MHD_HTTP_NOT_FOUND,
+            "Sandgate answers for this host, but only with its registries' listings and files.");
     return reply_error(exchange, MHD_HTTP_NOT_FOUND,
                        "Sandgate has no such route; its npm registry is at " NPM_ROOT
                        " and its Python index at " PYPI_INDEX_ROOT ".");
@@ -47,7 +52,7 @@ static bool refuse_request(struct exchange *exchange, enum rule rule, const char
     struct err err;
     if (!refusal_of_request(exchange->arena, rule, why, &refusal, &err) ||
         !gate_log_refusal(exchange->site->config.gate, &exchange->caller, &refusal, &err))
-        return fail(exchange, &err);
+        return routes_fail(exchange, &err);
     return denial_send(exchange, &refusal, DENY_PLAINLY);
 }
 
@@ -69,7 +74,7 @@ static bool answer_why(struct exchange *exchange)
     struct str json;
     struct err err;
     if (!gate_why(exchange->site->config.gate, exchange->arena, &exchange->caller, &json, &err))
-        return fail(exchange, &err);
+        return routes_fail(exchange, &err);
     return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, json, NULL);
 }
 
@@ -79,7 +84,7 @@ static bool answer_health(struct exchange *exchange)
     if (exchange->site->draining)
         return reply_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "Sandgate is stopping.");
     if (!gate_check_health(exchange->site->config.gate, &err))
-        return fail(exchange, &err);
+        return routes_fail(exchange, &err);
     bool is_behind = gate_is_behind(exchange->site->config.gate);
     return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE,
                       is_behind ? STR("{\"status\":\"ready\",\"policy\":\"last-good\"}")
@@ -87,14 +92,10 @@ static bool answer_health(struct exchange *exchange)
                       NULL);
 }
 
-static bool is_read(const struct exchange *exchange)
-{
-    return str_is(exchange->method, "GET") || str_is(exchange->method, "HEAD");
-}
-
 static bool is_check(const struct exchange *exchange)
 {
-    return str_is(exchange->path, CHECK_PATH) && (is_read(exchange) || str_is(exchange->method, "POST"));
+    return str_is(exchange->path, CHECK_PATH) &&
+           (exchange_is_read(exchange) || str_is(exchange->method, "POST"));
 }
 
 static bool admit(struct exchange *exchange, struct err *err)
@@ -107,7 +108,7 @@ static bool admit(struct exchange *exchange, struct err *err)
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
-    bool wanted = !is_read(exchange) && !exchange->site->config.admin.answer &&
+    bool wanted = !exchange_is_read(exchange) && !exchange->site->config.admin.answer &&
                   exchange_parse(exchange, &answered_later) &&
                   (is_check(exchange) || npm_is_audit_path(exchange->path)) &&
                   admit(exchange, &answered_later);
@@ -115,18 +116,9 @@ bool routes_want_upload(struct exchange *exchange)
     return wanted;
 }
 
-static bool answer_sandbox(struct exchange *exchange)
+static bool answer_as_registry(struct exchange *exchange)
 {
     struct str rest = exchange->path;
-    if (exchange->caller.over_quota)
-        return refuse_request(exchange, RULE_QUOTA,
-                              "this sandbox has too many requests in progress; wait for some to finish");
-    if (npm_is_audit_path(rest))
-        return audit_route(exchange);
-    if (is_check(exchange))
-        return check_route(exchange);
-    if (!is_read(exchange))
-        return refuse_write(exchange);
     if (str_eat(&rest, PYPI_FILES_ROOT))
         return pypi_route_file(exchange, rest);
     if (str_eat(&rest, PYPI_INDEX_ROOT))
@@ -138,12 +130,40 @@ static bool answer_sandbox(struct exchange *exchange)
     struct str release;
     if (npm_find_attestations(rest, &release))
         return npm_route_attestations(exchange, release);
-    struct npm_tarball tarball;
-    if (npm_find_tarball(exchange, &tarball))
+    struct file_path tarball;
+    if (ecosystem_npm.read_path(exchange->arena, rest, &tarball) && !tarball.is_guess)
         return npm_route_tarball(exchange, &tarball);
     if (str_eat(&rest, NPM_ROOT))
         return npm_route(exchange, rest);
-    return str_is(rest, "/-/why") ? answer_why(exchange) : routes_unknown(exchange);
+    struct pypi_release legacy;
+    return pypi_find_legacy(rest, &legacy) ? pypi_route_legacy(exchange, &legacy) : routes_unknown(exchange);
+}
+
+static bool answer_sandbox(struct exchange *exchange)
+{
+    struct str rest = exchange->path;
+    if (exchange->caller.over_quota)
+        return refuse_request(exchange, RULE_QUOTA,
+                              "this sandbox has too many requests in progress; wait for some to finish");
+    if (exchange->destination == TO_STRANGER)
+        return proxy_route_stranger(exchange);
+    if (npm_is_audit_path(rest))
+        return audit_route(exchange);
+    if (is_check(exchange))
+        return check_route(exchange);
+    if (!exchange_is_read(exchange))
+        return refuse_write(exchange);
+    if (str_is(rest, "/-/why"))
+        return answer_why(exchange);
+    return exchange->destination == TO_UPSTREAM ? proxy_route(exchange) : answer_as_registry(exchange);
+}
+
+/* At an upstream's root, a package may be called "denied". */
+static bool eat_denied_root(const struct exchange *exchange, struct str *rest)
+{
+    enum rule rule;
+    return str_eat(rest, DENIED_ROOT) &&
+           (exchange->destination == TO_GATE || rule_from_id(str_before(*rest, '/'), &rule));
 }
 
 bool routes_answer(struct exchange *exchange)
@@ -153,16 +173,17 @@ bool routes_answer(struct exchange *exchange)
     if (gate_is_own_mark(gate, exchange_header(exchange, FETCH_LOOP_HEADER)))
         return reply_error(exchange, MHD_HTTP_LOOP_DETECTED, "Sandgate is set up as its own upstream.");
     if (!exchange_parse(exchange, &err))
-        return fail(exchange, &err);
+        return routes_fail(exchange, &err);
 
     struct str rest = exchange->path;
-    if (is_read(exchange) && str_is(rest, "/-/health"))
+    if (exchange_is_read(exchange) && str_is(rest, "/-/health") && exchange->destination != TO_STRANGER)
         return answer_health(exchange);
     const struct server_routes *admin = &exchange->site->config.admin;
     if (admin->answer)
         return admin->answer(admin->context, exchange);
-    if (is_read(exchange) && str_eat(&rest, DENIED_ROOT)) /* some clients drop their token at a redirect */
+    if (exchange_is_read(exchange) &&
+        eat_denied_root(exchange, &rest)) /* some clients drop their token at a redirect */
         return denial_explain(exchange, rest);
 
-    return admit(exchange, &err) ? answer_sandbox(exchange) : fail(exchange, &err);
+    return admit(exchange, &err) ? answer_sandbox(exchange) : routes_fail(exchange, &err);
 }

@@ -22,6 +22,22 @@ struct alteration {
     const struct copy *copy; /* null until it has been made */
 };
 
+/* What the path of a request for a file stands for. The names are not checked yet. */
+struct file_path {
+    struct str name, file_name;
+    enum file_part {
+        PART_FILE,
+        PART_SIDECAR,
+        PART_ATTESTATIONS,
+    } part;
+    bool is_guess; /* only the package's listing can confirm it */
+};
+
+/* A file's URLs as the upstream has them; empty where a client is to get another. They need no escaping. */
+struct listed_urls {
+    struct str file, attestations;
+};
+
 /* A listing as one profile sees it at one moment. */
 struct view {
     const struct listing *listing;
@@ -32,7 +48,17 @@ struct view {
     bool is_replay;      /* what is allowed was installed before, so a later yank does not count */
     struct str base;     /* the gate's URL, without a final slash */
     struct str selector; /* a version or tag, for a form that shows one release */
+    struct str summary;  /* of the file that is picked, if the form shows one and the file is allowed */
+
+    bool is_upstreams;                     /* the base is an upstream's URL, or an alias, instead */
+    const struct listed_urls *listed_urls; /* for each file. May be null */
 };
+
+static inline struct listed_urls view_listed_urls(const struct view *view, const struct listed_file *file)
+{
+    return view->listed_urls ? view->listed_urls[listing_position(view->listing, file)]
+                             : (struct listed_urls){ 0 };
+}
 
 static inline struct str view_refusal(const struct view *view, const struct listed_file *file)
 {
@@ -83,6 +109,7 @@ struct trust;
 struct form {
     const char *content_type;
     void (*render)(struct buf *, const struct view *);
+    bool shows_summary;
 };
 
 struct ecosystem {
@@ -106,6 +133,8 @@ struct ecosystem {
     const struct listed_file *(*pick)(const struct view *);
     /* The file that a request names, or null. */
     const struct listed_file *(*find)(const struct listing *, struct str file_name);
+    /* Whether a decoded path, on any host, looks like that of one of this ecosystem's files. */
+    bool (*read_path)(struct arena *, struct str path, struct file_path *out);
     /* What a file's name says its version is, for a package that we will not ask about. May add nothing. */
     void (*add_claimed_version)(struct buf *, struct str name, struct str file_name);
     /* Optional: one file that does not exist, for clients that show why only when a download is refused. */
@@ -151,6 +180,7 @@ struct ecosystem {
 
     enum digest_kind attested_digest;
     const char *attestations_accept;
+    bool links_attestations; /* a file's `attestations` is a link */
     /* Where to ask for them, relative to the listing's links. */
     void (*add_attestations_link)(struct buf *, struct str upstream, struct str name,
                                   const struct listed_file *);

@@ -140,7 +140,8 @@ static void render_manifest(struct buf *json, const struct view *view)
     manifest_emit(json, view, ecosystem_npm.pick(view), false);
 }
 
-const struct form npm_full_packument = { "application/json", render_full };
-const struct form npm_abbreviated_packument = { "application/vnd.npm.install-v1+json", render_abbreviated };
-const struct form npm_dist_tags = { "application/json", render_tags };
-const struct form npm_manifest = { "application/json", render_manifest };
+const struct form npm_full_packument = { "application/json", .render = render_full };
+const struct form npm_abbreviated_packument = { "application/vnd.npm.install-v1+json",
+                                                .render = render_abbreviated };
+const struct form npm_dist_tags = { "application/json", .render = render_tags };
+const struct form npm_manifest = { "application/json", .render = render_manifest };

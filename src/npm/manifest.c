@@ -71,6 +71,19 @@ static void emit_copy(struct buf *json, const struct copy *copy)
     emit_cstr(json, "shasum", digest_hex(&copy->sha1).text);
 }
 
+/* The base, the name and the version were all checked, and need escaping neither in a URL nor in JSON. */
+static void emit_tarball(struct buf *json, const struct view *view, const struct listed_file *file)
+{
+    struct str listed = view_listed_urls(view, file).file;
+    emit_json(json, "tarball", STR("\""));
+    if (listed.len)
+        buf_add(json, listed);
+    else
+        buf_addf(json, STR_FMT "%s" STR_FMT "/-/" STR_FMT, STR_ARG(view->base),
+                 view->is_upstreams ? "/" : NPM_ROOT, STR_ARG(view->listing->name), STR_ARG(file->name));
+    buf_addc(json, '"');
+}
+
 static void emit_dist(struct buf *json, const struct view *view, const struct listed_file *file,
                       struct str dist)
 {
@@ -82,10 +95,7 @@ static void emit_dist(struct buf *json, const struct view *view, const struct li
         emit_copy(json, alteration.copy);
     else
         emit_cstr(json, "shasum", ""); /* or Yarn 1 crashes before the download that makes the copy */
-    /* The base, the name and the version were all checked, and need escaping neither in a URL nor in JSON. */
-    emit_json(json, "tarball", STR("\""));
-    buf_addf(json, STR_FMT NPM_ROOT STR_FMT "/-/" STR_FMT "\"", STR_ARG(view->base),
-             STR_ARG(view->listing->name), STR_ARG(file->name));
+    emit_tarball(json, view, file);
     emit_object_end(json);
 }
 

@@ -8,6 +8,7 @@
 #include "npm/scope.h"
 #include "npm/tags.h"
 #include "npm/tarball.h"
+#include "npm/tarball_path.h"
 #include "npm/vouchers.h"
 
 static void add_listing_url(struct buf *url, struct str upstream, struct str name)
@@ -89,6 +90,7 @@ const struct ecosystem ecosystem_npm = {
     .parse = packument_parse,
     .pick = pick,
     .find = find,
+    .read_path = npm_read_path,
     .add_claimed_version = add_claimed_version,
     .candidates = npm_candidates,
     .compare = npm_compare,

@@ -1,70 +1,9 @@
-/* The pages that Python clients ask for. No client falls back after a 403, and none shows the reason for a
- * refused page, so a refused file stays listed: yanked, with the reason, so that only an exact pin takes it.
- */
+/* The pages that Python clients ask for. */
 #include "base/clock.h"
 #include "base/emit.h"
-#include "base/encoding.h"
 #include "base/text.h"
-#include "pypi/project.h"
+#include "pypi/offer.h"
 #include "pypi/pypi.h"
-
-struct yank {
-    bool yanked;
-    struct str reason;
-};
-
-/* What a page says of a file's bytes. */
-struct offer {
-    struct digest digest;
-    int64_t size;
-    bool is_attested;
-};
-
-static struct offer offer_of(const struct view *view, const struct listed_file *file)
-{
-    struct alteration alteration = view_alteration(view, file);
-    if (!alteration.changes_bytes)
-        return (struct offer){ file->digest, file->size, file->attestations.len };
-    if (!alteration.copy)
-        return (struct offer){ .size = SIZE_UNKNOWN };
-    return (struct offer){ digest_from_sha256(&alteration.copy->sha256), alteration.copy->size, false };
-}
-
-/* With nothing good to fall back to, a yank would leave clients with no reason to show, or with a release
- * candidate. Unyanked, they ask for the file and are told why not. */
-static bool has_fallback(const struct view *view)
-{
-    return view_allows(view, ecosystem_pypi.pick(view));
-}
-
-static struct yank yank_of(const struct view *view, const struct listed_file *file, bool fallback)
-{
-    if (fallback && !view_allows(view, file))
-        return (struct yank){ true, view_refusal(view, file) };
-    if (view->is_replay)
-        return (struct yank){ 0 };
-    return (struct yank){ pypi_file_of(file)->yanked, pypi_file_of(file)->yank_reason };
-}
-
-static bool is_shown(const struct view *view, const struct listed_file *file, bool fallback)
-{
-    return view_has(view, file) || !(fallback || view->is_past);
-}
-
-/* The base and both names were checked, and need escaping neither in JSON nor in a quoted attribute. */
-static void add_file_url(struct buf *out, const struct view *view, const struct listed_file *file)
-{
-    buf_addf(out, STR_FMT PYPI_FILES_ROOT STR_FMT "/", STR_ARG(view->base), STR_ARG(view->listing->name));
-    buf_add_percent(out, file->name, "");
-}
-
-static void emit_hashes(struct buf *json, const char *name, const struct digest *digest)
-{
-    emit_object(json, name);
-    if (digest->kind)
-        emit_cstr(json, digest_name(digest->kind), digest_hex(digest).text);
-    emit_object_end(json);
-}
 
 static void emit_file(struct buf *json, const struct view *view, const struct listed_file *file,
                       struct yank yank)
@@ -72,23 +11,18 @@ static void emit_file(struct buf *json, const struct view *view, const struct li
     struct offer offer = offer_of(view, file);
     emit_object(json, NULL);
     emit_str(json, "filename", file->name);
-    emit_json(json, "url", STR("\""));
-    add_file_url(json, view, file);
-    buf_addc(json, '"');
-    emit_hashes(json, "hashes", &offer.digest);
+    offer_emit_url(json, "url", view, file, PART_FILE);
+    offer_emit_hashes(json, "hashes", &offer.digest);
     emit_optional(json, "requires-python", pypi_file_of(file)->requires_python);
     if (offer.size != SIZE_UNKNOWN)
         emit_int(json, "size", offer.size);
-    if (offer.is_attested) {
-        emit_json(json, "provenance", STR("\""));
-        add_file_url(json, view, file);
-        buf_adds(json, PYPI_PROVENANCE_SUFFIX "\"");
-    }
+    if (offer.is_attested)
+        offer_emit_url(json, "provenance", view, file, PART_ATTESTATIONS);
     if (file->date.source == DATE_PUBLISHED)
         emit_time(json, "upload-time", file->date.ms);
     /* Not under PEP 658's old name as well: in JSON, that one crashes pip 22.3 to 23.1. */
     if (file->sidecar.digest)
-        emit_hashes(json, "core-metadata", file->sidecar.digest);
+        offer_emit_hashes(json, "core-metadata", file->sidecar.digest);
     else
         emit_bool(json, "core-metadata", file->sidecar.source != SIDECAR_NONE);
     if (yank.reason.len)
@@ -106,7 +40,7 @@ static void emit_versions(struct buf *json, const struct view *view, bool fallba
     emit_array(json, "versions");
     for (size_t i = 0; i < listing->files.count; i++) {
         struct str version = listing->files.items[i].version;
-        if (!is_shown(view, &listing->files.items[i], fallback))
+        if (!offer_is_shown(view, &listing->files.items[i], fallback))
             continue;
         if (!map_get(&seen, version))
             emit_str(json, NULL, version);
@@ -143,14 +77,14 @@ static void render_json(struct buf *json, const struct view *view)
         emit_object_end(json);
         return;
     }
-    bool fallback = has_fallback(view);
+    bool fallback = offer_has_fallback(view);
     emit_str(json, "name", listing->name);
     emit_versions(json, view, fallback);
     emit_array(json, "files");
     for (size_t i = 0; i < listing->files.count; i++)
-        if (is_shown(view, &listing->files.items[i], fallback))
+        if (offer_is_shown(view, &listing->files.items[i], fallback))
             emit_file(json, view, &listing->files.items[i],
-                      yank_of(view, &listing->files.items[i], fallback));
+                      offer_yank(view, &listing->files.items[i], fallback));
     emit_array_end(json);
     emit_object_end(json);
 }
@@ -175,14 +109,14 @@ static void add_anchor(struct buf *html, const struct view *view, const struct l
 {
     struct offer offer = offer_of(view, file);
     buf_adds(html, "<a href=\"");
-    add_file_url(html, view, file);
+    offer_add_url(html, view, file, PART_FILE);
     if (offer.digest.kind)
         buf_addf(html, "#%s=%s", digest_name(offer.digest.kind), digest_hex(&offer.digest).text);
     buf_addc(html, '"');
     if (offer.is_attested) {
         buf_adds(html, " data-provenance=\"");
-        add_file_url(html, view, file);
-        buf_adds(html, PYPI_PROVENANCE_SUFFIX "\"");
+        offer_add_url(html, view, file, PART_ATTESTATIONS);
+        buf_addc(html, '"');
     }
     if (pypi_file_of(file)->requires_python.len)
         add_attribute(html, "data-requires-python", pypi_file_of(file)->requires_python);
@@ -206,14 +140,14 @@ static void render_html(struct buf *html, const struct view *view)
              "<meta name=\"pypi:repository-version\" content=\"%s\"><title>" STR_FMT
              "</title></head>\n<body>\n",
              api_version(view, false), STR_ARG(title));
-    bool fallback = listing && has_fallback(view);
+    bool fallback = listing && offer_has_fallback(view);
     for (size_t i = 0; listing && i < listing->files.count; i++)
-        if (is_shown(view, &listing->files.items[i], fallback))
+        if (offer_is_shown(view, &listing->files.items[i], fallback))
             add_anchor(html, view, &listing->files.items[i],
-                       yank_of(view, &listing->files.items[i], fallback));
+                       offer_yank(view, &listing->files.items[i], fallback));
     buf_adds(html, "</body>\n</html>\n");
 }
 
-const struct form pypi_json_page = { "application/vnd.pypi.simple.v1+json", render_json };
-const struct form pypi_html_page = { "application/vnd.pypi.simple.v1+html", render_html };
-const struct form pypi_plain_html_page = { "text/html; charset=utf-8", render_html };
+const struct form pypi_json_page = { "application/vnd.pypi.simple.v1+json", .render = render_json };
+const struct form pypi_html_page = { "application/vnd.pypi.simple.v1+html", .render = render_html };
+const struct form pypi_plain_html_page = { "text/html; charset=utf-8", .render = render_html };

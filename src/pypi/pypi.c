@@ -3,6 +3,7 @@
 #include "archive/confined.h"
 #include "pypi/candidates.h"
 #include "pypi/distribution.h"
+#include "pypi/file_path.h"
 #include "pypi/licenses.h"
 #include "pypi/metadata.h"
 #include "pypi/needs.h"
@@ -72,9 +73,15 @@ static bool is_preferred(const struct view *view, const struct listed_file *file
 static const struct listed_file *pick(const struct view *view)
 {
     const struct listed_file *best = NULL;
-    for (size_t i = 0; i < view->listing->files.count; i++)
-        if (!best || is_preferred(view, &view->listing->files.items[i], best))
-            best = &view->listing->files.items[i];
+    struct pep440 selected;
+    if (view->selector.len && !pep440_parse(view->selector, &selected))
+        return NULL;
+    for (size_t i = 0; i < view->listing->files.count; i++) {
+        const struct listed_file *file = &view->listing->files.items[i];
+        if ((!view->selector.len || pep440_compare(&pypi_file_of(file)->version, &selected) == 0) &&
+            (!best || is_preferred(view, file, best)))
+            best = file;
+    }
     return best;
 }
 
@@ -179,6 +186,7 @@ const struct ecosystem ecosystem_pypi = {
     .read_dates = read_dates,
     .pick = pick,
     .find = find,
+    .read_path = pypi_read_path,
     .add_claimed_version = add_claimed_version,
     .list_placeholder = list_placeholder,
     .candidates = pypi_candidates,
@@ -193,6 +201,7 @@ const struct ecosystem ecosystem_pypi = {
     .strip = pypi_strip,
     .attested_digest = DIGEST_SHA256,
     .attestations_accept = "application/vnd.pypi.integrity.v1+json, application/json;q=0.5",
+    .links_attestations = true,
     .add_attestations_link = add_attestations_link,
     .verify = verify,
 };

@@ -12,3 +12,8 @@ extern const struct ecosystem ecosystem_pypi;
 /* Each renders a project's page or, from a view without a listing, the root page. That one names no project:
  * the gate does not enumerate its upstreams. */
 extern const struct form pypi_json_page, pypi_html_page, pypi_plain_html_page;
+/* The legacy API's document of a project or, with a version as the selector, of one release. */
+extern const struct form pypi_legacy_json;
+
+/* Adds the normalised names on an upstream's root page, in JSON or HTML. */
+MUST_CHECK bool pypi_read_root_page(struct arena *, struct str body, str_list *out, struct err *);

@@ -8,6 +8,12 @@ bool aliases_have(const alias_list *aliases, struct endpoint endpoint)
     return false;
 }
 
+bool upstream_has_host(const struct upstream *upstream, struct endpoint endpoint)
+{
+    return endpoint_eq(endpoint_of_url(&upstream->url), endpoint) ||
+           aliases_have(&upstream->aliases, endpoint) || aliases_have(&upstream->file_hosts, endpoint);
+}
+
 /* npm tells "@Acme/ui" from "@acme/ui", but asking in public for the one gives away the other. */
 static bool matches(const struct upstream *upstream, struct str name)
 {

@@ -36,6 +36,9 @@ struct upstream {
 
 typedef LIST(struct upstream) upstream_list;
 
+/* Whether it is the upstream's own, an alias or a configured file host. */
+bool upstream_has_host(const struct upstream *, struct endpoint);
+
 /* The first whose match fits: the name's only origin. Null if there is none. */
 const struct upstream *upstream_for(const upstream_list *, const char *ecosystem, struct str name);
 /* The one without a match, or null. */

@@ -1,6 +1,7 @@
 #include "base/fs.h"
 #include "cli/client_env.h"
 #include "cli/client_npm.h"
+#include "cli/upstream_parts.h"
 #include "support/host.h"
 
 #include <sys/stat.h>
@@ -11,8 +12,8 @@ static variable_list variables;
 static bool create(const char *url, char *const command[])
 {
     host_reset();
-    setup =
-        (struct client_setup){ str_from(url), STR("a@b"), STR("secret"), test_path("env"), "/mnt", command };
+    setup = (struct client_setup){ str_from(url),    STR("a@b"), STR("secret"),
+                                   test_path("env"), "/mnt",     .command = command };
     return client_env_create(test_arena, &setup, &variables, &test_err);
 }
 
@@ -145,6 +146,43 @@ TEST(each_format_keeps_a_value_whole)
     assert_str(buf_text(&json), "{\"A\":\"it's \\\"$x\\\"\"}");
 }
 
+static void add_upstream(struct client_proxy *proxy, const char *ecosystem, const char *url, const char *glob)
+{
+    struct upstream upstream = { .ecosystem = ecosystem, .authorization = STR("Bearer upstreams-own") };
+    assert_ok(registry_url_parse(test_arena, str_from(url), &upstream.url, &test_err));
+    assert_ok(!glob || LIST_PUSH(test_arena, &upstream.match, str_from(glob), &test_err));
+    assert_ok(LIST_PUSH(test_arena, &proxy->upstreams, upstream, &test_err));
+    assert_ok(LIST_PUSH(test_arena, &proxy->hosts, upstream.url.host, &test_err));
+}
+
+TEST(as_a_proxy_it_names_the_upstreams_and_leaves_no_way_around)
+{
+    struct client_proxy proxy = { .trusted = STR("PEM") };
+    add_upstream(&proxy, "npm", "https://acme.example/npm", "@acme/*");
+    add_upstream(&proxy, "npm", "https://registry.example", NULL);
+    add_upstream(&proxy, "pypi", "https://index.example/simple", NULL);
+    assert_ok(create("http://gate.example:4880", NULL));
+    host_file("home/.npmrc", "noproxy=registry.example\nhttps-proxy=http://other.example\nfund=false\n");
+    setup.proxy = &proxy;
+    assert_ok(client_env_create(test_arena, &setup, &variables, &test_err));
+    assert_string_equal(value_of("https_proxy"), "http://a%40b:secret@gate.example:4880");
+    assert_string_equal(value_of("npm_config_registry"), "https://registry.example/");
+    assert_string_equal(value_of("UV_INDEX_URL"), "https://index.example/simple");
+    assert_string_equal(value_of("SSL_CERT_FILE"), "/mnt/ca.pem");
+    assert_string_equal(test_read(test_path("env/ca.pem")), "PEM");
+    assert_null(value_of("npm_config_omit_lockfile_registry_resolved"));
+    assert_null(value_of("PIP_TRUSTED_HOST"));
+
+    struct str merged =
+        merge((char *[]){ "No_Proxy=.example", "ALL_PROXY=socks5://x.example", "HOME=/h", NULL });
+    assert_contains(merged, "\nNO_PROXY=localhost,127.0.0.1\n");
+    assert_contains(merged, "\nPOETRY_VIRTUALENVS_PATH=/h/.cache/pypoetry/virtualenvs\n");
+    assert_false(str_contains(merged, "=.example") || str_contains(merged, "socks5") ||
+                 str_contains(merged, "upstreams-own"));
+    assert_string_equal(test_read(test_path("env/npmrc")),
+                        "fund=false\n@acme:registry=https://acme.example/npm/\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +194,7 @@ int main(void)
         UNIT_TEST(the_users_npm_settings_survive_without_their_registries),
         UNIT_TEST(every_lockfile_host_is_replaced_unless_that_would_break_a_dependency),
         UNIT_TEST(each_format_keeps_a_value_whole),
+        UNIT_TEST(as_a_proxy_it_names_the_upstreams_and_leaves_no_way_around),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -236,6 +236,27 @@ TEST(init_leaves_a_client_with_credentials_in_charge)
     assert_str(origin_of("npm", "ms")->authorization, "Basic dTpwdw==");
 }
 
+TEST(aliases_are_hosts_or_urls_and_the_default_upstream_gets_those_at_the_top)
+{
+    host_reset();
+    setenv("SANDGATE_NPM_ALIASES", "a.example/, https://b.example:8443/npm,", 1);
+    assert_ok(load("upstreams:\n- { " NPM ", match: x, file_hosts: c.example }\n- { " NPM
+                   ", aliases: [d.example] }"));
+    assert_int_equal(origin_of("npm", "x")->aliases.count, 0);
+    assert_str(origin_of("npm", "x")->file_hosts.items[0].endpoint.host, "c.example");
+    const alias_list *aliases = &origin_of("npm", "y")->aliases;
+    assert_int_equal(aliases->count, 3);
+    assert_str(aliases->items[1].endpoint.host, "a.example");
+    assert_str(aliases->items[1].path, "");
+    assert_int_equal(aliases->items[2].endpoint.port, 8443);
+    assert_str(aliases->items[2].path, "/npm/");
+
+    assert_fails(load("\npypi_aliases: ['*.example']"), ERR_INVALID,
+                 "s.yaml:2: pypi_aliases: expected a host");
+    assert_fails(load("pypi_aliases: https://u:secret@a.example"), ERR_INVALID, "no user or password");
+    assert_null(strstr(test_err.text, "secret"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +272,7 @@ int main(void)
         UNIT_TEST(a_client_runs_only_for_an_ecosystem_that_needs_it),
         UNIT_TEST(init_writes_a_file_that_loads_and_holds_no_secret),
         UNIT_TEST(init_leaves_a_client_with_credentials_in_charge),
+        UNIT_TEST(aliases_are_hosts_or_urls_and_the_default_upstream_gets_those_at_the_top),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,213 @@
+#include "gate/scout.h"
+
+#include "base/diag.h"
+#include "base/encoding.h"
+#include "base/fs.h"
+#include "gate/closures.h"
+#include "gate/file_hosts.h"
+#include "gate/hosts.h"
+#include "gate/load.h"
+#include "gate/project_files.h"
+#include "gate/regime.h"
+#include "gate/retrieval.h"
+#include "pypi/pypi.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define PATIENCE_MS (5 * SECOND_MS)
+#define LISTINGS_MAX 8 /* for the lockfiles, and as many for each upstream */
+#define ROOT_PAGE_MAX (4 * MIB)
+#define SCRATCH_MAX (8 * PROJECT_FILE_MAX)
+#define WELL_KNOWN_PROJECT "pip"
+
+static const char *const lockfiles_with_urls[] = {
+    "uv.lock",           "pylock.toml",         "pdm.lock",       "requirements.txt", "yarn.lock",
+    "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lock",
+};
+static const char *const manifests[] = { "package.json", "pyproject.toml", "requirements.txt",
+                                         "poetry.lock" };
+
+struct scout {
+    struct gate *gate;
+    struct arena *arena;
+    struct bearings bearings;
+    size_t allowance; /* of listings */
+};
+
+/* A link, or an include, could make a name of any of the user's secrets. Empty if there is no such file. */
+static struct str read_own_file(struct arena *arena, const char *name)
+{
+    AUTO(fd_close) int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    struct str text;
+    struct err unreadable;
+    bool is_read = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                   fd_read(arena, fd, PROJECT_FILE_MAX, &text, &unreadable);
+    return is_read ? text : STR_NONE;
+}
+
+static void give_up(struct scout *scout, const struct err *err)
+{
+    scout->allowance = 0;
+    if (!scout->gate->config.fetcher.offline)
+        DIAG(DIAG_WARNING, "file-hosts-unknown", { "error", str_from(err->text) },
+             { "advice", STR("if a lockfile's host is refused, name it in the upstream's file_hosts") });
+}
+
+static bool read_listing(struct scout *scout, const struct ecosystem *ecosystem, struct str name,
+                         struct err *err)
+{
+    struct gate *gate = scout->gate;
+    struct package_facts package;
+    struct subject subject;
+    if (!subject_find(gate, ecosystem, name, &subject, err))
+        return true;
+    if (!bearings_locate(&scout->bearings, scout->arena, ecosystem, name, &package, err))
+        return false;
+    struct facts facts = facts_of(&package, NULL);
+    if (policy_decide(&facts, scout->bearings.mandate->policy.profile, gate_now(gate)).refused)
+        return true;
+    scout->allowance--;
+    AUTO(loaded_release) struct loaded loaded = { 0 };
+    return load_package(gate, &subject, LOAD_USUAL, scout->bearings.deadline_ms, &loaded, err);
+}
+
+static void try_name(struct scout *scout, const struct ecosystem *ecosystem, struct str name)
+{
+    struct err err;
+    if (scout->allowance && ecosystem->dialect->normalize(scout->arena, name, &name, &err) &&
+        !read_listing(scout, ecosystem, name, &err))
+        give_up(scout, &err);
+}
+
+static bool is_in_url(char c)
+{
+    return ascii_is_alnum(c) || ascii_is_one_of(c, "/-._~%+!@=:[]");
+}
+
+/* A host is worth one listing for each ecosystem. */
+static void follow_url(struct scout *scout, struct str url, struct map *tried)
+{
+    struct endpoint endpoint;
+    struct str path;
+    struct err unusable;
+    if (!endpoint_split_url(url, &endpoint, &path))
+        return;
+    struct str origin = str_head(url, url.len - path.len);
+    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++) {
+        const struct ecosystem *ecosystem = ecosystem_at(i);
+        struct file_path file;
+        struct str decoded;
+        if (!map_get(&tried[i], origin) &&
+            !gate_host_role(scout->gate, ecosystem, endpoint, path).has_files &&
+            percent_decode(scout->arena, path, &decoded, &unusable) &&
+            ecosystem->read_path(scout->arena, decoded, &file) && !file.is_guess &&
+            map_put(&tried[i], origin, scout, &unusable))
+            try_name(scout, ecosystem, file.name);
+    }
+}
+
+static void follow_lockfiles(struct scout *scout)
+{
+    struct map tried[ECOSYSTEM_COUNT] = { { .arena = scout->arena }, { .arena = scout->arena } };
+    for (size_t i = 0; i < COUNT(lockfiles_with_urls); i++) {
+        struct str text = read_own_file(scout->arena, lockfiles_with_urls[i]);
+        for (const char *at; scout->allowance && text.len && (at = memmem(text.ptr, text.len, "http", 4));) {
+            text = str_skip(text, (size_t)(at - text.ptr));
+            follow_url(scout, str_eat_while(&text, is_in_url), tried);
+        }
+    }
+}
+
+static bool is_unknown(const struct scout *scout, const struct upstream *upstream)
+{
+    return scout->allowance && upstream->url.secure && !upstream->file_hosts.count &&
+           !file_hosts_count(scout->gate, upstream);
+}
+
+static void try_name_at(struct scout *scout, const struct upstream *upstream,
+                        const struct ecosystem *ecosystem, struct str name)
+{
+    if (is_unknown(scout, upstream) &&
+        upstream_for(&scout->gate->config.upstreams, ecosystem->id, name) == upstream)
+        try_name(scout, ecosystem, name);
+}
+
+static void follow_manifests(struct scout *scout, const struct upstream *upstream)
+{
+    for (size_t i = 0; i < COUNT(manifests) && is_unknown(scout, upstream); i++) {
+        struct project_file project = { 0 };
+        struct str text = read_own_file(scout->arena, manifests[i]);
+        struct err for_its_client;
+        if (!text.len || !project_file_parse(scout->arena, manifests[i], text, &project, &for_its_client))
+            continue;
+        for (const struct spec *spec = project.specs.items; spec < project.specs.items + project.specs.count;
+             spec++)
+            if (spec->need.source == FROM_REGISTRY)
+                try_name_at(scout, upstream, ecosystem_at(ecosystem_position(spec->dialect)),
+                            spec->need.name);
+    }
+}
+
+/* A private index has no well-known project, but its root page is short. */
+static void follow_root_page(struct scout *scout, const struct upstream *upstream)
+{
+    struct fetch_request request = { .upstream = upstream,
+                                     .link = upstream->url.text,
+                                     .accept = ecosystem_pypi.listing_accept,
+                                     .limit = (int64_t)ROOT_PAGE_MAX };
+    AUTO(retrieval_end) struct retrieval page = RETRIEVAL_NONE;
+    str_list names = { 0 };
+    struct err has_none;
+    if (retrieval_fetch(scout->gate, scout->arena, request, DOCUMENT_LISTING, &page, &has_none) &&
+        retrieval_read(scout->arena, &page, &has_none) &&
+        pypi_read_root_page(scout->arena, page.document.body, &names, &has_none))
+        for (size_t i = 0; i < names.count; i++)
+            try_name_at(scout, upstream, &ecosystem_pypi, names.items[i]);
+}
+
+static bool is_index(const struct upstream *upstream)
+{
+    return strcmp(upstream->ecosystem, ecosystem_pypi.id) == 0;
+}
+
+static void survey(struct scout *scout, const struct upstream *upstream)
+{
+    scout->allowance = LISTINGS_MAX;
+    follow_manifests(scout, upstream);
+    if (!is_index(upstream))
+        return;
+    size_t before = scout->allowance;
+    try_name_at(scout, upstream, &ecosystem_pypi, STR(WELL_KNOWN_PROJECT));
+    /* The public index's root page is huge, so it is not fetched merely because that name is not admitted. */
+    if (is_unknown(scout, upstream) && (scout->allowance < before || upstream->match.count))
+        follow_root_page(scout, upstream);
+}
+
+bool scout_is_needed(struct store *store, struct arena *arena, const struct upstream *upstream)
+{
+    alias_list learned;
+    struct err err;
+    return is_index(upstream) && upstream->url.secure && !upstream->file_hosts.count &&
+           file_hosts_read(store, arena, upstream, &learned, &err) && !learned.count;
+}
+
+void gate_scout(struct gate *gate, const struct sandbox *sandbox)
+{
+    struct err err;
+    struct charter charter = { sandbox->profile, sandbox->as_of_ms, sandbox->replay };
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, &err);
+    AUTO(mandate_release)
+    struct mandate *mandate = arena ? regime_mandate_for(gate->regime, charter, &err) : NULL;
+    struct scout scout = { gate, arena, .allowance = LISTINGS_MAX };
+    if (!mandate) {
+        give_up(&scout, &err);
+        return;
+    }
+    scout.bearings = bearings_start(gate, mandate, monotonic_ms() + PATIENCE_MS);
+    follow_lockfiles(&scout);
+    for (size_t i = 0; i < gate->config.upstreams.count && monotonic_ms() < scout.bearings.deadline_ms; i++)
+        survey(&scout, &gate->config.upstreams.items[i]);
+    bearings_end_p(&scout.bearings);
+}

@@ -1,0 +1,13 @@
+/* A CA is made before its sandbox has read a listing, and an install from a lockfile goes straight to the
+ * file hosts. So a few listings are read beforehand, of names that the sandbox itself might ask for. */
+#pragma once
+
+#include "gate/gate.h"
+#include "store/sandbox_rows.h"
+
+/* Whether the upstream is a Python index of whose files nothing is known. */
+bool scout_is_needed(struct store *, struct arena *, const struct upstream *);
+
+/* Takes its names from the working folder's lockfiles and manifests, then from the index. It leaves no
+ * phantom and no log entry, and only warns of a fault. */
+void gate_scout(struct gate *, const struct sandbox *);
