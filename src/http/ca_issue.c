@@ -13,6 +13,8 @@
 #define NAMED_ID_SIZE 6
 #define SERIAL_SIZE 16
 #define HOST_MAX 253
+/* Through a proxy, npm checks the certificate of an IP address against this name. */
+#define ADDRESS_STAND_IN "localhost"
 
 DEFINE_AUTO(AUTHORITY_KEYID *, AUTHORITY_KEYID_free);
 DEFINE_AUTO(ASN1_STRING *, ASN1_STRING_free);
@@ -124,17 +126,25 @@ static bool permit_name(NAME_CONSTRAINTS *constraints, struct str name, const st
 static bool constrain(X509 *root, const str_list *hosts)
 {
     AUTO(NAME_CONSTRAINTS_free) NAME_CONSTRAINTS *constraints = NAME_CONSTRAINTS_new();
-    bool ok = constraints, has_name = false, has_address = false;
+    bool ok = constraints, has_name = false, has_address = false, has_stand_in = false;
     for (size_t i = 0; ok && i < hosts->count; i++) {
         struct ip_bytes ip = tls_ip_of(hosts->items[i]);
         *(ip.size ? &has_address : &has_name) = true;
+        has_stand_in = has_stand_in || str_is(hosts->items[i], ADDRESS_STAND_IN);
         ok = ip.size ? add_range(&constraints->permittedSubtrees, ip, true)
                      : permit_name(constraints, hosts->items[i], hosts);
     }
-    return ok && (has_name || add_subtree(&constraints->excludedSubtrees, GEN_DNS, STR(""))) &&
+    return ok && (!has_address || has_stand_in || permit_name(constraints, STR(ADDRESS_STAND_IN), hosts)) &&
+           (has_name || has_address || add_subtree(&constraints->excludedSubtrees, GEN_DNS, STR(""))) &&
            (has_address || (add_range(&constraints->excludedSubtrees, tls_ip_of(STR("0.0.0.0")), false) &&
                             add_range(&constraints->excludedSubtrees, tls_ip_of(STR("::")), false))) &&
            X509_add1_ext_i2d(root, NID_name_constraints, constraints, true, X509V3_ADD_APPEND) == 1;
+}
+
+static bool add_name(GENERAL_NAMES *names, int type, struct str value)
+{
+    AUTO(GENERAL_NAME_free) GENERAL_NAME *name = GENERAL_NAME_new();
+    return name && set_general_name(name, type, value) && sk_GENERAL_NAME_push(names, name) && TAKE(name);
 }
 
 static bool name_host(X509 *leaf, struct str host)
@@ -142,9 +152,8 @@ static bool name_host(X509 *leaf, struct str host)
     struct ip_bytes ip = tls_ip_of(host);
     struct str address = { (const char *)ip.bytes, ip.size };
     AUTO(GENERAL_NAMES_free) GENERAL_NAMES *names = GENERAL_NAMES_new();
-    AUTO(GENERAL_NAME_free) GENERAL_NAME *name = GENERAL_NAME_new();
-    return names && name && set_general_name(name, ip.size ? GEN_IPADD : GEN_DNS, ip.size ? address : host) &&
-           sk_GENERAL_NAME_push(names, name) && TAKE(name) &&
+    return names && (!ip.size || add_name(names, GEN_IPADD, address)) &&
+           add_name(names, GEN_DNS, ip.size ? STR(ADDRESS_STAND_IN) : host) &&
            X509_add1_ext_i2d(leaf, NID_subject_alt_name, names, false, X509V3_ADD_APPEND) == 1;
 }
 

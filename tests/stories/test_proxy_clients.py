@@ -110,6 +110,7 @@ def project(request, machine, gate):
     client = CLIENTS[request.param]
     if request.param not in ("npm", "pip"):
         need_client(machine, client.lock.split()[0])
+    machine.env["npm_config_fetch_retries"] = "0"
     with public_registry(gate) as upstream:
         yield Project(machine, upstream, client)
 

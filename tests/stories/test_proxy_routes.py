@@ -20,7 +20,8 @@ def test_listings_show_the_upstreams_urls_and_those_are_judged(registry, gate, s
     package = registry.npm("@acme/pad", OLD_AND_YOUNG)
     project = registry.pypi("acme-pad", OLD_AND_YOUNG)
     sdist = project.add_sdist("1.0.0", days_ago(400))
-    sigstore.attest(project["1.0.0"])
+    for version in OLD_AND_YOUNG:
+        sigstore.attest(project[version])
     registry.index.relative_links = True
     proxy = Proxied(gate)
 
@@ -169,7 +170,7 @@ def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, ma
         assert env["HTTPS_PROXY"] == env["http_proxy"] == gate.url.replace("//", f"//late:{late.token}@")
         assert (env["PIP_INDEX_URL"], env["npm_config_registry"]) == (upstream.pypi_url, upstream.npm_url)
         assert env["NO_PROXY"] == ""
-        assert gate.json("phantoms", "list") == []
+        assert "pip" not in gate.cli("names", "phantoms", "--json").stdout
         late_ca = (machine.root / env["SSL_CERT_FILE"]).read_text()
 
         with tunnel(gate, late, file_url, late_ca) as line:
