@@ -115,3 +115,11 @@ def test_a_wrong_clock_key_or_policy_fails(registry, gate, machine):
 
     gate.use_profile(min_version_aeg="1d")
     assert "story.yaml:1" in examine(gate, expect=2)["policy", None]["detail"]
+
+
+def test_a_listeners_certificate_is_held_to_its_key(gate, machine):
+    folder = PrivateCA(machine.folder("ca")).certificate.parent
+    gate.configure(tls_cert=folder / "server.pem", tls_key=folder / "server.key")
+    assert "is valid until" in examine(gate)["certificate", None]["detail"]
+    gate.configure(tls_key=folder / "ca.key")
+    assert "is not the key" in examine(gate, expect=2)["certificate", None]["detail"]
