@@ -18,8 +18,10 @@ static void check_term(struct doctor *doctor, const char *path, const X509 *cert
 {
     const char *renew = "replace it, and send the gate SIGHUP";
     int64_t now_ms = clock_now(&system_clock);
-    int64_t start_ms = ms_of(X509_get0_notBefore(certificate)), end_ms = ms_of(X509_get0_notAfter(certificate));
-    bool ends_soon = end_ms - now_ms < MIN(EXPIRY_WARNED_MS, (end_ms - start_ms) / 4); /* some last only days */
+    int64_t start_ms = ms_of(X509_get0_notBefore(certificate)),
+            end_ms = ms_of(X509_get0_notAfter(certificate));
+    bool ends_soon =
+        end_ms - now_ms < MIN(EXPIRY_WARNED_MS, (end_ms - start_ms) / 4); /* some last only days */
     if (now_ms > end_ms)
         DOCTOR_FAIL(doctor, "certificate", renew, "%s expired at %s", path, time_text_seconds(end_ms).text);
     else if (now_ms < start_ms)
@@ -37,7 +39,8 @@ static void check_keypair(struct doctor *doctor, const char *path, const char *k
         return;
     if (!path)
         err_set(&err, ERR_INVALID, "the key %s is set without a certificate", key_path);
-    AUTO(keypair_free) struct keypair *keypair = path ? keypair_open(path, key_path ? key_path : path, &err) : NULL;
+    AUTO(keypair_free)
+    struct keypair *keypair = path ? keypair_open(path, key_path ? key_path : path, &err) : NULL;
     AUTO(BIO_free) BIO *pem = keypair ? pem_open(doctor->arena, path, &err) : NULL;
     AUTO(X509_free) X509 *certificate = pem ? PEM_read_bio_X509(pem, NULL, NULL, "") : NULL;
     if (pem && !certificate)
@@ -62,5 +65,6 @@ void doctor_check_certificates(struct doctor *doctor)
     if (key)
         DOCTOR_OK(doctor, "certificate", "the key of the gate's own CA is usable");
     else
-        DOCTOR_FAIL(doctor, "certificate", "restore it; or remove it, and give sandboxes the new CA", "%s", err.text);
+        DOCTOR_FAIL(doctor, "certificate", "restore it; or remove it, and give sandboxes the new CA", "%s",
+                    err.text);
 }

@@ -4,6 +4,7 @@
 #include "cli/doctor.h"
 #include "cli/upstream_parts.h"
 #include "gate/dating.h"
+#include "gate/evidence.h"
 #include "gate/mandate.h"
 #include "store/history.h"
 #include "upstream/address.h"
@@ -181,13 +182,14 @@ static void check_attestations(struct visit *visit, const struct listed_file *at
         return;
     }
     struct buf url = buf_start(visit->arena, 2 * URL_MAX);
-    struct fetch_response response;
+    struct fetch_response response = { 0 };
     struct err err;
     ecosystem->add_attestations_link(&url, visit->upstream->url.text, name, attested);
     if (buf_finish(&url, &link, &err) && peek(visit, link, ecosystem->attestations_accept, &response, &err))
         DOCTOR_OK(visit->doctor, "attestations", "it lists and serves them");
-    else
-        DOCTOR_WARN(visit->doctor, "attestations", next, "it lists them, but %s", cause_of(visit, &err));
+    else /* any other answer holds up the download */
+        doctor_say(visit->doctor, evidence_means_none(response.status) ? HEALTH_WARNING : HEALTH_FAILURE,
+                   "attestations", next, "it lists them, but %s", cause_of(visit, &err));
 }
 
 static void check_evidence(struct visit *visit)

@@ -14,10 +14,9 @@ struct evidence_job {
     struct str body;
 };
 
-/* As mirrors answer that pass listings on, and know no more of the protocol than that. */
-static bool means_none(const struct retrieval *retrieval)
+bool evidence_means_none(long status)
 {
-    return retrieval_is_gone(retrieval) || retrieval->status == 405 || retrieval->status == 501;
+    return status == 404 || status == 410 || status == 405 || status == 501;
 }
 
 /* A sign-in page or a broken transfer must not read as a forgery. Any other text is for the verifier to
@@ -39,7 +38,7 @@ static bool run_evidence(void *data, struct arena *arena, struct err *err)
     AUTO(retrieval_end) struct retrieval retrieval = RETRIEVAL_NONE;
     if (!retrieval_fetch(job->gate, arena, job->request, DOCUMENT_EVIDENCE, &retrieval, err))
         return false;
-    if (retrieval.status != 200 && !means_none(&retrieval))
+    if (retrieval.status != 200 && !evidence_means_none(retrieval.status))
         return fetch_unexpected(upstream, retrieval.status, err);
     if (!retrieval_read(arena, &retrieval, err))
         return false;

@@ -12,3 +12,6 @@ MUST_CHECK bool evidence_attestations(struct gate *, struct arena *, const struc
                                       struct err *);
 MUST_CHECK bool evidence_at(struct gate *, struct arena *, const struct upstream *, struct str url,
                             int64_t deadline_ms, struct str *out, struct err *);
+
+/* As mirrors answer that pass listings on, and know no more of the protocol than that. */
+bool evidence_means_none(long status);

@@ -142,12 +142,6 @@ bool gate_is_behind(const struct gate *gate)
     return regime_is_behind(gate->regime);
 }
 
-bool gate_is_own_mark(const struct gate *gate, struct str mark)
-{
-    (void)gate;
-    return str_is(mark, fetch_mark());
-}
-
 bool gate_check_health(struct gate *gate, struct err *err)
 {
     return !gate->log_failing ||

@@ -48,8 +48,6 @@ DEFINE_AUTO(struct gate *, gate_free);
 void gate_reload(struct gate *);
 bool gate_is_behind(const struct gate *);
 
-/* Whether a request with this value of FETCH_LOOP_HEADER came from this very gate. */
-bool gate_is_own_mark(const struct gate *, struct str mark);
 /* Fails while the log cannot be written. */
 MUST_CHECK bool gate_check_health(struct gate *, struct err *);
 

@@ -168,9 +168,8 @@ static bool eat_denied_root(const struct exchange *exchange, struct str *rest)
 
 bool routes_answer(struct exchange *exchange)
 {
-    struct gate *gate = exchange->site->config.gate;
     struct err err;
-    if (gate_is_own_mark(gate, exchange_header(exchange, FETCH_LOOP_HEADER)))
+    if (fetch_is_own_mark(exchange_header(exchange, FETCH_LOOP_HEADER)))
         return reply_error(exchange, MHD_HTTP_LOOP_DETECTED, "Sandgate is set up as its own upstream.");
     if (!exchange_parse(exchange, &err))
         return routes_fail(exchange, &err);

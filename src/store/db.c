@@ -101,7 +101,9 @@ struct db *db_open_to_read(const char *path, struct err *err)
 {
     AUTO(db_close) struct db *db = calloc(1, sizeof *db);
     struct buf uri = BUF_ON_STACK(4 * (size_t)PATH_MAX);
-    if (!(db || err_no_memory(err)) || !make_reading_uri(&uri, path, err))
+    if (!db)
+        err_no_memory(err);
+    if (!db || !make_reading_uri(&uri, path, err))
         return NULL;
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(uri.ptr, &db->handle, flags, NULL) != SQLITE_OK) {

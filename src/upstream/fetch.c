@@ -81,11 +81,16 @@ static void make_mark(void)
     buf_add_random_hex(&text, 16);
 }
 
-const char *fetch_mark(void)
+static const char *own_mark(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_mark);
     return mark;
+}
+
+bool fetch_is_own_mark(struct str given)
+{
+    return given.len && str_is(given, own_mark());
 }
 
 static int64_t date_of(struct str value)
@@ -194,7 +199,7 @@ static bool make_headers(struct hop *hop, struct curl_slist **headers, struct er
            add_header(hop, headers, "If-None-Match", request->etag, err) &&
            add_header(hop, headers, "If-Modified-Since",
                       request->etag.len ? STR_NONE : request->last_modified, err) &&
-           add_header(hop, headers, FETCH_LOOP_HEADER, str_from(fetch_mark()), err) &&
+           add_header(hop, headers, FETCH_LOOP_HEADER, str_from(own_mark()), err) &&
            add_header(hop, headers, "Authorization", own_origin ? request->upstream->authorization : STR_NONE,
                       err);
 }

@@ -25,7 +25,8 @@ void fetcher_stop(struct fetcher *);
 void fetcher_free(struct fetcher *);
 DEFINE_AUTO(struct fetcher *, fetcher_free);
 
-const char *fetch_mark(void);
+/* Whether a request with this value of FETCH_LOOP_HEADER came from this very process. */
+bool fetch_is_own_mark(struct str);
 
 struct fetch_request {
     const struct upstream *upstream;

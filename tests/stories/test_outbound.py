@@ -1,5 +1,8 @@
 """Where the gate will go on an upstream's word, and by which way. Every address here is a fake's."""
 
+import socket
+from pathlib import Path
+
 import pytest
 
 from fixtures import EVERY_PATH, PrivateCA, Registry, faults
@@ -69,6 +72,23 @@ def test_the_upstreams_own_address_is_open_on_any_port(registry, elsewhere, gate
         registry.pypi(name)
         content = elsewhere.pypi(name)["1.0.0"].content
         assert gate.download("pypi", name).body == content
+
+
+def test_an_upstream_with_a_name_is_where_it_answers_even_after_a_restart(gate):
+    name = socket.gethostname()
+    with Path("/etc/hosts").open() as hosts:
+        addresses = [words[0] for line in hosts if name in (words := line.partition("#")[0].split())]
+    if len(addresses) != 1 or not addresses[0].startswith("127."):
+        pytest.skip("this machine's name is not on loopback alone")
+    with Registry(host=addresses[0]) as named, Registry(host=addresses[0]) as files:
+        gate.configure(pypi_upstream=named.pypi_url.replace(addresses[0], name))
+        named.index.file_origin = files.origin
+        named.pypi("tiny-pad")
+        files.pypi("tiny-pad")
+        assert gate.offered("pypi", "tiny-pad") == {"1.0.0"}
+        gate.stop()
+        assert gate.download("pypi", "tiny-pad").status == 200
+        assert len(named.requests) == 1
 
 
 @pytest.mark.parametrize("key", ["file_hosts", "allow_addresses"])
