@@ -9,6 +9,7 @@
 
 #include <openssl/err.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define CERTIFICATES_DIR "ca"
 #define HOSTS_TEXT_MAX MIB
@@ -57,12 +58,22 @@ static bool create_key_file(const char *path, struct err *err)
     return fs_create(path, text_of(pem), 0600, &created, err);
 }
 
+static bool check_private(const char *path, struct err *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return err_errno(err, "%s", path);
+    return !(status.st_mode & (S_IWGRP | S_IROTH | S_IWOTH)) ||
+           err_set(err, ERR_INVALID, "its key is open to other users (mode %04o); run: chmod 600 %s",
+                   status.st_mode & 0777, path);
+}
+
 static EVP_PKEY *open_key(const char *data_dir, struct err *err)
 {
     struct fs_path path = fs_path(data_dir, CA_KEY_FILE);
     if (!fs_check_path_room(data_dir, err) || (!fs_exists(path.text) && !create_key_file(path.text, err)))
         return NULL;
-    return pem_read_key(path.text, err);
+    return check_private(path.text, err) ? pem_read_key(path.text, err) : NULL;
 }
 
 static int compare_hosts(const void *a, const void *b)

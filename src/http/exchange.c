@@ -59,6 +59,27 @@ static void split_target(struct exchange *exchange)
         exchange->raw_path = STR("/");
 }
 
+static bool starts_like_route(struct str path)
+{
+    static const char *const roots[] = { "npm", "pypi", "denied", "-" };
+    return str_eat(&path, "/") && str_is_any(str_before(path, '/'), roots, COUNT(roots));
+}
+
+/* A load balancer may pass the path of public_url on. One that looks like a route could be the request's own.
+ */
+static bool drop_public_path(struct exchange *exchange, struct err *err)
+{
+    struct endpoint endpoint;
+    struct str prefix;
+    if (!endpoint_split_url(exchange->site->config.public_url, &endpoint, &prefix) || !prefix.len ||
+        starts_like_route(prefix) || !str_eq(str_head(exchange->raw_path, prefix.len), prefix) ||
+        !starts_like_route(str_skip(exchange->raw_path, prefix.len)))
+        return true;
+    exchange->raw_path = str_skip(exchange->raw_path, prefix.len);
+    exchange->local_target = str_skip(exchange->local_target, prefix.len);
+    return percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err);
+}
+
 bool exchange_parse(struct exchange *exchange, struct err *err)
 {
     split_target(exchange);
@@ -68,7 +89,8 @@ bool exchange_parse(struct exchange *exchange, struct err *err)
         !url_check_path(exchange->path, err))
         return false;
     exchange->destination = destination_find(exchange);
-    return exchange->destination == TO_GATE ? find_base(exchange, err) : find_origin(exchange, err);
+    return exchange->destination == TO_GATE ? drop_public_path(exchange, err) && find_base(exchange, err)
+                                            : find_origin(exchange, err);
 }
 
 static bool came_through_proxy(const struct exchange *exchange)

@@ -2,14 +2,13 @@
 
 #include "base/diag.h"
 #include "base/endpoint.h"
+#include "base/ip.h"
 #include "gate/hosts.h"
 #include "http/bare_reply.h"
 #include "http/ca.h"
 #include "http/connect.h"
 #include "http/connect_head.h"
 #include "http/tls.h"
-
-#include <netdb.h>
 
 #define HANDSHAKE_RECORD 0x16 /* the first byte of TLS */
 #define CONNECTS_MAX 8
@@ -40,16 +39,10 @@ static bool dress_as_tunnel(struct handshake *handshake, SSL *session, struct er
 static void add_local_address(struct buf *out, int fd)
 {
     struct sockaddr_storage local = { 0 };
-    socklen_t size = sizeof local;
-    char text[NI_MAXHOST];
-    if (getsockname(fd, (struct sockaddr *)&local, &size) != 0 || local.ss_family == AF_UNIX ||
-        getnameinfo((struct sockaddr *)&local, size, text, sizeof text, NULL, 0, NI_NUMERICHOST) != 0)
-        return;
-    struct str address = str_from(text);
-    if (str_contains(address, "."))
-        buf_add(out, str_after_last(address, ':')); /* also from an IPv6 socket */
-    else
-        buf_addf(out, "[%s]", text);
+    struct ip ip;
+    if (getsockname(fd, (struct sockaddr *)&local, &(socklen_t){ sizeof local }) == 0 &&
+        ip_from_socket((struct sockaddr *)&local, &ip))
+        buf_addf(out, ip_is_v4(ip) ? "%s" : "[%s]", ip_text(ip).text);
 }
 
 /* On any port: a handshake does not say which one the client dialled. */
@@ -72,7 +65,8 @@ static bool check_own_host(const struct handshake *handshake, struct str host, s
 static bool dress_by_name(struct handshake *handshake, SSL *session, struct err *err)
 {
     struct link *link = handshake->link;
-    struct buf asked = BUF_ON_STACK(NI_MAXHOST), name = buf_start(link->arena, ENDPOINT_TEXT_MAX);
+    struct buf asked = BUF_ON_STACK(TLSEXT_MAXLEN_host_name),
+               name = buf_start(link->arena, ENDPOINT_TEXT_MAX);
     buf_add(&asked, str_from(SSL_get_servername(session, TLSEXT_NAMETYPE_host_name)));
     if (!asked.len)
         add_local_address(&asked, handshake->fd);
@@ -110,6 +104,14 @@ static SSL *new_session(struct err *err)
     return session;
 }
 
+/* Clients open connections that they turn out not to need, so leaving is no cause for a warning. */
+static void note_failure(const struct link *link, const struct err *cause)
+{
+    DIAG(cause->kind == ERR_UNAVAILABLE ? DIAG_INFO : DIAG_WARNING, "handshake-failed",
+         { "sandbox", link->sandbox }, { "host", link->authority.len ? link->authority : link->server_name },
+         { "error", str_from(cause->text) });
+}
+
 static bool shake_hands(const struct greeter *greeter, struct link *link, struct wire *wire,
                         bool dress(struct handshake *, SSL *, struct err *))
 {
@@ -119,11 +121,8 @@ static bool shake_hands(const struct greeter *greeter, struct link *link, struct
     if (session)
         SSL_set_app_data(session, &handshake);
     link->secure = session && wire_secure(wire, session, &err);
-    const struct err *cause = handshake.err.kind ? &handshake.err : &err;
     if (!link->secure)
-        DIAG(DIAG_WARNING, "handshake-failed",
-             { "host", link->authority.len ? link->authority : link->server_name },
-             { "error", str_from(cause->text) });
+        note_failure(link, handshake.err.kind ? &handshake.err : &err);
     return link->secure;
 }
 

@@ -195,6 +195,8 @@ bool lobby_listen(struct lobby *lobby, int fd, bool needs_tls, struct err *err)
 void lobby_adopt(struct lobby *lobby, int fd, struct str sandbox)
 {
     struct sockaddr_storage peer = { 0 };
+    /* On a Unix socket, an urgent byte would wake the loop again and again with nothing to read. */
+    setsockopt(fd, SOL_SOCKET, SO_OOBINLINE, &(int){ 1 }, sizeof(int));
     if (lobby->shut || getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){ sizeof peer }) != 0)
         close(fd);
     else

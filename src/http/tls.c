@@ -1,10 +1,10 @@
 #include "http/tls.h"
 
-#include "base/buf.h"
 #include "base/fs.h"
+#include "base/ip.h"
 #include "base/text.h"
 
-#include <arpa/inet.h>
+#include <netinet/in.h>
 #include <openssl/err.h>
 
 #define PEM_FILE_MAX MIB
@@ -86,14 +86,10 @@ EVP_PKEY *pem_read_key(const char *path, struct err *err)
 
 struct ip_bytes tls_ip_of(struct str host)
 {
-    if (str_eat(&host, "["))
-        str_eat_suffix(&host, "]");
-    struct buf text = BUF_ON_STACK(INET6_ADDRSTRLEN);
-    buf_add(&text, host);
-    struct ip_bytes ip = { 0 };
-    if (inet_pton(AF_INET, text.ptr, ip.bytes) == 1)
-        ip.size = sizeof(struct in_addr);
-    else if (inet_pton(AF_INET6, text.ptr, ip.bytes) == 1)
-        ip.size = sizeof(struct in6_addr);
-    return ip;
+    struct ip ip;
+    struct ip_bytes out = { 0 };
+    if (ip_parse(host, &ip))
+        out.size = ip_is_v4(ip) ? sizeof(struct in_addr) : sizeof ip.bytes;
+    memcpy(out.bytes, ip.bytes + sizeof ip.bytes - out.size, out.size);
+    return out;
 }

@@ -103,7 +103,8 @@ bool wire_secure(struct wire *wire, SSL *session, struct err *err)
     do
         flow = tls_flow(session, SSL_accept(session));
     while (await(wire, flow));
-    return flow.count || tls_fail(err, ERR_INVALID, "the client fell silent or left");
+    return flow.count ||
+           tls_fail(err, ERR_peek_error() ? ERR_INVALID : ERR_UNAVAILABLE, "the client fell silent or left");
 }
 
 void wire_hang_up(struct wire *wire)

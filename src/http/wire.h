@@ -32,7 +32,7 @@ struct str wire_peek(struct wire *, char *bytes, size_t size);
 /* Reads what wire_peek has just shown, or the start of it. */
 MUST_CHECK bool wire_take(struct wire *, char *bytes, size_t count);
 MUST_CHECK bool wire_send(struct wire *, struct str bytes);
-/* Takes over the session, and shakes hands as the server. */
+/* Takes over the session, and shakes hands as the server. ERR_UNAVAILABLE if the client just stops. */
 MUST_CHECK bool wire_secure(struct wire *, SSL *session, struct err *);
 /* Ends the stream, and reads what the client still sends: closing over unread bytes would reset the
  * connection, and cost the client the end of its answer. */

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from cryptography import x509
 
+from fixtures import days_ago
 from fixtures.tls import PrivateCA
 from harness.tunnel import Line, connect_head, get_head, trusting
 from harness.waiting import eventually
@@ -162,10 +163,12 @@ def test_the_ca_keeps_its_key_when_the_hosts_change_and_through_a_backup(machine
     constraints = after.extensions.get_extension_for_class(x509.NameConstraints)
     assert constraints.critical
     permitted = [str(name.value) for name in constraints.value.permitted_subtrees]
-    assert permitted == ["127.0.0.1/32", "registry.example"]
+    assert permitted == ["127.0.0.1/32", "registry.example", "localhost"]
 
     (gate.data / "ca.key").write_text("damaged")
     assert "ca.key holds no private key" in gate.cli("ca", expect=2).stderr
+    (gate.data / "ca.key").chmod(0o644)
+    assert "chmod 600" in gate.cli("ca", expect=2).stderr
 
 
 def test_the_tls_listener_has_certificates_for_the_gates_hosts_alone(registry, gate, dial):
@@ -222,3 +225,14 @@ def test_both_listeners_speak_tls_with_the_operators_certificate(machine, regist
 
     refused = gate.cli("serve", "--listen", "127.0.0.1:0", "--tls-cert", key, expect=2)
     assert "holds no certificate" in refused.stderr
+
+
+def test_a_load_balancer_may_pass_the_public_path_on_or_take_it_off(registry, gate):
+    base = "https://tools.example/team/packages"
+    gate.configure(public_url=base)
+    registry.pypi("tiny-pad", {"1.0.0": days_ago(400), "2.0.0": days_ago(1)})
+    for prefix in ("", "/team/packages"):
+        assert gate.get(f"{prefix}/-/health").status == 200
+        assert f'href="{base}/pypi/files/' in gate.get(f"{prefix}/pypi/simple/tiny-pad/").body.decode()
+        denial = gate.get(prefix + file_path("pypi", "tiny-pad", "2.0.0")).headers["Location"]
+        assert gate.get(prefix + denial.removeprefix(base)).json["package"] == "pkg:pypi/tiny-pad@2.0.0"
