@@ -1,10 +1,13 @@
 #include "archive/confined.h"
 #include "cli/command.h"
+#include "cli/isolated_init.h"
 #include "gate/gate.h"
 
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], CONFINED_COMMAND) == 0)
         return gate_confined_main(argc, argv);
+    if (argc > 1 && strcmp(argv[1], ISOLATED_COMMAND) == 0)
+        return isolated_main(argc, argv);
     return cli_main(argc > 0 ? argv + 1 : argv);
 }

@@ -4,6 +4,7 @@
 #include "base/scan.h"
 #include "cli/npmrc.h"
 #include "cli/probe.h"
+#include "cli/redaction.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -125,10 +126,14 @@ static void add_gate(struct buf *npmrc, const struct client_setup *setup, const 
     }
 }
 
-static bool is_kept(struct str key, const struct client_setup *setup, bool on_this_host)
+/* Behind the gate as its proxy, a client has no use for any login. */
+static bool is_kept(const struct npmrc_entry *entry, const struct client_setup *setup, bool on_this_host)
 {
-    return on_this_host ? !is_registry_or_credential(key) && !(setup->proxy && is_about_proxy(key))
-                        : is_safeguard(key);
+    if (!on_this_host)
+        return is_safeguard(entry->key);
+    return !is_registry_or_credential(entry->key) &&
+           !(setup->proxy && (is_about_proxy(entry->key) || redaction_is_secret_name(entry->key) ||
+                              redaction_sees_login(entry->line)));
 }
 
 bool client_npmrc_write(struct arena *arena, const struct client_setup *setup, char *const environment[],
@@ -143,7 +148,7 @@ bool client_npmrc_write(struct arena *arena, const struct client_setup *setup, c
 
     struct buf npmrc = buf_start(arena, 2 * NPMRC_MAX);
     for (size_t i = 0; i < user.count; i++)
-        if (is_kept(user.items[i].key, setup, on_this_host))
+        if (is_kept(&user.items[i], setup, on_this_host))
             buf_addf(&npmrc, STR_FMT "\n", STR_ARG(user.items[i].line));
     if (on_this_host && (!npmrc_add_variables(arena, environment, &user, err) ||
                          !add_host_scopes(arena, &npmrc, &user, setup, err)))

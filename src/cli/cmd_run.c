@@ -4,6 +4,8 @@
 #include "cli/client_proxy.h"
 #include "cli/guest.h"
 #include "cli/horizon_options.h"
+#include "cli/isolated_env.h"
+#include "cli/isolation.h"
 #include "cli/sandbox_options.h"
 #include "cli/sbom_commands.h"
 #include "cli/station.h"
@@ -15,7 +17,6 @@
 #include <unistd.h>
 
 #define RUN_TTL_MS DAY_MS
-#define EXIT_OWN_FAILURE 125
 
 /* Found out now, rather than after a long install. */
 static bool check_writable(struct arena *arena, const char *path, struct err *err)
@@ -53,11 +54,12 @@ DEFINE_AUTO(const char *, remove_scratch);
 
 static bool is_proxied(const struct invocation *invocation)
 {
-    return invocation_option(invocation, "proxy");
+    return invocation_option(invocation, "proxy") || invocation_option(invocation, "isolate");
 }
 
-static bool run_guest(struct invocation *invocation, struct station *station, const struct sandbox *sandbox,
-                      struct str token, const fd_set *inherited, struct err *err)
+static bool run_guest(struct invocation *invocation, struct station *station, struct isolation *isolation,
+                      const struct sandbox *sandbox, struct str token, const fd_set *inherited,
+                      struct err *err)
 {
     struct arena *arena = invocation->arena;
     AUTO(remove_scratch) const char *scratch = make_scratch(arena, err);
@@ -75,32 +77,37 @@ static bool run_guest(struct invocation *invocation, struct station *station, co
         return false;
     variable_list variables;
     char **environment = scratch ? guest_environment(arena, &station->gate_config.upstreams, err) : NULL;
+    if (environment && isolation_is_on(isolation))
+        environment = isolated_environment(arena, environment, &invocation->settings, &isolation->findings,
+                                           scratch, err);
     if (!environment || !client_env_create(arena, &setup, &variables, err) ||
         !(environment = client_env_merge(arena, environment, &setup, &variables, err)))
         return false;
+    if (isolation_is_on(isolation))
+        return isolation_run(isolation, environment, &invocation->exit_code, err);
     invocation->exit_code = guest_run(invocation->rest, environment, inherited);
     return true;
 }
 
-static bool write_sbom(const struct outcome *outcome, struct err *err)
+static bool write_sbom(const struct isolation *isolation, const struct outcome *outcome, struct err *err)
 {
     const char *path = outcome->sbom_path;
     if (!path || (strcmp(path, "-") == 0 ? fd_write(STDOUT_FILENO, outcome->sbom.text, err)
-                                         : fs_write_output(path, outcome->sbom.text, err)))
+                                         : isolation_write_output(isolation, path, outcome->sbom.text, err)))
         return true;
     return err_set(err, err->kind, "%s; the SBOM is stored, and `sandgate sbom " STR_FMT "` prints it",
                    err->text, STR_ARG(outcome->sandbox));
 }
 
-static bool report(struct invocation *invocation, const struct station *station, struct outcome outcome,
-                   struct err *err)
+static bool report(struct invocation *invocation, const struct station *station,
+                   const struct isolation *isolation, struct outcome outcome, struct err *err)
 {
     struct store *store = station->folder.store;
     outcome.sbom_path = invocation_option(invocation, "sbom");
     outcome.exit_code = invocation->exit_code;
     return sandbox_sbom_as(store, invocation->arena, outcome.sandbox, sbom_format_of_name(outcome.sbom_path),
                            &outcome.sbom, err) &&
-           write_sbom(&outcome, err) &&
+           write_sbom(isolation, &outcome, err) &&
            (is_proxied(invocation) ||
             bypass_warnings(invocation->arena, str_from(station->listener.url),
                             invocation_option(invocation, "listen"), &outcome.warnings, err)) &&
@@ -125,10 +132,12 @@ static bool run(struct invocation *invocation, struct err *err)
     diag_configure(invocation->json || invocation->settings.log_format == LOG_FORMAT_JSON, DIAG_WARNING);
     fd_set inherited = guest_open_descriptors();
     AUTO(station_close) struct station station = STATION_NONE;
+    AUTO(isolation_end) struct isolation isolation = ISOLATION_NONE;
     struct sandbox_spec spec;
     const char *address =
         invocation_option(invocation, "listen") ? invocation->settings.listen : "127.0.0.1:0";
-    if (!read_spec(invocation, &spec, err) || !station_prepare(&station, invocation, address, err))
+    if (!read_spec(invocation, &spec, err) ||
+        !isolation_prepare(&isolation, &station, invocation, address, &inherited, err))
         return false;
     station.gate_config.only_sandbox = spec.id;
 
@@ -139,14 +148,14 @@ static bool run(struct invocation *invocation, struct err *err)
         !sandbox_create(station.folder.audit, invocation->arena, &spec, &sandbox, &token, err))
         return false;
     struct err guest_err;
-    bool ran = run_guest(invocation, &station, &sandbox, token, &inherited, &guest_err);
+    bool ran = run_guest(invocation, &station, &isolation, &sandbox, token, &inherited, &guest_err);
     struct outcome outcome = { .sandbox = spec.id, .faults = server_faults(station.server) };
     station_stop(&station);
     if (!sandbox_close(station.folder.audit, spec.id, err))
         return err_wrap(err, "close sandbox " STR_FMT, STR_ARG(spec.id));
     if (!ran)
         *err = guest_err;
-    return ran && report(invocation, &station, outcome, err);
+    return ran && report(invocation, &station, &isolation, outcome, err);
 }
 
 const struct command run_commands[] = {
@@ -154,15 +163,15 @@ const struct command run_commands[] = {
         .name = "run",
         .operands = "-- COMMAND...",
         .summary = "run one command as a sandbox behind its own gate, and seal its SBOM",
-        .details = "It points npm, pnpm, Yarn, Bun, pip, uv and PDM at the gate, with empty caches. By "
-                   "itself it only\n"
-                   "steers those clients: it does not contain hostile code, which can still reach the "
-                   "network and your\n"
-                   "files. The summary goes to standard error. The exit code is the command's, or 125 if "
-                   "Sandgate failed.",
+        .details =
+            "It points npm, pnpm, Yarn, Bun, pip, uv and PDM at the gate, with empty caches. Without\n"
+            "--isolate it only steers those clients: it does not contain hostile code, which can still\n"
+            "reach the network and your files. The summary goes to standard error. The exit code is the\n"
+            "command's, or 125 if Sandgate failed.",
         .examples = "sandgate run --sbom sbom.json -- npm install express\n"
                     "sandgate run --sbom sbom.json -- pip install --target lib requests\n"
                     "sandgate run --proxy -- uv sync --frozen\n"
+                    "sandgate run --isolate -- npm ci\n"
                     "sandgate run --profile audit --label job=nightly -- npm ci",
         .options = { OPTIONS(
                          { .name = "sbom",
@@ -175,7 +184,7 @@ const struct command run_commands[] = {
                            .value = "HOST:PORT",
                            .help = "the gate's address (default: a free loopback port)",
                            .is_setting = true }),
-                     sandbox_options, horizon_options, station_options },
+                     isolation_options, sandbox_options, horizon_options, station_options },
         .failure_code = EXIT_OWN_FAILURE,
         .run = run,
     },

@@ -29,7 +29,7 @@ struct command {
      * that follows it are taken as they are. */
     const char *operands;
     const char *summary, *details, *examples;
-    const struct option_spec *options[4];
+    const struct option_spec *options[6];
     bool ignores_settings;
     int failure_code; /* if set, the exit code of every failure */
     bool (*run)(struct invocation *, struct err *);

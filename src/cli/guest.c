@@ -8,13 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define EXIT_CANNOT_START 126
 #define EXIT_NO_SUCH_COMMAND 127
 #define EXIT_BY_SIGNAL 128
-#define DISTINCTIVE_SECRET_MIN 8 /* a shorter one could occur in any value by chance */
 
 sigset_t guest_signals(void)
 {
@@ -83,7 +83,7 @@ fd_set guest_open_descriptors(void)
 }
 
 /* libcurl does not open its own close-on-exec. */
-static void withhold_descriptors(const fd_set *inherited)
+void guest_withhold_descriptors(const fd_set *inherited)
 {
     for (int fd = 0; fd < FD_SETSIZE; fd++)
         if (!FD_ISSET(fd, inherited))
@@ -104,25 +104,45 @@ static int spawn(pid_t *pid, char *const argv[], char *const environment[])
     return failure;
 }
 
+int guest_start(char *const argv[], char *const environment[], pid_t *pid)
+{
+    int failure = spawn(pid, argv, environment);
+    if (!failure)
+        return 0;
+    struct err err;
+    errno = failure;
+    err_errno(&err, "%s", argv[0]);
+    terminal_say(TONE_BAD, "error", err.text);
+    return failure == ENOENT ? EXIT_NO_SUCH_COMMAND : EXIT_CANNOT_START;
+}
+
+int guest_exit_code(int status)
+{
+    return WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int guest_wait(pid_t pid, int channel)
+{
+    raise_descriptor_limit(); /* only now, so that the command has the limit that its user set */
+    sigset_t awaited = guest_signals();
+    int status;
+    for (siginfo_t signal; waitpid(pid, &status, WNOHANG) != pid;) {
+        /* What the terminal sends, the command has received already. */
+        if (sigwaitinfo(&awaited, &signal) < 0 || signal.si_signo == SIGCHLD ||
+            (signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP))
+            continue;
+        if (channel >= 0)
+            send(channel, &(char){ (char)signal.si_signo }, 1, MSG_NOSIGNAL);
+        else
+            kill(pid, signal.si_signo);
+    }
+    return guest_exit_code(status);
+}
+
 int guest_run(char *const argv[], char *const environment[], const fd_set *inherited)
 {
-    withhold_descriptors(inherited);
+    guest_withhold_descriptors(inherited);
     pid_t pid;
-    int status, failure = spawn(&pid, argv, environment);
-    if (failure) {
-        struct err err;
-        errno = failure;
-        err_errno(&err, "%s", argv[0]);
-        terminal_say(TONE_BAD, "error", err.text);
-        return failure == ENOENT ? EXIT_NO_SUCH_COMMAND : EXIT_CANNOT_START;
-    }
-    raise_descriptor_limit(); /* only now, so that the command has the limit that its user set */
-
-    sigset_t awaited = guest_signals();
-    for (siginfo_t signal; waitpid(pid, &status, WNOHANG) != pid;)
-        /* What the terminal sends, the command has received already. */
-        if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
-            (signal.si_code != SI_KERNEL || signal.si_signo == SIGHUP))
-            kill(pid, signal.si_signo);
-    return WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+    int code = guest_start(argv, environment, &pid);
+    return code ? code : guest_wait(pid, -1);
 }

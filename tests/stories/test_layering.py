@@ -9,7 +9,7 @@ LEVELS_FROM_THE_BOTTOM = [
     "base",
     "model",
     "store",
-    "policy audit trust advisory archive upstream",
+    "policy audit trust advisory archive upstream isolate",
     "npm pypi",
     "gate",
     "http",

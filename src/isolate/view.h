@@ -1,0 +1,10 @@
+/* Mounts what an isolated command sees. It needs a mount and a PID namespace of its own, and Linux 5.12. */
+#pragma once
+
+#include "isolate/layout.h"
+
+/* Makes every mount read-only and free of devices, and gives /dev, /proc, /sys and /run anew. The writable
+ * folders among the layers are the exceptions; ERR_INVALID if one is out of reach. */
+MUST_CHECK bool view_found(struct arena *, const layer_list *, struct err *);
+/* Mounts the other layers. */
+MUST_CHECK bool view_guard(const layer_list *, struct err *);
