@@ -33,13 +33,16 @@ static uint64_t fact(enum fact fact, uint64_t of, uint64_t what, int64_t number)
 }
 
 struct state {
-    struct str profile, owner, expires_at, labels, as_of, replay;
+    struct str profile, owner, expires_at, labels, as_of, replay, addresses, socket, quotas;
 };
 
 static uint64_t state_fact(uint64_t of, const struct state *state)
 {
-    const uint64_t words[] = { map_hash(state->profile), map_hash(state->owner), map_hash(state->expires_at),
-                               map_hash(state->labels),  map_hash(state->as_of), map_hash(state->replay) };
+    const uint64_t words[] = { map_hash(state->profile),    map_hash(state->owner),
+                               map_hash(state->expires_at), map_hash(state->labels),
+                               map_hash(state->as_of),      map_hash(state->replay),
+                               map_hash(state->addresses),  map_hash(state->socket),
+                               map_hash(state->quotas) };
     return fact(FACT_STATE, of, hash_words(words, COUNT(words)), 0);
 }
 
@@ -62,7 +65,10 @@ static uint64_t stored_facts(const struct sandbox *sandbox)
                            str_from(expires_at.text),
                            sandbox->labels,
                            sandbox->as_of_ms ? str_from(as_of.text) : STR_NONE,
-                           sandbox->replay };
+                           sandbox->replay,
+                           sandbox->addresses,
+                           sandbox->socket,
+                           sandbox->quotas };
     return state_fact(of, &state) + fact(FACT_COUNT, of, 0, sandbox->entries) +
            fact(FACT_OPENED, of, stored_time(sandbox->created_ms), 0) +
            (sandbox->closed_ms ? fact(FACT_CLOSED, of, stored_time(sandbox->closed_ms), sandbox->entries)
@@ -73,12 +79,12 @@ static uint64_t stored_facts(const struct sandbox *sandbox)
 static bool logged_state(uint64_t of, struct str entry, uint64_t *out, struct err *err)
 {
     AUTO(arena_free) struct arena *scratch = arena_new(SCRATCH_MAX, err);
-    struct state state = { .labels = scan_get(entry, "labels") };
-    const struct scan_field texts[] = { { "profile", &state.profile },
-                                        { "owner", &state.owner },
-                                        { "expires_at", &state.expires_at },
-                                        { "as_of", &state.as_of },
-                                        { "replay", &state.replay } };
+    struct state state = { .labels = scan_get(entry, "labels"),
+                           .addresses = scan_get(entry, "addresses"),
+                           .quotas = scan_get(entry, "quotas") };
+    const struct scan_field texts[] = { { "profile", &state.profile },       { "owner", &state.owner },
+                                        { "expires_at", &state.expires_at }, { "as_of", &state.as_of },
+                                        { "replay", &state.replay },         { "socket", &state.socket } };
     if (!scratch || !scan_texts(scratch, entry, texts, COUNT(texts), err))
         return false;
     *out = state_fact(of, &state);

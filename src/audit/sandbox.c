@@ -1,13 +1,14 @@
 #include "audit/sandbox.h"
 
+#include "audit/binding.h"
 #include "audit/log_txn.h"
 #include "base/emit.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "model/quota.h"
 #include "store/meta.h"
 #include "store/records.h"
 
-#define TOKEN_PREFIX "sgt_" /* lets secret scanners know one */
 #define TOKEN_BYTES 24
 #define OWNER_MAX 256
 #define LABEL_KEY_MAX 128
@@ -93,7 +94,7 @@ static bool merge_labels(struct arena *arena, const struct sandbox_change *chang
 static bool issue_token(struct arena *arena, struct sandbox *sandbox, struct str *token, struct err *err)
 {
     struct buf text = buf_start(arena, KIB);
-    buf_adds(&text, TOKEN_PREFIX);
+    buf_adds(&text, SANDBOX_TOKEN_PREFIX);
     buf_add_random_hex(&text, TOKEN_BYTES);
     return buf_finish(&text, token, err) &&
            arena_copy(arena, str_from(sandbox_token_hash(*token).text), &sandbox->token_sha256, err);
@@ -108,6 +109,9 @@ static bool apply(struct arena *arena, const struct sandbox_change *change, int6
         sandbox->expires_ms = now_ms + change->ttl_ms;
     if (change->owner)
         sandbox->owner = str_from(change->owner);
+    for (size_t i = 0; i < change->quotas.count; i++)
+        if (!quotas_amend(arena, change->quotas.items[i], &sandbox->quotas, err))
+            return false;
     *token = STR_NONE;
     return check_text("an owner", sandbox->owner, OWNER_MAX, err) &&
            merge_labels(arena, change, &sandbox->labels, err) &&
@@ -123,6 +127,9 @@ static bool log_state(struct log_txn *txn, struct arena *arena, struct sandbox *
     if (sandbox->as_of_ms)
         emit_time(&fields, "as_of", sandbox->as_of_ms);
     emit_optional(&fields, "replay", sandbox->replay);
+    emit_json(&fields, "addresses", sandbox->addresses);
+    emit_optional(&fields, "socket", sandbox->socket);
+    emit_json(&fields, "quotas", sandbox->quotas);
     emit_optional(&fields, "owner", sandbox->owner);
     emit_json(&fields, "labels", sandbox->labels);
     emit_time(&fields, "expires_at", sandbox->expires_ms);
@@ -156,7 +163,7 @@ static bool open_new(struct log_txn *txn, struct arena *arena, const struct sand
     };
     struct sandbox_change details = spec->details;
     details.new_token = true;
-    if (!apply(arena, &details, txn->now_ms, &fresh, token, err) ||
+    if (!apply(arena, &details, txn->now_ms, &fresh, token, err) || !binding_claim(txn, spec, &fresh, err) ||
         !keep_replay(txn, spec->replay, &fresh, err) || !sandbox_rows_insert(txn->loan.db, &fresh, err) ||
         (spec->ends_anonymous && !meta_set(txn->loan.db, META_SANDBOXES_IN_USE, STR("true"), err)))
         return false;

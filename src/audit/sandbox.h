@@ -5,6 +5,7 @@
 #include "store/sandbox_rows.h"
 
 #define SANDBOX_DEFAULT_TTL_MS (8 * HOUR_MS)
+#define SANDBOX_TOKEN_PREFIX "sgt_" /* lets secret scanners know one */
 #define ANONYMOUS_PREFIX "anonymous-"
 
 struct label {
@@ -16,7 +17,8 @@ struct label {
 struct sandbox_change {
     const char *owner;
     LIST(struct label) labels;
-    int64_t ttl_ms; /* from now */
+    str_list quotas; /* each NAME=LIMIT */
+    int64_t ttl_ms;  /* from now */
     bool new_token;
 };
 
@@ -25,6 +27,8 @@ struct sandbox_spec {
     struct str profile;
     int64_t as_of_ms;    /* 0 for none */
     struct str replay;   /* the text of its record, or empty; see policy/horizon.h */
+    str_list addresses;  /* each an address or a range */
+    struct str socket;   /* an absolute path, or empty */
     bool ends_anonymous; /* from now on, `anonymous: auto` means false */
     struct sandbox_change details;
 };

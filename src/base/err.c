@@ -23,6 +23,16 @@ bool err_set(struct err *err, enum err_kind kind, const char *format, ...)
     return err_as(err, kind);
 }
 
+bool err_quota(struct err *err, int64_t wait_ms, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    describe(err, NULL, format, args);
+    va_end(args);
+    err->wait_ms = wait_ms;
+    return err_as(err, ERR_QUOTA);
+}
+
 bool err_errno(struct err *err, const char *format, ...)
 {
     int code = errno;

@@ -14,16 +14,19 @@ enum err_kind {
     ERR_UNAVAILABLE, /* the gate is offline or stopping */
     ERR_PENDING,     /* the wait is over but the work goes on; ask again */
     ERR_OUTDATED,    /* what the work rested on has changed; start over */
+    ERR_QUOTA,       /* the party that the work is for may ask no more */
     ERR_SYSTEM,
 };
 
 struct err {
     enum err_kind kind;
-    char text[512]; /* "read rules/strict.yaml: Permission denied" */
+    char text[512];  /* "read rules/strict.yaml: Permission denied" */
+    int64_t wait_ms; /* of ERR_QUOTA: how long until it may; 0 if waiting does not help */
 };
 
 /* All of these return false, so that `return err_set(...)` fails the caller. */
 bool err_set(struct err *, enum err_kind, const char *format, ...) PRINTF(3, 4);
+bool err_quota(struct err *, int64_t wait_ms, const char *format, ...) PRINTF(3, 4);
 /* Appends errno's message. ENOENT becomes ERR_NOT_FOUND and all else ERR_SYSTEM. */
 bool err_errno(struct err *, const char *format, ...) PRINTF(2, 3);
 /* Puts "context: " in front. */

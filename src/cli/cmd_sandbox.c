@@ -1,6 +1,7 @@
 #include "audit/seal.h"
 #include "base/emit.h"
 #include "base/fs.h"
+#include "cli/binding_options.h"
 #include "cli/folder.h"
 #include "cli/horizon_options.h"
 #include "cli/sandbox_options.h"
@@ -8,6 +9,8 @@
 #include "cli/served.h"
 #include "policy/profile.h"
 #include "store/meta.h"
+
+#define FORWARDER_URL "http://127.0.0.1:4880" /* in a sandbox that has only a socket */
 
 static const struct option_spec env_options[] = {
     { .name = "env",
@@ -36,6 +39,8 @@ static bool gate_profile(struct invocation *invocation, struct folder *folder, s
 static bool gate_url(struct invocation *invocation, struct folder *folder, struct str *out, struct err *err)
 {
     const char *given = invocation_option(invocation, "url");
+    if (!given && invocation_option(invocation, "socket") && !invocation_option(invocation, "address"))
+        given = FORWARDER_URL;
     *out = str_from(given ? given : invocation->settings.public_url);
     str_eat_suffix(out, "/");
     return out->len || (folder_meta(folder, invocation->arena, META_SERVE_URL, out, err) &&
@@ -72,7 +77,7 @@ static bool write_env(struct invocation *invocation, struct folder *folder, stru
                       const struct sandbox_report *report, variable_list *out, struct err *err)
 {
     setup.id = report->sandbox->id;
-    setup.token = report->token;
+    setup.token = sandbox_is_bound(report->sandbox) ? STR_NONE : report->token;
     if (!setup.dir && !(setup.dir = own_env_dir(invocation, setup.id, err)))
         return false;
     setup.mount = setup.mount ? setup.mount : setup.dir;
@@ -124,6 +129,15 @@ static bool check_profile(struct invocation *invocation, struct folder *folder, 
                           profiles_find(&profiles, name, err));
 }
 
+/* One that cannot be reached would only keep its socket from the next try. */
+static bool await_socket(struct folder *folder, const struct sandbox *sandbox, struct err *err)
+{
+    struct err unclosed;
+    return binding_await_socket(folder->store, sandbox, err) ||
+           err_wrap(err, "sandbox " STR_FMT " is %s", STR_ARG(sandbox->id),
+                    sandbox_close(folder->audit, sandbox->id, &unclosed) ? "closed again" : "open");
+}
+
 static bool create(struct invocation *invocation, struct err *err)
 {
     struct sandbox_spec spec = {
@@ -136,12 +150,12 @@ static bool create(struct invocation *invocation, struct err *err)
     struct sandbox sandbox;
     struct str token;
     return sandbox_options_read(invocation, &spec.details, err) &&
-           horizon_options_read(invocation, &spec, err) &&
+           horizon_options_read(invocation, &spec, err) && binding_options_read(invocation, &spec, err) &&
            folder_open(&folder, &invocation->settings, STORE_CREATE, err) &&
            (!spec.profile.ptr || check_profile(invocation, &folder, spec.profile, err)) &&
            plan_env(invocation, &folder, &setup, err) && folder_open_log(&folder, err) &&
            sandbox_create(folder.audit, invocation->arena, &spec, &sandbox, &token, err) &&
-           print(invocation, &folder, &sandbox, token, &setup, err);
+           await_socket(&folder, &sandbox, err) && print(invocation, &folder, &sandbox, token, &setup, err);
 }
 
 static bool update(struct invocation *invocation, struct err *err)
@@ -152,8 +166,9 @@ static bool update(struct invocation *invocation, struct err *err)
     if (!change.new_token && invocation_option(invocation, "env"))
         return err_set(err, ERR_INVALID,
                        "--env needs --new-token, since only a hash of the old token is kept");
-    if (!change.new_token && !change.owner && !change.ttl_ms && !change.labels.count)
-        return err_set(err, ERR_INVALID, "give --ttl, --owner, --label, --remove-label or --new-token");
+    if (!change.new_token && !change.owner && !change.ttl_ms && !change.labels.count && !change.quotas.count)
+        return err_set(err, ERR_INVALID,
+                       "give --ttl, --owner, --label, --remove-label, --quota or --new-token");
     AUTO(folder_close) struct folder folder = { 0 };
     struct client_setup setup;
     struct sandbox sandbox;
@@ -237,11 +252,13 @@ const struct command sandbox_commands[] = {
         .name = "sandbox create",
         .operands = "[ID]",
         .summary = "open a sandbox and print its token",
-        .details = "The token is shown this once; only its hash is kept. The sandbox closes by itself after "
-                   "8h, or --ttl.\n"
-                   "Ids are never reused.",
+        .details =
+            "The token is shown this once; only its hash is kept. The sandbox closes by itself after "
+            "8h, or --ttl.\n"
+            "Ids are never reused. With --address or --socket it needs no token, and --env gives none.",
         .examples = "sandgate sandbox create job-42 --owner ci --label repo=acme/shop\n"
                     "eval \"$(sandgate sandbox create --env)\"\n"
+                    "sandgate sandbox create job-43 --address 10.0.7.2 --quota unknown_names=50\n"
                     "sandgate sandbox create job-42-again --replay sbom.json\n"
                     "sandgate sandbox create --env=docker --env-dir ./gate --env-mount /gate > gate.env",
         .options = { OPTIONS({ .name = "profile",
@@ -250,14 +267,20 @@ const struct command sandbox_commands[] = {
                              { .name = "rules",
                                .value = "DIR",
                                .help = "where to look for that profile",
-                               .is_setting = true }),
+                               .is_setting = true },
+                             { .name = "address",
+                               .value = "IP_OR_CIDR",
+                               .help = "know it by this source address or range; may be repeated" },
+                             { .name = "socket",
+                               .value = "PATH",
+                               .help = "know it by a Unix socket, which `serve` makes here" }),
                      sandbox_options, horizon_options, env_options },
         .run = create,
     },
     {
         .name = "sandbox update",
         .operands = "ID",
-        .summary = "change an open sandbox's lifetime, owner, labels or token",
+        .summary = "change an open sandbox's lifetime, owner, labels, quotas or token",
         .examples = "sandgate sandbox update job-42 --ttl 2h --label stage=deploy\n"
                     "sandgate sandbox update job-42 --new-token --env",
         .options = { sandbox_options,

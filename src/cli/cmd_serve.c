@@ -5,6 +5,7 @@
 #include "cli/serve_tls.h"
 #include "cli/served.h"
 #include "cli/station.h"
+#include "http/sandbox_sockets.h"
 #include "store/meta.h"
 
 #include <unistd.h>
@@ -82,8 +83,7 @@ static bool announce(struct station *station, struct invocation *invocation, con
     return true;
 }
 
-static void wait_and_drain(struct station *station, struct serve_tls *tls, const struct settings *settings,
-                           const sigset_t *awaited)
+static void wait_for_the_end(struct station *station, struct serve_tls *tls, const sigset_t *awaited)
 {
     int number;
     while (sigwait(awaited, &number) == 0 && number == SIGHUP) {
@@ -91,6 +91,10 @@ static void wait_and_drain(struct station *station, struct serve_tls *tls, const
         serve_tls_reload(tls);
     }
     DIAG(DIAG_INFO, "draining", { "signal", number == SIGINT ? STR("SIGINT") : STR("SIGTERM") });
+}
+
+static void drain(struct station *station, const struct settings *settings)
+{
     bool finished = server_drain(station->server, monotonic_ms() + settings->drain_timeout_ms);
     DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
          { "requests", finished ? STR("finished") : STR("cut off") });
@@ -128,15 +132,20 @@ static bool serve(struct invocation *invocation, struct err *err)
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
     struct admin admin;
     AUTO(server_free) struct server *admin_server = NULL;
+    AUTO(sandbox_sockets_free) struct sandbox_sockets *sockets = NULL;
     if (!leave_address(&station, invocation->arena, settings, err) ||
         !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
+        !(sockets =
+              sandbox_sockets_start(station.folder.store, station.server, settings->socket_linger_ms, err)) ||
         !start_admin(&station, &admin, &admin_listener, tls.admin_keypair, &admin_server, err) ||
         !announce(&station, invocation, admin_server ? admin_listener.url : NULL, tls.addresses, err))
         return false;
     AUTO(refresher_free) struct refresher *refresher = NULL;
     if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
         return false;
-    wait_and_drain(&station, &tls, settings, &awaited);
+    wait_for_the_end(&station, &tls, &awaited);
+    sandbox_sockets_free(TAKE(sockets)); /* at once, so that another gate can take them over */
+    drain(&station, settings);
     return true;
 }
 

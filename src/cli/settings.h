@@ -1,6 +1,7 @@
 /* The operator's settings: a flag beats the environment, which beats sandgate.yaml. */
 #pragma once
 
+#include "model/quota.h"
 #include "upstream/fetch.h"
 
 /* Texts end in a NUL and are null when unset. Paths are absolute. */
@@ -21,7 +22,9 @@ struct settings {
     int64_t revalidate_after_ms, upstream_timeout_ms, redirect_after_ms, drain_timeout_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
     int64_t max_sandbox_phantoms, max_walk_packages, walk_timeout_ms;
-    int64_t max_connections, max_sandbox_connections, max_logged_refusals;
+    int64_t max_connections, max_logged_refusals;
+    struct quotas quotas;
+    int64_t quota_window_ms, socket_linger_ms;
 
     alias_list npm_aliases, pypi_aliases;        /* of the upstreams without a `match` */
     struct upstream_settings *upstream_settings; /* as written; see settings_upstreams */

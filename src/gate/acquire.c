@@ -4,7 +4,10 @@
 #include "audit/record.h"
 #include "base/diag.h"
 #include "base/fs.h"
+#include "gate/account.h"
 #include "store/records.h"
+
+#define LARGEST_FILES_AT_ONCE 2 /* for one sandbox, since drafts are outside the cache's cap */
 
 struct acquisition {
     struct gate *gate;
@@ -142,8 +145,12 @@ static bool check_fetched(struct acquisition *work, int fd, const struct fetch_r
 static int fetch_file(struct acquisition *work, struct err *err)
 {
     struct gate *gate = work->gate;
+    AUTO(influx_end)
+    struct influx influx = { account_current(),
+                             .room = LARGEST_FILES_AT_ONCE *
+                                     MIN(gate->config.max_file_size, INT64_MAX / LARGEST_FILES_AT_ONCE) };
     AUTO(draft_discard) struct draft draft = DRAFT_NONE;
-    if (!cache_draft(gate->cache, &draft, err))
+    if (!influx_begin(&influx, err) || !cache_draft(gate->cache, &draft, err))
         return -1;
     struct fetch_request request = {
         .upstream = work->package->subject.upstream,
@@ -151,6 +158,7 @@ static int fetch_file(struct acquisition *work, struct err *err)
         .link = work->file->link,
         .fd = draft.fd,
         .limit = gate->config.max_file_size,
+        .meter = { influx_add, &influx },
     };
     struct fetch_response response;
     bool ok = fetch(gate_pools(gate, request.upstream)->fetcher, work->arena, &request, &response, err) &&

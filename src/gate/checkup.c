@@ -1,6 +1,7 @@
 #include "gate/checkup.h"
 
 #include "advisory/mirror.h"
+#include "gate/account.h"
 #include "gate/dossier.h"
 #include "gate/regime.h"
 #include "gate/trial.h"
@@ -95,6 +96,7 @@ static struct checkup *check_under(struct gate *gate, struct mandate *mandate,
     if (!checkup)
         return NULL;
     expedition->bearings.progress = progress;
+    expedition->has_chosen_names = true;
     *checkup =
         (struct checkup){ .expedition = expedition, .profile = mandate->policy.profile, .project = project };
     if (!take_survey(checkup, err) || !describe_mirror(checkup, err))
@@ -118,7 +120,10 @@ static void note_misses(struct gate *gate, const struct caller *caller, const st
 struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
                            struct progress progress, struct err *err)
 {
-    PERMIT(&gate->checks);
+    AUTO(sem_post) sem_t *share = caller ? sponsor_take_permit(&caller->account->checks, err) : NULL;
+    AUTO(sem_post) sem_t *permit = share || !caller ? sponsor_take_permit(&gate->checks, err) : NULL;
+    if (!permit)
+        return NULL;
     struct charter charter = caller ? caller->mandate->charter : (struct charter){ 0 };
     for (int tries = 1;; tries++) {
         AUTO(mandate_release) struct mandate *mandate = regime_mandate_for(gate->regime, charter, err);

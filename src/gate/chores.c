@@ -3,6 +3,7 @@
 #include "audit/events.h"
 #include "audit/seal.h"
 #include "base/diag.h"
+#include "gate/lines.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
 
@@ -42,6 +43,8 @@ static bool rest(struct chores *chores)
     for (int i = 0; i < POLLS_A_ROUND; i++) {
         if (!nap(chores))
             return false;
+        if (roster_tend(chores->gate))
+            lines_cut_ended(chores->gate->lines);
         regime_poll(chores->gate->regime);
     }
     return true;
@@ -59,7 +62,6 @@ static void *run(void *argument)
     do {
         report("expiry-failed", sandbox_close_expired(audit, &err), &err, &expiry_failing);
         report("anchor-failed", audit_anchor(audit, &err), &err, &anchor_failing);
-        roster_forget_idle(gate->roster);
         /* A balancer that saw us unhealthy sends no request that could show that the disk has room again. */
         if (gate->log_failing && audit_check_writable(audit, &err))
             gate->log_failing = false;

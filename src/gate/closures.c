@@ -1,6 +1,7 @@
 #include "gate/closures.h"
 
 #include "base/diag.h"
+#include "base/sponsor.h"
 #include "gate/expedition.h"
 
 #define SNAPSHOT_MEMORY_MAX (256 * MIB)
@@ -118,6 +119,7 @@ static const struct job_kind closure_kind = { sizeof(struct closure_job), run_cl
 
 static struct job *closure_job_new(const struct closure_job *wanted, struct err *err)
 {
+    SPONSORED(NULL); /* a closure is the operator's, whoever first needs it */
     const int64_t key[] = { wanted->mandate->serial,
                             (int64_t)ecosystem_position(wanted->ecosystem->dialect) };
     struct job *job = job_new(&closure_kind, (struct str){ (const char *)key, sizeof key }, err);
@@ -153,6 +155,8 @@ static bool await_closure(const struct bearings *bearings, const struct closure_
             inbox_take(inbox, MIN(bearings->deadline_ms, monotonic_ms() + PROGRESS_INTERVAL_MS), &tag);
         if (done)
             return job_outcome(done, err);
+        if (!sponsor_check(err))
+            return false;
     }
     return err_set(err, ERR_PENDING, "the dependencies of the allowed packages are still being fetched");
 }

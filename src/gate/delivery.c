@@ -47,7 +47,10 @@ static bool log_delivery(struct passage *passage, const struct pin *original, co
 {
     struct buf fields = buf_start(passage->arena, RECEIPT_MAX);
     int64_t index;
+    struct account *account = passage->ask->caller->account;
     return receipt_emit(&fields, &passage->finding, passage->profile, original, delivered, err) &&
+           account_spend(account, QUOTA_DOWNLOADS, 1, err) &&
+           account_spend(account, QUOTA_BYTES, delivered->size, err) &&
            gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err);
 }
 
@@ -105,6 +108,8 @@ static bool try_file(struct gate *gate, struct arena *arena, const struct ask *a
 bool gate_file(struct gate *gate, struct arena *arena, const struct ask *ask, struct answer *answer,
                struct err *err)
 {
+    if (!ask->size_only && !account_check(ask->caller->account, QUOTA_DOWNLOADS, err))
+        return false;
     for (int tries = 1; !try_file(gate, arena, ask, answer, err); tries++)
         if (err->kind != ERR_OUTDATED || tries == TRIES_MAX || !caller_renew(gate, ask->caller, err))
             return false;

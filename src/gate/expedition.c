@@ -1,6 +1,7 @@
 #include "gate/expedition.h"
 
 #include "base/diag.h"
+#include "base/sponsor.h"
 #include "base/units.h"
 #include "gate/dossier.h"
 #include "gate/errand.h"
@@ -72,6 +73,8 @@ static bool check_limits(const struct expedition *expedition, struct err *err)
     const struct gate_config *config = &expedition->gate->config;
     if (expedition->gate->stopping)
         return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
+    if (!sponsor_check(err))
+        return false;
     if ((int64_t)expedition->atlas->charts.count > config->max_walk_packages)
         return err_set(err, ERR_UNAVAILABLE,
                        "the dependency walk met over %" PRId64 " packages, its limit (max_walk_packages)",
@@ -167,6 +170,7 @@ static bool seek_listing(struct expedition *expedition, struct chart *chart, str
     }
     if (!has_upstream)
         return atlas_supply_fault(atlas, &chart->listing, &fault, err);
+    subject.is_chosen = expedition->has_chosen_names;
     AUTO(loaded_release) struct loaded loaded = { 0 };
     return load_at_hand(expedition->gate, &subject, &loaded)
                ? supply_listing(expedition, chart, &loaded, err)
@@ -191,6 +195,8 @@ static bool receive(struct expedition *expedition, struct job *job, struct lack 
     struct err fault;
     struct str summary;
     expedition->errands--;
+    if (job_was_anothers(job))
+        return seek(expedition, lack, err);
     if (!job_outcome(job, &fault))
         return atlas_supply_fault(expedition->atlas, lack, &fault, err);
     switch (lack->kind) {

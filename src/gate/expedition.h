@@ -19,6 +19,7 @@ struct expedition {
     struct inbox *inbox;
     size_t errands; /* under way */
     enum urgency urgency;
+    bool has_chosen_names; /* a sandbox has named its roots, so all that it asks about counts as that one's */
     LIST(struct package *) packages;
     size_t package_bytes;
 

@@ -6,6 +6,7 @@
 #include "gate/catalog.h"
 #include "gate/chores.h"
 #include "gate/file_hosts.h"
+#include "gate/lines.h"
 #include "gate/lookout.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
@@ -72,7 +73,8 @@ static void free_pools(struct gate *gate)
 static bool start_serving(struct gate *gate, struct err *err)
 {
     return (gate->writer = log_writer_start(gate->config.audit, gate->config.max_logged_refusals, err)) &&
-           (gate->roster = roster_new(err)) && (gate->chores = chores_start(gate, err)) &&
+           (gate->roster = roster_new(err)) && (gate->lines = lines_new(err)) &&
+           (gate->chores = chores_start(gate, err)) &&
            (gate->lookout = lookout_start(gate->config.audit, err));
 }
 
@@ -122,6 +124,7 @@ void gate_free(struct gate *gate)
     lookout_stop(gate->lookout);
     free_pools(gate);
     regime_free(gate->regime);
+    lines_free(gate->lines);
     roster_free(gate->roster);
     catalog_free(gate->catalog);
     free(gate->file_hosts);

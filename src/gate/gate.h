@@ -6,6 +6,7 @@
 #include "gate/body.h"
 #include "gate/refusal.h"
 #include "model/ecosystem.h"
+#include "model/quota.h"
 #include "policy/rulebook.h"
 #include "upstream/fetch.h"
 
@@ -27,7 +28,8 @@ struct gate_config {
     struct fetcher_config fetcher;
     int64_t revalidate_after_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
-    int64_t max_sandbox_requests, max_logged_refusals;
+    struct quotas quotas; /* for sandboxes without their own */
+    int64_t quota_window_ms, max_logged_refusals;
     int64_t max_sandbox_phantoms, max_walk_packages, walk_timeout_ms;
 };
 
@@ -51,25 +53,56 @@ bool gate_is_behind(const struct gate *);
 /* Fails while the log cannot be written. */
 MUST_CHECK bool gate_check_health(struct gate *, struct err *);
 
+/* A client's connection, from its accept to its end. It is for the sandbox whose socket it came by, or else
+ * for any that has the peer's address at that moment, and never passes on to another. */
+struct line;
+struct sockaddr;
+MUST_CHECK struct line *gate_connect(struct gate *, int fd, const struct sockaddr *peer, struct str sandbox,
+                                     struct err *);
+void gate_disconnect(struct line *);
+/* Cuts the oldest idle connection of whoever has the most. Says whether there was one to cut. */
+bool gate_make_room(struct gate *);
+/* Whether its sandbox has more than its quota, so that it should not be kept alive. Accepts null. */
+bool line_is_surplus(const struct line *);
+
 struct credential {
+    struct line *line;
     bool given;
     struct str id; /* optional, beside the token */
     struct str token;
-    bool forwarded; /* the request came through a proxy */
+    bool forwarded;      /* the request came through a proxy */
+    bool may_be_foreign; /* the client takes the gate for a registry, and may have sent its token for that */
 };
 
 /* A sandbox, for the length of one request. */
 struct caller {
     struct str id;
     struct mandate *mandate;
-    bool over_quota;
     struct occupant *occupant;
+    struct account *account;
+    struct line *line;
+    int64_t upload_room;
 };
 
 /* ERR_DENIED for a credential that is missing or wrong, or a sandbox that is closed. */
 MUST_CHECK bool gate_admit(struct gate *, const struct credential *, struct caller *out, struct err *);
 /* Accepts a caller that was never admitted. */
 void gate_dismiss(struct caller *);
+/* ERR_DENIED if its sandbox has ended since. Accepts the same. */
+MUST_CHECK bool gate_confirm(struct gate *, const struct caller *, struct err *);
+
+/* Says whether the sandbox may have that much more of request bodies kept in memory. */
+bool caller_reserve_upload(struct caller *, int64_t size);
+/* Counts the request, or fails with ERR_QUOTA. Do its work SPONSORED by the caller's sponsor. */
+MUST_CHECK bool caller_start(const struct caller *, struct err *);
+struct sponsor *caller_sponsor(const struct caller *);
+/* From here on, the sandbox's end cuts the connection. A file's size is counted already. Accepts a caller
+ * that was never admitted. */
+void caller_note_answer(const struct caller *, int64_t size);
+/* The refusal for an ERR_QUOTA, which is logged unless there have been many. It fails as gate_log_refusal
+ * does. */
+MUST_CHECK bool gate_refuse_quota(struct gate *, struct arena *, const struct caller *,
+                                  const struct err *cause, struct refusal *out, struct err *);
 
 struct ask {
     struct caller *caller;
@@ -106,7 +139,7 @@ struct answer {
 #define ANSWER_NONE ((struct answer){ .fd = -1 })
 void answer_release_p(struct answer *);
 
-/* A refusal is an answer. False is a fault, or ERR_DENIED if the sandbox closed meanwhile. */
+/* A refusal is an answer. False is a fault, ERR_QUOTA, or ERR_DENIED if the sandbox closed meanwhile. */
 MUST_CHECK bool gate_listing(struct gate *, struct arena *, const struct ask *, struct answer *,
                              struct err *);
 MUST_CHECK bool gate_file(struct gate *, struct arena *, const struct ask *, struct answer *, struct err *);

@@ -1,6 +1,7 @@
 #include "gate/load.h"
 
 #include "base/diag.h"
+#include "gate/account.h"
 #include "gate/catalog.h"
 #include "gate/dating.h"
 #include "gate/dossier.h"
@@ -196,6 +197,25 @@ static bool lose_access(struct load_job *job, struct err *err)
     return err_as(err, ERR_DENIED);
 }
 
+static bool is_known(const struct package *package)
+{
+    return package && package->listing.files.count;
+}
+
+/* A known name is revalidated whatever the quotas, or one sandbox could keep a takedown from the others. */
+static bool revalidate_within_quota(struct load_job *job, struct retrieval *retrieval, struct err *err)
+{
+    struct account *account = account_current();
+    if (!account || !job->subject.is_chosen || is_known(job->package) || job->gate->config.fetcher.offline)
+        return revalidate(job, retrieval, err);
+    struct sha256 name = subject_key(&job->subject, STR_NONE);
+    if (!account_check(account, QUOTA_FETCHED_BYTES, err) || !account_claim_name(account, &name, err))
+        return false;
+    bool ok = sponsor_check(err) && revalidate(job, retrieval, err);
+    account_settle_name(account, &name, is_known(job->package));
+    return ok;
+}
+
 static bool run_fetch(void *data, struct arena *arena, struct err *err)
 {
     (void)arena;
@@ -207,7 +227,7 @@ static bool run_fetch(void *data, struct arena *arena, struct err *err)
         return true;
 
     AUTO(retrieval_end) struct retrieval retrieval = RETRIEVAL_NONE;
-    job->confirmed = revalidate(job, &retrieval, err);
+    job->confirmed = revalidate_within_quota(job, &retrieval, err);
     if (job->confirmed && job->forced)
         job->package->refresh_debt_ms = MAX(job->package->refresh_debt_ms, monotonic_ms()) + REFRESH_COST_MS;
     return job->confirmed || (fetch_was_turned_away(retrieval.status) && lose_access(job, err));
@@ -279,7 +299,8 @@ static bool fetch_listing(struct gate *gate, const struct subject *subject, bool
 bool subject_find(const struct gate *gate, const struct ecosystem *ecosystem, struct str name,
                   struct subject *out, struct err *err)
 {
-    *out = (struct subject){ ecosystem, upstream_for(&gate->config.upstreams, ecosystem->id, name), name };
+    *out = (struct subject){ ecosystem, upstream_for(&gate->config.upstreams, ecosystem->id, name), name,
+                             .is_chosen = true };
     return out->upstream ||
            err_set(err, ERR_UNAVAILABLE,
                    "the gate has no upstream for this name; its operator can give one with --%s-upstream",
@@ -306,13 +327,13 @@ static bool load_once(struct gate *gate, const struct subject *subject, enum urg
         return true;
 
     /* An old "no such name" is never served: an outage must not read as a 404. */
-    bool has_fallback = loaded->package && loaded->package->listing.files.count;
+    bool has_fallback = is_known(loaded->package);
     if (has_fallback)
         deadline_ms = MIN(deadline_ms,
                           monotonic_ms() + (urgency == LOAD_HASTY ? HASTY_PATIENCE_MS : STALE_PATIENCE_MS));
     if (fetch_listing(gate, subject, forced, deadline_ms, loaded, err))
         return true;
-    if (!has_fallback || err->kind == ERR_DENIED)
+    if (!has_fallback || err->kind == ERR_DENIED || err->kind == ERR_QUOTA)
         return upstream_failed(err);
     loaded->package->failed_ms = gate_now(gate);
     loaded->freshness = STALE;

@@ -19,6 +19,7 @@ struct subject {
     const struct ecosystem *ecosystem;
     const struct upstream *upstream;
     struct str name;
+    bool is_chosen; /* by whoever asks, unless a walk has found it in a listing; never so in a package */
 };
 
 /* The name in the cache of something that belongs to a subject; `part` tells such things apart. */

@@ -27,6 +27,7 @@ struct gate {
     struct catalog *catalog;
     struct file_hosts *file_hosts; /* for each upstream */
     struct roster *roster;
+    struct lines *lines;
     struct chores *chores;
     struct lookout *lookout;
     sem_t heavy_work; /* permits for parsing, rendering and opening archives, which bound their memory */

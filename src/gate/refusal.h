@@ -15,6 +15,8 @@ struct refusal {
     str_list advisories;   /* the ids of those that it is refused for */
     struct str fixes;      /* the id of one whose fix is held back */
     int64_t log_index;     /* negative if it is not in the log */
+    int64_t wait_s;        /* for a quota that waiting restores */
+    bool is_quiet;         /* one of too many, which no log gets */
 };
 
 /* For the rules that are about the request rather than a package. `why` follows "Sandgate refused this

@@ -1,6 +1,7 @@
 #include "gate/retrieval.h"
 
 #include "base/fs.h"
+#include "gate/account.h"
 
 bool retrieval_fetch(struct gate *gate, struct arena *arena, struct fetch_request request,
                      enum document_kind kind, struct retrieval *retrieval, struct err *err)
@@ -13,6 +14,8 @@ bool retrieval_fetch(struct gate *gate, struct arena *arena, struct fetch_reques
     request.is_listing = kind == DOCUMENT_LISTING || kind == DOCUMENT_DATES;
     if (!fetch(gate_pools(gate, request.upstream)->fetcher, arena, &request, &response, err))
         return false;
+    if (account_current())
+        account_add(account_current(), QUOTA_FETCHED_BYTES, response.size);
     retrieval->status = response.status;
     retrieval->is_html = response.is_html;
     retrieval->delimited = response.delimited;

@@ -1,27 +1,32 @@
 #include "gate/roster.h"
 
 #include "audit/sandbox.h"
-#include "gate/regime.h"
 #include "store/meta.h"
 
 #include <stdlib.h>
-#include <sys/queue.h>
 
 #define TRUST_MS SECOND_MS
 #define IDLE_MS HOUR_MS
 #define HOLDS_MEMORY_MAX (4 * MIB) /* some 20,000; a sandbox's further holds are not logged */
 #define ANONYMOUS_KEY "anonymous"
 
+/* When the store was last seen to agree. */
+struct stamp {
+    _Atomic int64_t generation, moment_ms;
+};
+
 struct occupant {
     struct arena *arena;
-    struct str key; /* its token's hash */
     struct str id;
     struct charter charter;
-    _Atomic int64_t requests; /* in progress */
+    struct account *account;
+    atomic_size_t holders; /* requests and connections */
 
-    /* Under the roster's mutex. */
-    int64_t expires_ms, generation, confirmed_ms;
-    LIST_ENTRY(occupant) link;
+    /* Changed under the roster's mutex. */
+    _Atomic int64_t expires_ms, closed_ms;
+    struct stamp stamp;
+    struct hex_text key; /* the hash of the token that it last came with */
+    struct stamp key_stamp;
 
     pthread_mutex_t holds_mutex;
     struct map holds, paths, listings;
@@ -30,9 +35,10 @@ struct occupant {
 
 struct roster {
     pthread_mutex_t mutex;
-    struct map by_key;
-    LIST_HEAD(, occupant) all; /* also those that another has replaced in the map */
+    struct map by_id, by_key;
 };
+
+typedef LIST(struct occupant *) occupant_list;
 
 struct roster *roster_new(struct err *err)
 {
@@ -44,48 +50,89 @@ struct roster *roster_new(struct err *err)
     return roster;
 }
 
-static void forget_before(struct roster *roster, int64_t moment_ms)
+static void occupant_free(struct occupant *occupant)
 {
-    LOCK(&roster->mutex);
-    for (struct occupant *occupant = LIST_FIRST(&roster->all), *next; occupant; occupant = next) {
-        next = LIST_NEXT(occupant, link);
-        if (occupant->requests || occupant->confirmed_ms >= moment_ms)
-            continue;
-        if (map_get(&roster->by_key, occupant->key) == occupant)
-            map_remove(&roster->by_key, occupant->key);
-        LIST_REMOVE(occupant, link);
-        arena_free(occupant->arena);
-    }
-}
-
-void roster_forget_idle(struct roster *roster)
-{
-    forget_before(roster, monotonic_ms() - IDLE_MS);
+    sponsor_release(&occupant->account->sponsor);
+    arena_free(occupant->arena);
 }
 
 void roster_free(struct roster *roster)
 {
     if (!roster)
         return;
-    forget_before(roster, TIME_NEVER);
+    struct occupant *occupant;
+    for (size_t at = 0; (occupant = map_next(&roster->by_id, &at));)
+        occupant_free(occupant);
+    map_clear(&roster->by_id);
     map_clear(&roster->by_key);
     free(roster);
 }
 
-static struct occupant *recall(struct gate *gate, struct str key)
+struct occupant *occupant_hold(struct occupant *occupant)
 {
-    int64_t now = gate_now(gate), moment = monotonic_ms();
-    LOCK(&gate->roster->mutex);
-    struct occupant *occupant = map_get(&gate->roster->by_key, key);
-    if (!occupant || occupant->generation != store_counters(gate->store)->sandbox_generation ||
-        moment - occupant->confirmed_ms >= TRUST_MS || now >= occupant->expires_ms)
-        return NULL;
-    occupant->requests++;
+    if (occupant)
+        occupant->holders++;
     return occupant;
 }
 
-static struct occupant *enrol(struct gate *gate, struct str key, const struct sandbox *sandbox,
-                              struct err *err)
+void occupant_release(struct occupant *occupant)
+{
+    if (occupant)
+        occupant->holders--;
+}
+
+struct str occupant_id(const struct occupant *occupant)
+{
+    return occupant->id;
+}
+
+struct charter occupant_charter(const struct occupant *occupant)
+{
+    return occupant->charter;
+}
+
+struct account *occupant_account(const struct occupant *occupant)
+{
+    return occupant->account;
+}
+
+/* Read it before the store, since a change must outdate what was read. */
+static int64_t generation_of(const struct gate *gate)
+{
+    return store_counters(gate->store)->sandbox_generation;
+}
+
+static void stamp_set(struct stamp *stamp, int64_t generation)
+{
+    stamp->moment_ms = monotonic_ms();
+    stamp->generation = generation;
+}
+
+static bool stamp_holds(const struct stamp *stamp, const struct gate *gate)
+{
+    return stamp->generation == generation_of(gate) && monotonic_ms() - stamp->moment_ms < TRUST_MS;
+}
+
+bool occupant_check_open(const struct gate *gate, const struct occupant *occupant, struct err *err)
+{
+    struct sandbox sandbox = { .id = occupant->id,
+                               .expires_ms = occupant->expires_ms,
+                               .closed_ms = occupant->closed_ms };
+    return sandbox_check_open(&sandbox, gate_now(gate), err);
+}
+
+static bool has_ended(const struct gate *gate, const struct occupant *occupant)
+{
+    return occupant->closed_ms || gate_now(gate) >= occupant->expires_ms;
+}
+
+/* One anonymous sandbox only gives way to the next, which is no reason to cut its work short. */
+static bool can_leave(const struct occupant *occupant)
+{
+    return !str_starts(occupant->id, ANONYMOUS_PREFIX);
+}
+
+static struct occupant *enrol(struct gate *gate, const struct sandbox *sandbox, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(HOLDS_MEMORY_MAX, err);
     struct occupant *occupant = arena ? ARENA_NEW(arena, struct occupant, 1, err) : NULL;
@@ -96,31 +143,105 @@ static struct occupant *enrol(struct gate *gate, struct str key, const struct sa
                                    .paths.arena = arena,
                                    .listings.arena = arena,
                                    .charter.as_of_ms = sandbox->as_of_ms };
-    if (!arena_copy(arena, key, &occupant->key, err) || !arena_copy(arena, sandbox->id, &occupant->id, err) ||
+    if (!arena_copy(arena, sandbox->id, &occupant->id, err) ||
         !arena_copy(arena, sandbox->profile, &occupant->charter.profile, err) ||
         !arena_copy(arena, sandbox->replay, &occupant->charter.replay, err) ||
-        !map_put(&gate->roster->by_key, occupant->key, occupant, err))
+        !(occupant->account = account_new(gate->config.quota_window_ms, monotonic_ms(), err)))
         return NULL;
     occupant->arena = TAKE(arena);
-    LIST_INSERT_HEAD(&gate->roster->all, occupant, link);
-    return occupant;
+    if (map_put(&gate->roster->by_id, occupant->id, occupant, err))
+        return occupant;
+    occupant_free(occupant);
+    return NULL;
 }
 
-static struct occupant *remember(struct gate *gate, struct str key, const struct sandbox *sandbox,
-                                 int64_t generation, struct err *err)
+struct occupant *roster_take_in(struct gate *gate, const struct sandbox *sandbox, int64_t generation,
+                                struct err *err)
 {
+    struct quotas quotas = quotas_in_force(gate->config.quotas, sandbox->quotas);
     LOCK(&gate->roster->mutex);
-    struct occupant *occupant = map_get(&gate->roster->by_key, key);
-    if ((!occupant || !str_eq(occupant->id, sandbox->id)) && !(occupant = enrol(gate, key, sandbox, err)))
+    struct occupant *occupant = map_get(&gate->roster->by_id, sandbox->id);
+    if (!occupant && !(occupant = enrol(gate, sandbox, err)))
         return NULL;
     occupant->expires_ms = sandbox->expires_ms;
-    occupant->generation = generation;
-    occupant->confirmed_ms = monotonic_ms();
-    occupant->requests++;
-    return occupant;
+    if (sandbox->closed_ms) /* a row that was read earlier may come later, and must not open it again */
+        occupant->closed_ms = sandbox->closed_ms;
+    account_set_limits(occupant->account, quotas);
+    occupant->account->sponsor.has_left = can_leave(occupant) && has_ended(gate, occupant);
+    stamp_set(&occupant->stamp, generation);
+    return occupant_hold(occupant);
 }
 
-static bool wrong_token(struct err *err)
+static bool find_by_id(struct gate *gate, struct arena *arena, struct str id, struct sandbox *out,
+                       struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
+    return loan.db && sandbox_rows_by_id(loan.db, arena, id, out, err);
+}
+
+struct occupant *roster_find(struct gate *gate, struct str id, struct err *err)
+{
+    int64_t generation = generation_of(gate);
+    AUTO(arena_free) struct arena *arena = arena_new(MIB, err);
+    struct sandbox sandbox;
+    return arena && find_by_id(gate, arena, id, &sandbox, err)
+               ? roster_take_in(gate, &sandbox, generation, err)
+               : NULL;
+}
+
+static bool is_current(const struct gate *gate, const struct occupant *occupant)
+{
+    return occupant->closed_ms || (stamp_holds(&occupant->stamp, gate) && !has_ended(gate, occupant));
+}
+
+static bool refresh(struct gate *gate, const struct occupant *occupant, struct err *err)
+{
+    AUTO(occupant_release) struct occupant *same = roster_find(gate, occupant->id, err);
+    return same;
+}
+
+bool occupant_confirm(struct gate *gate, struct occupant *occupant, struct err *err)
+{
+    return (is_current(gate, occupant) || refresh(gate, occupant, err)) &&
+           occupant_check_open(gate, occupant, err);
+}
+
+bool occupant_may_have_left(const struct gate *gate, const struct occupant *occupant)
+{
+    return (occupant->stamp.generation != generation_of(gate) || occupant->account->sponsor.has_left) &&
+           can_leave(occupant);
+}
+
+static void drop_key(struct roster *roster, struct occupant *occupant)
+{
+    if (map_get(&roster->by_key, str_from(occupant->key.text)) == occupant)
+        map_remove(&roster->by_key, str_from(occupant->key.text));
+}
+
+static bool file_under(struct roster *roster, struct occupant *occupant, const struct hex_text *key,
+                       int64_t generation, struct err *err)
+{
+    LOCK(&roster->mutex);
+    drop_key(roster, occupant);
+    map_remove(&roster->by_key, str_from(key->text));
+    occupant->key = *key;
+    stamp_set(&occupant->key_stamp, generation);
+    return map_put(&roster->by_key, str_from(occupant->key.text), occupant, err);
+}
+
+static struct occupant *recall(struct gate *gate, struct str key)
+{
+    int64_t generation = generation_of(gate), now = gate_now(gate), moment = monotonic_ms();
+    LOCK(&gate->roster->mutex);
+    struct occupant *occupant = map_get(&gate->roster->by_key, key);
+    if (!occupant || occupant->key_stamp.generation != generation ||
+        moment - occupant->key_stamp.moment_ms >= TRUST_MS || now >= occupant->expires_ms ||
+        occupant->closed_ms)
+        return NULL;
+    return occupant_hold(occupant);
+}
+
+bool roster_wrong_token(struct err *err)
 {
     return err_set(err, ERR_DENIED, "the token is not that of a sandbox on this gate");
 }
@@ -138,9 +259,9 @@ static bool find_by_token(struct gate *gate, struct arena *arena, struct str has
 {
     AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
     if (!loan.db || !sandbox_rows_by_token(loan.db, arena, hash, out, err))
-        return err->kind == ERR_NOT_FOUND && wrong_token(err);
+        return err->kind == ERR_NOT_FOUND && roster_wrong_token(err);
     if (gate->config.only_sandbox.len && !str_eq(out->id, gate->config.only_sandbox))
-        return wrong_token(err);
+        return roster_wrong_token(err);
     return sandbox_check_open(out, gate_now(gate), err);
 }
 
@@ -158,68 +279,90 @@ static bool find_anonymous(struct gate *gate, struct arena *arena, struct sandbo
            sandbox_anonymous(gate->config.audit, arena, out, err);
 }
 
-static struct occupant *look_up(struct gate *gate, struct str key, bool anonymous, struct err *err)
+static struct occupant *look_up(struct gate *gate, const struct hex_text *key, struct err *err)
 {
-    int64_t generation =
-        store_counters(gate->store)->sandbox_generation; /* read first: a change must outdate us */
+    struct str text = str_from(key->text);
+    AUTO(occupant_release) struct occupant *occupant = recall(gate, text);
+    if (occupant)
+        return TAKE(occupant);
+    int64_t generation = generation_of(gate);
     AUTO(arena_free) struct arena *arena = arena_new(MIB, err);
     struct sandbox sandbox;
-    if (!arena || !(anonymous ? find_anonymous(gate, arena, &sandbox, err)
-                              : find_by_token(gate, arena, key, &sandbox, err)))
+    if (!arena || !(str_is(text, ANONYMOUS_KEY) ? find_anonymous(gate, arena, &sandbox, err)
+                                                : find_by_token(gate, arena, text, &sandbox, err)))
         return NULL;
-    return remember(gate, key, &sandbox, generation, err);
+    occupant = roster_take_in(gate, &sandbox, generation, err);
+    return occupant && file_under(gate->roster, occupant, key, generation, err) ? TAKE(occupant) : NULL;
 }
 
-static void gate_dismiss_p(struct caller *caller)
+struct occupant *roster_by_token(struct gate *gate, struct str token, struct err *err)
 {
-    gate_dismiss(caller);
+    struct hex_text hash = sandbox_token_hash(token);
+    return look_up(gate, &hash, err);
 }
 
-bool gate_admit(struct gate *gate, const struct credential *credential, struct caller *out, struct err *err)
+struct occupant *roster_anonymous(struct gate *gate, bool forwarded, struct err *err)
 {
     enum anonymous anonymous = gate->config.anonymous;
-    if (!credential->given &&
-        (anonymous == ANONYMOUS_NEVER || (anonymous == ANONYMOUS_AT_FIRST && credential->forwarded)))
-        return token_needed(err);
-
-    struct hex_text hash =
-        credential->given ? sandbox_token_hash(credential->token) : (struct hex_text){ ANONYMOUS_KEY };
-    struct occupant *occupant = recall(gate, str_from(hash.text));
-    if (!occupant && !(occupant = look_up(gate, str_from(hash.text), !credential->given, err)))
-        return false;
-    AUTO(gate_dismiss)
-    struct caller caller = {
-        .id = occupant->id,
-        .over_quota = occupant->requests > gate->config.max_sandbox_requests,
-        .occupant = occupant,
-    };
-    if (credential->id.len && !str_eq(credential->id, occupant->id))
-        return wrong_token(err);
-    if (!caller_renew(gate, &caller, err))
-        return false;
-    *out = caller;
-    caller = (struct caller){ 0 };
-    return true;
+    if (anonymous == ANONYMOUS_ALWAYS || (anonymous == ANONYMOUS_AT_FIRST && !forwarded))
+        return look_up(gate, &(struct hex_text){ ANONYMOUS_KEY }, err);
+    token_needed(err);
+    return NULL;
 }
 
-bool caller_renew(struct gate *gate, struct caller *caller, struct err *err)
+static bool is_idle(const struct occupant *occupant, int64_t moment_ms)
 {
-    struct str profile = caller->occupant->charter.profile;
-    struct mandate *mandate = regime_mandate_for(gate->regime, caller->occupant->charter, err);
-    if (!mandate)
-        return err->kind == ERR_NOT_FOUND &&
-               err_set(err, ERR_UNAVAILABLE, "this gate does not have the sandbox's profile, " STR_FMT,
-                       STR_ARG(profile));
-    mandate_release(caller->mandate);
-    caller->mandate = mandate;
-    return true;
+    return !occupant->holders && moment_ms - occupant->stamp.moment_ms >= IDLE_MS;
 }
 
-void gate_dismiss(struct caller *caller)
+/* Lying low must not reset a sandbox's quotas. */
+static bool may_forget(struct occupant *occupant, int64_t moment_ms)
 {
-    mandate_release(TAKE(caller->mandate));
-    if (caller->occupant)
-        TAKE(caller->occupant)->requests--;
+    return (occupant->closed_ms && !occupant->holders) ||
+           (is_idle(occupant, moment_ms) && account_is_blank(occupant->account));
+}
+
+static void forget(struct roster *roster, struct occupant *occupant)
+{
+    drop_key(roster, occupant);
+    map_remove(&roster->by_id, occupant->id);
+    occupant_free(occupant);
+}
+
+/* What does not fit into a list waits for the next round. */
+static void make_round(struct gate *gate, struct arena *arena, occupant_list *watched)
+{
+    int64_t moment_ms = monotonic_ms();
+    occupant_list gone = { 0 };
+    struct occupant *occupant;
+    struct err full;
+    LOCK(&gate->roster->mutex);
+    for (size_t at = 0; (occupant = map_next(&gate->roster->by_id, &at));) {
+        struct account *account = occupant->account;
+        account_let_time_pass(account, moment_ms);
+        bool is_busy = account->requests || account->sponsor.owners > 1;
+        occupant_list *list = may_forget(occupant, moment_ms)           ? &gone
+                              : is_busy || is_idle(occupant, moment_ms) ? watched
+                                                                        : NULL;
+        if (list && !LIST_PUSH(arena, list, occupant, &full))
+            break;
+    }
+    for (size_t i = 0; i < gone.count; i++)
+        forget(gate->roster, gone.items[i]);
+}
+
+/* Only this thread forgets occupants, so it need not hold them. */
+bool roster_tend(struct gate *gate)
+{
+    struct err err;
+    AUTO(arena_free) struct arena *arena = arena_new(64 * MIB, &err);
+    occupant_list watched = { 0 };
+    if (arena)
+        make_round(gate, arena, &watched);
+    bool has_any_left = false;
+    for (size_t i = 0; i < watched.count; i++)
+        has_any_left |= !occupant_confirm(gate, watched.items[i], &err) && err.kind == ERR_DENIED;
+    return has_any_left;
 }
 
 bool occupant_meets_hold(struct occupant *occupant, const struct sha256 *hold)

@@ -40,12 +40,6 @@ void bare_reply_busy(int fd, const struct err *why)
 {
     DIAG(DIAG_WARNING, "connection-refused", { "error", str_from(why->text) });
     struct buf reply = BUF_ON_STACK(BARE_REPLY_MAX);
-    struct err err;
-    AUTO(arena_free) struct arena *arena = why->kind == ERR_DENIED ? arena_new(BARE_REPLY_MAX, &err) : NULL;
-    struct refusal refusal;
-    if (arena && refusal_of_request(arena, RULE_QUOTA, why->text, &refusal, &err))
-        buf_add_bare_refusal(&reply, "429 Too Many Requests" TRY_LATER, &refusal);
-    else
-        buf_add_bare_error(&reply, "503 Service Unavailable" TRY_LATER, "Sandgate has too many connections.");
+    buf_add_bare_error(&reply, "503 Service Unavailable" TRY_LATER, "Sandgate has too many connections.");
     send(fd, reply.ptr, reply.len, MSG_NOSIGNAL | MSG_DONTWAIT);
 }

@@ -59,10 +59,10 @@ bool check_route(struct exchange *exchange)
     AUTO(checkup_free)
     struct checkup *checkup =
         gate_check(exchange->site->config.gate, &exchange->caller, &project, (struct progress){ 0 }, &err);
-    if (!checkup)
-        return reply_fault(exchange, &err);
+    if (!checkup || !gate_confirm(exchange->site->config.gate, &exchange->caller, &err))
+        return routes_fail(exchange, &err);
     if (checkup->fault && !checkup->refusal)
-        return reply_fault(exchange, checkup->fault->fault);
+        return routes_fail(exchange, checkup->fault->fault);
 
     struct buf json = buf_start(arena, CHECK_MEMORY_MAX);
     struct str text;

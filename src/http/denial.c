@@ -15,6 +15,7 @@
 struct wording {
     enum rule rule;
     struct str error, members;
+    int64_t wait_s;
 };
 
 /* A redirect comes back within moments, so a small table that overwrites itself will do. The key is the hash
@@ -114,6 +115,8 @@ static bool send_wording(struct exchange *exchange, unsigned status, const struc
     emit_object_end(&json);
 
     enum rule rule = wording->rule;
+    struct buf wait = BUF_ON_STACK(32);
+    buf_add_int(&wait, wording->wait_s);
     return !json.failure &&
            reply_text(exchange, status, as_problem ? "application/problem+json" : JSON_TYPE, buf_text(&json),
                       HEADERS({ "Sandgate-Rule", rule_id(rule) }, { "npm-notice", wording->error.ptr },
@@ -121,7 +124,7 @@ static bool send_wording(struct exchange *exchange, unsigned status, const struc
                               { "Allow", rule == RULE_READ_ONLY ? "GET, HEAD" : NULL },
                               { as_proxy ? "Proxy-Authenticate" : "WWW-Authenticate",
                                 rule == RULE_SANDBOX ? "Basic realm=\"Sandgate\"" : NULL },
-                              { "Retry-After", rule == RULE_QUOTA ? "1" : NULL }));
+                              { "Retry-After", wording->wait_s ? wait.ptr : NULL }));
 }
 
 /* The sentence as one path segment that no client needs to escape. */
@@ -161,7 +164,9 @@ static bool word(struct exchange *exchange, const struct refusal *refusal, struc
     struct buf members = buf_start(exchange->arena, MEMBERS_MAX);
     struct err err;
     refusal_emit(&members, refusal);
-    *out = (struct wording){ .rule = rules_leading(refusal->verdict.refused), .error = refusal->error };
+    *out = (struct wording){ .rule = rules_leading(refusal->verdict.refused),
+                             .error = refusal->error,
+                             .wait_s = refusal->wait_s };
     return buf_finish(&members, &out->members, &err);
 }
 
@@ -177,7 +182,8 @@ bool denial_send(struct exchange *exchange, const struct refusal *refusal, enum 
     struct wording wording;
     if (!word(exchange, refusal, &wording))
         return false;
-    denial_note(exchange->caller.id, refusal);
+    if (!refusal->is_quiet)
+        denial_note(exchange->caller.id, refusal);
     unsigned status = status_of(wording.rule);
     if (status != MHD_HTTP_FORBIDDEN || style == DENY_PLAINLY)
         return send_wording(exchange, status, &wording, NULL);

@@ -21,7 +21,8 @@ struct str exchange_parameter(const struct exchange *exchange, const char *name)
 static bool find_base(struct exchange *exchange, struct err *err)
 {
     struct str host = exchange->authority;
-    exchange->base = exchange->site->config.public_url;
+    /* A sandbox that has a socket may reach nothing else. */
+    exchange->base = exchange->link->sandbox.len ? STR_NONE : exchange->site->config.public_url;
     if (exchange->base.len)
         return true;
     if (host.len > HOST_MAX || !str_is_word(host, ".-_:[]"))
@@ -115,7 +116,9 @@ bool exchange_credential(const struct exchange *exchange, struct credential *out
 {
     if (!link_credential(exchange->link, exchange->arena, authorization_of(exchange), out, err))
         return false;
-    out->forwarded = !out->given && (out->forwarded || came_through_proxy(exchange));
+    out->may_be_foreign |=
+        exchange->destination == TO_UPSTREAM && !exchange->is_absolute && !exchange->link->authority.len;
+    out->forwarded = (!out->given || out->may_be_foreign) && (out->forwarded || came_through_proxy(exchange));
     return true;
 }
 

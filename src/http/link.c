@@ -13,7 +13,10 @@ bool link_credential(const struct link *link, struct arena *arena, struct str au
 {
     struct str header = link->authority.len ? link->proxy_authorization : authorization;
     struct str scheme = STR_NONE, value = STR_NONE;
-    *out = (struct credential){ .given = header.ptr, .forwarded = link->forwarded };
+    *out = (struct credential){ .line = link->line,
+                                .given = header.ptr,
+                                .forwarded = link->forwarded,
+                                .may_be_foreign = link->server_name.len };
     str_cut(header, ' ', &scheme, &value);
     if (str_is_nocase(scheme, "Bearer"))
         out->token = str_trim(value);

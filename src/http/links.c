@@ -14,36 +14,35 @@ struct counted {
 
 struct links {
     int64_t limit;
-    struct link_guard guard;
+    struct gate *gate;
     _Atomic int64_t count;
     pthread_mutex_t mutex;
     LIST_HEAD(, counted) all;
 };
 
-struct links *links_new(int64_t limit, struct link_guard guard, struct err *err)
+struct links *links_new(int64_t limit, struct gate *gate, struct err *err)
 {
     struct links *links = malloc(sizeof *links);
     if (links)
-        *links = (struct links){ .limit = limit, .guard = guard, .mutex = PTHREAD_MUTEX_INITIALIZER };
+        *links = (struct links){ .limit = limit, .gate = gate, .mutex = PTHREAD_MUTEX_INITIALIZER };
     else
         err_no_memory(err);
     return links;
 }
 
-static struct link *enter(struct links *links, const struct sockaddr_storage *peer, struct str sandbox,
-                          struct err *err)
+static struct link *enter(struct links *links, int fd, const struct sockaddr_storage *peer,
+                          struct str sandbox, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(LINK_MEMORY_MAX, err);
     struct counted *counted = arena ? ARENA_NEW(arena, struct counted, 1, err) : NULL;
     if (!counted)
         return NULL;
-    *counted = (struct counted){ .link = { .arena = arena, .peer = *peer }, .links = links, .owners = 1 };
+    *counted = (struct counted){ .link.arena = arena, .links = links, .owners = 1 };
     if (!arena_copy(arena, sandbox, &counted->link.sandbox, err))
         return NULL;
-    if (links->guard.enter && !links->guard.enter(links->guard.context, &counted->link, err)) {
-        err_as(err, ERR_DENIED);
+    if (links->gate &&
+        !(counted->link.line = gate_connect(links->gate, fd, (const struct sockaddr *)peer, sandbox, err)))
         return NULL;
-    }
     arena = NULL;
     LOCK(&links->mutex);
     LIST_INSERT_HEAD(&links->all, counted, entry);
@@ -51,12 +50,12 @@ static struct link *enter(struct links *links, const struct sockaddr_storage *pe
 }
 
 /* We keep the limit ourselves: libmicrohttpd 0.9.75 can deadlock when added connections reach its own. */
-struct link *links_open(struct links *links, const struct sockaddr_storage *peer, struct str sandbox,
+struct link *links_open(struct links *links, int fd, const struct sockaddr_storage *peer, struct str sandbox,
                         struct err *err)
 {
     struct link *link = NULL;
-    if (links->count++ < links->limit)
-        link = enter(links, peer, sandbox, err);
+    if (links->count++ < links->limit || (links->gate && gate_make_room(links->gate)))
+        link = enter(links, fd, peer, sandbox, err);
     else
         err_set(err, ERR_UNAVAILABLE, "max_connections is reached");
     links->count -= !link;
@@ -66,8 +65,7 @@ struct link *links_open(struct links *links, const struct sockaddr_storage *peer
 static void end(struct counted *counted)
 {
     struct links *links = counted->links;
-    if (links->guard.leave)
-        links->guard.leave(links->guard.context, &counted->link);
+    gate_disconnect(counted->link.line);
     links->count--;
     LOCK(&links->mutex);
     LIST_REMOVE(counted, entry);

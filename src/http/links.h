@@ -3,13 +3,14 @@
 
 #include "http/link.h"
 
-MUST_CHECK struct links *links_new(int64_t limit, struct link_guard, struct err *);
+/* Without a gate, they are no sandbox's. */
+MUST_CHECK struct links *links_new(int64_t limit, struct gate *, struct err *);
 /* Also ends the links that were never released. */
 void links_free(struct links *);
 
-/* A link with one owner. ERR_DENIED if the guard refuses it. */
-MUST_CHECK struct link *links_open(struct links *, const struct sockaddr_storage *peer, struct str sandbox,
-                                   struct err *);
+/* A link with one owner. `sandbox` is the one whose socket it came by, if any. */
+MUST_CHECK struct link *links_open(struct links *, int fd, const struct sockaddr_storage *peer,
+                                   struct str sandbox, struct err *);
 struct link *link_hold(struct link *);
 void link_release(struct link *);
 DEFINE_AUTO(struct link *, link_release);

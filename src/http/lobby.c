@@ -95,7 +95,7 @@ static void receive(struct lobby *lobby, int fd, const struct sockaddr_storage *
                     bool needs_tls)
 {
     struct err err;
-    struct link *link = links_open(lobby->links, peer, sandbox, &err);
+    struct link *link = links_open(lobby->links, fd, peer, sandbox, &err);
     if (link) {
         attend(lobby, (struct arrival){ fd, link, .needs_tls = needs_tls });
         return;

@@ -60,7 +60,7 @@ bool npm_route_keys(struct exchange *exchange)
     struct err err;
     return gate_npm_keys(exchange->site->config.gate, exchange->arena, &ask, &json, &err)
                ? reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, json, NULL)
-               : reply_fault(exchange, &err);
+               : routes_fail(exchange, &err);
 }
 
 static bool answer_service(struct exchange *exchange, struct str rest)

@@ -16,13 +16,20 @@ static bool queue(struct exchange *exchange, unsigned status, struct MHD_Respons
                   const char *content_type, const char *cache_control, const struct header headers[])
 {
     AUTO(MHD_destroy_response) struct MHD_Response *response = made;
+    bool is_last = exchange->site->draining || line_is_surplus(exchange->link->line);
     bool ok = response && MHD_add_response_header(response, "Content-Type", content_type) &&
               MHD_add_response_header(response, "Cache-Control", cache_control) &&
-              (!exchange->site->draining || MHD_add_response_header(response, "Connection", "close"));
+              (!is_last || MHD_add_response_header(response, "Connection", "close"));
     /* libmicrohttpd refuses a value with a line break, and then so do we. */
     for (; ok && headers && headers->name; headers++)
         ok = !headers->value || MHD_add_response_header(response, headers->name, headers->value);
     return ok && MHD_queue_response(exchange->connection, status, response);
+}
+
+static void note_answer(const struct exchange *exchange, unsigned status, size_t size)
+{
+    if (status == MHD_HTTP_OK && !str_is(exchange->method, "HEAD"))
+        caller_note_answer(&exchange->caller, (int64_t)size);
 }
 
 bool reply_text(struct exchange *exchange, unsigned status, const char *content_type, struct str text,
@@ -30,6 +37,7 @@ bool reply_text(struct exchange *exchange, unsigned status, const char *content_
 {
     struct MHD_Response *response =
         MHD_create_response_from_buffer(text.len, (void *)text.ptr, MHD_RESPMEM_MUST_COPY);
+    note_answer(exchange, status, text.len);
     return queue(exchange, status, response, content_type, "no-store", headers);
 }
 
@@ -134,19 +142,22 @@ bool reply_document(struct exchange *exchange, const struct answer *answer)
     struct body *body = answer->body;
     rule_set refused = answer->refusal.verdict.refused;
     bool unchanged = negotiate_etag_matches(exchange_header(exchange, "If-None-Match"), body->etag);
+    unsigned status = unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK;
+    note_answer(exchange, status, body->size);
     /* npm shows a notice only if it may not store the response. */
-    return queue(
-        exchange, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, response_from_body(exchange, body),
-        body->content_type, answer->notice.len ? "no-store" : "private, no-cache",
-        HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
-                { "Content-Encoding", body->gzipped ? "gzip" : NULL }, { "npm-notice", answer->notice.ptr },
-                { "Sandgate-Rule", refused ? rule_id(rules_leading(refused)) : NULL },
-                { "Sandgate-Stale", answer->stale ? "true" : NULL }));
+    return queue(exchange, status, response_from_body(exchange, body), body->content_type,
+                 answer->notice.len ? "no-store" : "private, no-cache",
+                 HEADERS({ "ETag", body->etag }, { "Vary", "Accept, Accept-Encoding" },
+                         { "Content-Encoding", body->gzipped ? "gzip" : NULL },
+                         { "npm-notice", answer->notice.ptr },
+                         { "Sandgate-Rule", refused ? rule_id(rules_leading(refused)) : NULL },
+                         { "Sandgate-Stale", answer->stale ? "true" : NULL }));
 }
 
 /* With no validator, every download comes back to be judged and logged. */
 bool reply_file(struct exchange *exchange, struct answer *answer)
 {
+    note_answer(exchange, MHD_HTTP_OK, 0);
     return queue(exchange, MHD_HTTP_OK, response_from_fd(exchange, &answer->fd, (uint64_t)answer->size),
                  "application/octet-stream", "private, no-cache", NULL);
 }

@@ -1,5 +1,6 @@
 #include "http/routes.h"
 
+#include "base/sponsor.h"
 #include "http/negotiate.h"
 #include "npm/npm.h"
 #include "pypi/pypi.h"
@@ -18,16 +19,28 @@ struct ask routes_ask(struct exchange *exchange, const struct ecosystem *ecosyst
     };
 }
 
-bool routes_fail(struct exchange *exchange, const struct err *err)
+bool routes_fail(struct exchange *exchange, const struct err *cause)
 {
-    return err->kind == ERR_DENIED ? denial_send_unknown_sandbox(exchange, err) : reply_fault(exchange, err);
+    struct gate *gate = exchange->site->config.gate;
+    struct refusal refusal;
+    struct err err;
+    if (!gate_confirm(gate, &exchange->caller, &err))
+        cause = &err;
+    if (cause->kind == ERR_QUOTA) {
+        if (gate_refuse_quota(gate, exchange->arena, &exchange->caller, cause, &refusal, &err))
+            return denial_send(exchange, &refusal, DENY_PLAINLY);
+        cause = &err;
+    }
+    return cause->kind == ERR_DENIED ? denial_send_unknown_sandbox(exchange, cause)
+                                     : reply_fault(exchange, cause);
 }
 
 bool routes_deliver(struct exchange *exchange, struct answer *answer, const struct err *err,
                     enum denial_style style)
 {
-    if (err)
-        return routes_fail(exchange, err);
+    struct err ended;
+    if (err || !gate_confirm(exchange->site->config.gate, &exchange->caller, &ended))
+        return routes_fail(exchange, err ? err : &ended);
     if (answer->refusal.verdict.refused && !answer->body)
         return denial_send(exchange, &answer->refusal, style);
     if (!answer->body && answer->fd < 0)
@@ -100,20 +113,28 @@ static bool is_check(const struct exchange *exchange)
 
 static bool admit(struct exchange *exchange, struct err *err)
 {
+    if (exchange->caller.occupant) /* for the sake of its upload */
+        return gate_confirm(exchange->site->config.gate, &exchange->caller, err);
     struct credential credential;
     return exchange_credential(exchange, &credential, err) &&
            gate_admit(exchange->site->config.gate, &credential, &exchange->caller, err);
 }
 
+static int64_t announced_size(const struct exchange *exchange)
+{
+    int64_t size;
+    bool is_known = !exchange_header(exchange, "Transfer-Encoding").ptr &&
+                    str_to_int(exchange_header(exchange, "Content-Length"), &size);
+    return is_known ? MIN(size, UPLOAD_MAX) : UPLOAD_MAX;
+}
+
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
-    bool wanted = !exchange_is_read(exchange) && !exchange->site->config.admin.answer &&
-                  exchange_parse(exchange, &answered_later) &&
-                  (is_check(exchange) || npm_is_audit_path(exchange->path)) &&
-                  admit(exchange, &answered_later);
-    gate_dismiss(&exchange->caller);
-    return wanted;
+    return !exchange_is_read(exchange) && !exchange->site->config.admin.answer &&
+           exchange_parse(exchange, &answered_later) &&
+           (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later) &&
+           caller_reserve_upload(&exchange->caller, announced_size(exchange));
 }
 
 static bool answer_as_registry(struct exchange *exchange)
@@ -142,9 +163,6 @@ static bool answer_as_registry(struct exchange *exchange)
 static bool answer_sandbox(struct exchange *exchange)
 {
     struct str rest = exchange->path;
-    if (exchange->caller.over_quota)
-        return refuse_request(exchange, RULE_QUOTA,
-                              "this sandbox has too many requests in progress; wait for some to finish");
     if (exchange->destination == TO_STRANGER)
         return proxy_route_stranger(exchange);
     if (npm_is_audit_path(rest))
@@ -184,5 +202,8 @@ bool routes_answer(struct exchange *exchange)
         eat_denied_root(exchange, &rest)) /* some clients drop their token at a redirect */
         return denial_explain(exchange, rest);
 
-    return admit(exchange, &err) ? answer_sandbox(exchange) : routes_fail(exchange, &err);
+    if (!admit(exchange, &err) || !caller_start(&exchange->caller, &err))
+        return routes_fail(exchange, &err);
+    SPONSORED(caller_sponsor(&exchange->caller));
+    return answer_sandbox(exchange);
 }

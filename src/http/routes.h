@@ -44,6 +44,7 @@ bool proxy_route_stranger(struct exchange *);
 struct ask routes_ask(struct exchange *, const struct ecosystem *, int64_t patience_ms);
 /* Sends what the gate answered or, if `err` is not null, how it failed. */
 bool routes_deliver(struct exchange *, struct answer *, const struct err *, enum denial_style);
+/* A fault, a quota, or a sandbox that is unknown or has ended; the last goes before the others. */
 bool routes_fail(struct exchange *, const struct err *);
 bool routes_unknown(struct exchange *);
 

@@ -172,7 +172,8 @@ struct server *server_start(const struct server_config *config, struct listener 
     server->listener.fd = -1;
     struct greeter greeter = { config->gate, config->admin.answer ? NULL : config->ca, config->keypair };
     bool ok = (server->site.denials = denials_new(err)) &&
-              (server->links = links_new(config->max_connections, config->guard, err)) &&
+              (server->links =
+                   links_new(config->max_connections, config->admin.answer ? NULL : config->gate, err)) &&
               start_daemon(server, err) && (server->relays = relays_new(greeter, serve_plain, server, err)) &&
               (server->lobby = lobby_start(server->links, relays_usher, server->relays, err)) &&
               lobby_listen(server->lobby, fd_take(&listener->fd), false, err);

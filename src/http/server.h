@@ -22,7 +22,6 @@ struct server_config {
     struct str public_url;      /* empty: URLs are built from each request's Host */
     struct ca *ca;              /* for proxy mode */
     struct keypair *keypair;    /* with one, the listener speaks only TLS */
-    struct link_guard guard;
     int64_t max_connections;
     int64_t redirect_after_ms;
 };

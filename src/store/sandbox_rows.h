@@ -8,9 +8,12 @@
 struct sandbox {
     struct str id;
     struct str token_sha256;
-    struct str profile; /* empty: whichever the serving gate has as its default */
-    int64_t as_of_ms;   /* 0 for none */
-    struct str replay;  /* the record of the only files that it is offered, or empty */
+    struct str profile;   /* empty: whichever the serving gate has as its default */
+    int64_t as_of_ms;     /* 0 for none */
+    struct str replay;    /* the record of the only files that it is offered, or empty */
+    struct str addresses; /* a JSON array of source ranges, or empty */
+    struct str socket;    /* the path of its Unix socket, or empty */
+    struct str quotas;    /* its own; see model/quota.h */
     struct str owner;
     struct str labels; /* a JSON object of strings */
     int64_t created_ms, expires_ms;
@@ -22,11 +25,23 @@ struct sandbox {
 
 typedef LIST(struct sandbox) sandbox_list;
 
-/* Both fail with ERR_NOT_FOUND. */
+/* Whether it is known without a token. */
+static inline bool sandbox_is_bound(const struct sandbox *sandbox)
+{
+    return sandbox->addresses.len || sandbox->socket.len;
+}
+
+/* These fail with ERR_NOT_FOUND. */
 MUST_CHECK bool sandbox_rows_by_id(struct db *, struct arena *, struct str id, struct sandbox *out,
                                    struct err *);
 MUST_CHECK bool sandbox_rows_by_token(struct db *, struct arena *, struct str token_sha256,
                                       struct sandbox *out, struct err *);
+/* One that is open, or else the last to have that socket. */
+MUST_CHECK bool sandbox_rows_by_socket(struct db *, struct arena *, struct str path, struct sandbox *out,
+                                       struct err *);
+/* Those with a socket that had not been closed by then. The last of each path is the one that has it. */
+MUST_CHECK bool sandbox_rows_with_sockets(struct db *, struct arena *, int64_t since_ms, sandbox_list *out,
+                                          struct err *);
 /* Oldest first. */
 MUST_CHECK bool sandbox_rows_all(struct db *, struct arena *, sandbox_list *out, struct err *);
 /* One at a time, in no fixed order, until `visit` fails. */

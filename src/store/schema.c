@@ -87,6 +87,15 @@ static const char *const migrations[] = {
     "CREATE TABLE admin_tokens ("
     "  id INTEGER NOT NULL PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, role TEXT NOT NULL, name TEXT NOT NULL,"
     "  created BIGINT NOT NULL, expires BIGINT NOT NULL, revoked BIGINT NOT NULL);",
+
+    /* `low` and `high` are the 16 bytes of a range's first and last address. */
+    "ALTER TABLE sandboxes ADD COLUMN addresses TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE sandboxes ADD COLUMN socket TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE sandboxes ADD COLUMN quotas TEXT NOT NULL DEFAULT '';"
+    "CREATE INDEX sandboxes_by_socket ON sandboxes (socket) WHERE socket <> '';"
+    "CREATE INDEX sockets_by_closing ON sandboxes (closed) WHERE socket <> '';"
+    "CREATE TABLE sandbox_addresses ("
+    "  low BLOB NOT NULL, high BLOB NOT NULL, sandbox TEXT NOT NULL, PRIMARY KEY (low, high)) WITHOUT ROWID;",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

@@ -36,7 +36,8 @@ struct counters {
     _Atomic int64_t sandbox_generation; /* moves after a sandbox was made, changed or closed */
     _Atomic int64_t cache_generation;   /* moves when what is in memory must be read again */
     _Atomic int64_t cache_bytes;
-    _Atomic int64_t policy_generation; /* moves after a command changed an order or an allowlist */
+    _Atomic int64_t policy_generation;  /* moves after a command changed an order or an allowlist */
+    _Atomic int64_t sockets_generation; /* the sandbox_generation that the Unix sockets have caught up with */
 };
 struct counters *store_counters(struct store *);
 /* Of a folder that is not open; 0 if it has none. */

@@ -151,6 +151,9 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     hop->response.size += (int64_t)chunk.len;
     if (hop->response.size > limit)
         return err_set(&hop->stop, ERR_UPSTREAM, "its answer is over the limit of %s", size_text(limit).text);
+    if (status == 200 && hop->request->meter.add &&
+        !hop->request->meter.add(hop->request->meter.context, (int64_t)chunk.len, &hop->stop))
+        return 0;
     if (status == 200 && !fd_write(hop->request->fd, chunk, &hop->stop))
         return err_wrap(&hop->stop, "cache a download");
     return chunk.len;

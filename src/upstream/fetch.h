@@ -37,6 +37,10 @@ struct fetch_request {
     int64_t limit;
     bool is_listing;
     bool only_peeks; /* hang up after the headers; `fd` is not used */
+    struct {
+        bool (*add)(void *context, int64_t size, struct err *); /* may be null; its failure is the fetch's */
+        void *context;
+    } meter; /* hears of each part of that body before it is written, in another thread */
 };
 
 struct fetch_response {

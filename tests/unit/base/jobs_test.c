@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/jobs.h"
-#include "base/thread.h"
+#include "base/sponsor.h"
 
 #define LONG_WAIT_MS MINUTE_MS
 
@@ -19,6 +19,8 @@ static bool run_doubling(void *data, struct arena *arena, struct err *err)
     struct doubling *doubling = data;
     runs++;
     semaphore_wait(&may_finish);
+    if (!sponsor_check(err))
+        return false;
     doubling->output = 2 * doubling->input;
     return doubling->input >= 0 || err_set(err, ERR_INVALID, "negative");
 }
@@ -96,11 +98,36 @@ TEST(more_jobs_than_threads_all_run)
     assert_int_equal(releases, JOBS);
 }
 
+TEST(a_job_that_fails_for_its_sponsor_is_run_again_for_another)
+{
+    struct sponsor spent = { .owners = 1 };
+    struct jobs *jobs = start_pool(1);
+    AUTO(inbox_release) struct inbox *inbox = inbox_new(&test_err);
+    {
+        SPONSORED(&spent);
+        AUTO(job_release) struct job *own = doubling_of("key", 1);
+        spent.has_left = true;
+        assert_fails(jobs_await(jobs, &own, TIME_NEVER, &test_err), ERR_QUOTA, "has left");
+    }
+    AUTO(job_release) struct job *mine = doubling_of("key", 21);
+    assert_ok(inbox && jobs_start(jobs, mine, inbox, NULL, &test_err));
+    sem_post(&may_finish);
+    sem_post(&may_finish);
+    assert_ok(jobs_await(jobs, &mine, TIME_NEVER, &test_err));
+    assert_int_equal(((struct doubling *)job_data(mine))->output, 42);
+    struct job *failed = inbox_take(inbox, TIME_NEVER, &(void *){ NULL });
+    assert_true(job_was_anothers(failed));
+    job_release(failed);
+    jobs_free(jobs);
+    assert_int_equal(spent.owners, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_job_outlives_its_waiter_and_serves_the_next),
         UNIT_TEST(a_failure_reaches_the_waiter_and_is_not_remembered),
+        UNIT_TEST(a_job_that_fails_for_its_sponsor_is_run_again_for_another),
         UNIT_TEST(more_jobs_than_threads_all_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
