@@ -139,6 +139,7 @@ static bool examine(struct invocation *invocation, struct err *err)
     doctor_check_disk(&doctor);
     doctor_check_key(&doctor);
     doctor_check_certificates(&doctor);
+    doctor_check_isolation(&doctor);
     doctor_check_advisories(&doctor);
     doctor_check_trust(&doctor);
     if (!doctor_check_upstreams(&doctor, err))

@@ -42,5 +42,6 @@ void doctor_check_clock(struct doctor *); /* after the upstreams */
 void doctor_check_disk(struct doctor *);
 void doctor_check_key(struct doctor *);
 void doctor_check_certificates(struct doctor *);
+void doctor_check_isolation(struct doctor *); /* while the process has one thread */
 void doctor_check_advisories(struct doctor *);
 void doctor_check_trust(struct doctor *);

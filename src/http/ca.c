@@ -76,6 +76,13 @@ static EVP_PKEY *open_key(const char *data_dir, struct err *err)
     return check_private(path.text, err) ? pem_read_key(path.text, err) : NULL;
 }
 
+bool ca_check_key(const char *data_dir, struct err *err)
+{
+    struct fs_path path = fs_path(data_dir, CA_KEY_FILE);
+    AUTO(EVP_PKEY_free) EVP_PKEY *key = check_private(path.text, err) ? pem_read_key(path.text, err) : NULL;
+    return key;
+}
+
 static int compare_hosts(const void *a, const void *b)
 {
     return str_compare(*(const struct str *)a, *(const struct str *)b);

@@ -12,6 +12,9 @@
 MUST_CHECK bool ca_certificate(struct arena *, const char *data_dir, const str_list *hosts, struct str *out,
                                struct err *);
 
+/* Makes none: ERR_NOT_FOUND if there is none yet. */
+MUST_CHECK bool ca_check_key(const char *data_dir, struct err *);
+
 /* Issues certificates to a server. Safe to share between threads; both arguments must outlive it. */
 MUST_CHECK struct ca *ca_new(const char *data_dir, const struct clock *, struct err *);
 void ca_free(struct ca *);

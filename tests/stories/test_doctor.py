@@ -5,6 +5,7 @@ from email.utils import format_datetime
 
 from fixtures import EVERY_PATH, PrivateCA, Registry, faults, osv
 from fixtures.sigstore import Sigstore
+from harness.isolation import need_namespaces
 from harness.provenance import publish_attested
 
 
@@ -32,7 +33,7 @@ def test_a_sound_installation_passes_before_and_after_its_first_start(registry, 
     for ecosystem in ("npm", "pypi"):
         publish_attested(registry, ecosystem, sigstore, "sigstore")
     lines = examine(gate)
-    assert ailing(lines, "warning") - {("trust-root", None)} == {("advisories", None)}
+    assert ailing(lines, "warning") - {("trust-root", None), ("isolation", None)} == {("advisories", None)}
     assert {"dates", "hashes", "attestations", "files", "signatures", "sidecars", "clock", "disk", "key"} <= {
         check for check, _ in ailing(lines, "ok")
     }
@@ -123,3 +124,11 @@ def test_a_listeners_certificate_is_held_to_its_key(gate, machine):
     assert "is valid until" in examine(gate)["certificate", None]["detail"]
     gate.configure(tls_key=folder / "ca.key")
     assert "is not the key" in examine(gate, expect=2)["certificate", None]["detail"]
+
+
+def test_it_knows_whether_isolation_is_allowed(gate):
+    need_namespaces()
+    assert examine(gate)["isolation", None]["status"] == "ok"
+    forbid = 'echo 0 > /proc/sys/user/max_net_namespaces && exec "$@"'  # For the new namespace alone.
+    report = gate.machine.execute("unshare", "-Ur", "sh", "-c", forbid, "sh", *gate.command("doctor")).stdout
+    assert "warning  isolation     this system does not allow the namespaces" in report
