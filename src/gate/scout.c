@@ -122,7 +122,7 @@ static void follow_lockfiles(struct scout *scout)
 
 static bool is_unknown(const struct scout *scout, const struct upstream *upstream)
 {
-    return scout->allowance && upstream->url.secure && !upstream->file_hosts.count &&
+    return scout->allowance && upstream->url.secure &&
            !file_hosts_count(scout->gate, upstream);
 }
 
@@ -189,7 +189,7 @@ bool scout_is_needed(struct store *store, struct arena *arena, const struct upst
 {
     alias_list learned;
     struct err err;
-    return is_index(upstream) && upstream->url.secure && !upstream->file_hosts.count &&
+    return is_index(upstream) && upstream->url.secure &&
            file_hosts_read(store, arena, upstream, &learned, &err) && !learned.count;
 }
 

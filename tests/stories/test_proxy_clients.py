@@ -79,7 +79,7 @@ class Project:
 
     def lock_without_the_gate(self):
         registries = ("npm_config_registry", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER")
-        roots = ("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")
+        roots = ("NODE_EXTRA_CA_CERTS", "npm_config_cafile", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")
         env = dict.fromkeys(registries, self.upstream.npm_url)
         env |= dict.fromkeys(("PIP_INDEX_URL", "UV_INDEX_URL", "PDM_PYPI_URL"), self.upstream.pypi_url)
         env |= dict.fromkeys(roots, str(self.upstream.ca_file)) if self.upstream.ca_file else {}
