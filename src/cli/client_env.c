@@ -237,14 +237,29 @@ static bool join_hosts_if_plain(struct arena *arena, const struct client_proxy *
     return !is_plain || buf_finish(&hosts, out, err);
 }
 
-/* A sandbox may reach its own servers directly, unless a registry is among them. */
-static struct str unproxied_hosts(const struct client_proxy *proxy)
+/* Clients take an entry of NO_PROXY for a suffix, and some take all local addresses for one. */
+static bool would_let_around(const struct client_proxy *proxy, struct str entry)
 {
     static const char *const local[] = { "localhost", "*.localhost", "127.*", "0.0.0.0", "[::*" };
-    for (size_t i = 0; i < proxy->hosts.count; i++)
-        if (fits_any(proxy->hosts.items[i], local, COUNT(local)))
-            return STR("");
-    return STR("localhost,127.0.0.1");
+    for (const struct str *host = proxy->hosts.items; host < proxy->hosts.items + proxy->hosts.count; host++)
+        if (str_eq_nocase(str_skip(*host, host->len - MIN(host->len, entry.len)), entry) ||
+            (fits_any(entry, local, COUNT(local)) && fits_any(*host, local, COUNT(local))))
+            return true;
+    return false;
+}
+
+/* A sandbox's own servers, and the gate under its own URL. */
+static bool join_unproxied_hosts(struct arena *arena, const struct client_proxy *proxy, struct str gate_host,
+                                 struct str *out, struct err *err)
+{
+    bool is_new =
+        !str_is(gate_host, "localhost") && !str_is(gate_host, "127.0.0.1") && !str_starts(gate_host, "[");
+    const struct str entries[] = { STR("localhost"), STR("127.0.0.1"), is_new ? gate_host : STR_NONE };
+    struct buf hosts = buf_start(arena, VALUE_MAX);
+    for (size_t i = 0; i < COUNT(entries); i++)
+        if (entries[i].len && !would_let_around(proxy, entries[i]))
+            buf_addf(&hosts, "%s" STR_FMT, hosts.len ? "," : "", STR_ARG(entries[i]));
+    return buf_finish(&hosts, out, err);
 }
 
 static bool make_proxy_stems(struct arena *arena, const struct client_setup *setup, const struct url *gate,
@@ -257,8 +272,8 @@ static bool make_proxy_stems(struct arena *arena, const struct client_setup *set
     buf_addf(&address, STR_FMT ":" STR_FMT, STR_ARG(gate->host), STR_ARG(gate->port));
     stems[REGISTRY] = registry ? registry->url.text : STR_NONE;
     stems[INDEX] = index ? registry_url_as_written(&index->url) : STR_NONE;
-    stems[UNPROXIED_HOSTS] = unproxied_hosts(proxy);
     return buf_finish(&address, &stems[PROXY], err) &&
+           join_unproxied_hosts(arena, proxy, gate->host, &stems[UNPROXIED_HOSTS], err) &&
            join_hosts_if_plain(arena, proxy, FOR_NPM, ",", &stems[PLAIN_REGISTRY_HOSTS], err) &&
            join_hosts_if_plain(arena, proxy, FOR_PYPI, " ", &stems[PLAIN_INDEX_HOSTS], err);
 }

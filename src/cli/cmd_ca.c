@@ -1,4 +1,5 @@
 #include "base/emit.h"
+#include "cli/served.h"
 #include "cli/station.h"
 #include "gate/hosts.h"
 #include "http/ca.h"
@@ -11,8 +12,9 @@ static bool print_ca(struct invocation *invocation, struct err *err)
     upstream_list upstreams;
     str_list hosts;
     struct str pem;
-    if (!settings_upstreams(arena, settings, &upstreams, err) ||
-        !folder_open_to_look(&folder, settings, err) ||
+    if (!folder_open_to_look(&folder, settings, err) ||
+        !(settings_name_upstreams(settings) ? settings_upstreams(arena, settings, &upstreams, err)
+                                            : served_upstreams(invocation, &folder, &upstreams, err)) ||
         !hosts_list(folder.store, arena, &upstreams, &hosts, err) ||
         !ca_certificate(arena, settings->data, &hosts, &pem, err))
         return false;

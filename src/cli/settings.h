@@ -59,6 +59,9 @@ MUST_CHECK bool settings_upstreams(struct arena *, const struct settings *, upst
 
 struct fetcher_config settings_fetcher(const struct settings *);
 
+/* Whether they say anything of upstreams or their aliases. */
+bool settings_name_upstreams(const struct settings *);
+
 /* Writes a commented sandgate.yaml with what the host's clients use, and no secret, to `file` or to the
  * default place. It replaces an existing file only with `force`. */
 MUST_CHECK bool settings_init(struct arena *, const char *file, const struct setting_flag flags[],

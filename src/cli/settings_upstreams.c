@@ -144,3 +144,10 @@ struct fetcher_config settings_fetcher(const struct settings *settings)
                                     .offline = settings->offline,
                                     .allow_addresses = settings->allow_addresses };
 }
+
+bool settings_name_upstreams(const struct settings *settings)
+{
+    const struct upstream_settings *written = settings->upstream_settings;
+    return written->entries.count || written->overrides[FOR_NPM].kind || written->overrides[FOR_PYPI].kind ||
+           settings->npm_aliases.count || settings->pypi_aliases.count;
+}

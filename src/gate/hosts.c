@@ -165,18 +165,15 @@ bool gate_refuse_host(struct gate *gate, struct arena *arena, const struct calle
                       struct str authority, struct refusal *out, struct err *err)
 {
     struct endpoint endpoint;
-    struct str host = STR_NONE;
-    if (endpoint_parse(authority, &endpoint) && !arena_copy(arena, authority, &host, err))
-        return false;
-    struct str subject = host.len ? host : STR("with a malformed name");
     if (!refusal_of_request(arena, RULE_NOT_ALLOWLISTED, "", out, err) ||
-        !arena_printf(
-            arena, &out->error, err,
-            "Sandgate refused the host " STR_FMT " (%s): only packages from its registries come through "
-            "this gate; if this is another address of one of them, its operator can add it to `aliases`.",
-            STR_ARG(subject), rule_id(RULE_NOT_ALLOWLISTED)))
+        (endpoint_parse(authority, &endpoint) && !arena_copy(arena, authority, &out->host, err)))
         return false;
-    out->host = host;
+    struct str subject = out->host.len ? out->host : STR("with a malformed name");
     out->action = "stop";
-    return gate_log_refusal(gate, caller, out, err);
+    return arena_printf(arena, &out->error, err,
+                        "Sandgate refused the host " STR_FMT
+                        " (%s): the gate leads only to its registries; if this "
+                        "is another address of one, its operator can add it to `aliases` or `file_hosts`.",
+                        STR_ARG(subject), rule_id(RULE_NOT_ALLOWLISTED)) &&
+           gate_log_refusal(gate, caller, out, err);
 }

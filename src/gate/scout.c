@@ -122,8 +122,7 @@ static void follow_lockfiles(struct scout *scout)
 
 static bool is_unknown(const struct scout *scout, const struct upstream *upstream)
 {
-    return scout->allowance && upstream->url.secure &&
-           !file_hosts_count(scout->gate, upstream);
+    return scout->allowance && upstream->url.secure && !file_hosts_count(scout->gate, upstream);
 }
 
 static void try_name_at(struct scout *scout, const struct upstream *upstream,
@@ -150,21 +149,50 @@ static void follow_manifests(struct scout *scout, const struct upstream *upstrea
     }
 }
 
-/* A private index has no well-known project, but its root page is short. */
-static void follow_root_page(struct scout *scout, const struct upstream *upstream)
+static void follow_allowlists(struct scout *scout, const struct upstream *upstream)
 {
-    struct fetch_request request = { .upstream = upstream,
-                                     .link = upstream->url.text,
+    const struct policy *policy = &scout->bearings.mandate->policy;
+    entry_list allowed = { 0 };
+    struct err too_many;
+    if (policy->profile->admit != ADMIT_ANY &&
+        policy_exact_entries(scout->arena, policy, ecosystem_pypi.dialect, VERB_ALLOW, &allowed, &too_many))
+        for (size_t i = 0; i < allowed.count; i++)
+            try_name_at(scout, upstream, &ecosystem_pypi, allowed.items[i]->name);
+}
+
+struct root_job {
+    struct gate *gate;
+    const struct upstream *upstream;
+    str_list names;
+};
+
+static bool read_root_page(void *data, struct arena *arena, struct err *err)
+{
+    struct root_job *job = data;
+    struct fetch_request request = { .upstream = job->upstream,
+                                     .link = job->upstream->url.text,
                                      .accept = ecosystem_pypi.listing_accept,
                                      .limit = (int64_t)ROOT_PAGE_MAX };
     AUTO(retrieval_end) struct retrieval page = RETRIEVAL_NONE;
-    str_list names = { 0 };
+    return retrieval_fetch(job->gate, arena, request, DOCUMENT_LISTING, &page, err) &&
+           retrieval_read(arena, &page, err) &&
+           pypi_read_root_page(arena, page.document.body, &job->names, err);
+}
+
+/* A private index has no well-known project, but its root page is short. It need not have one. */
+static void follow_root_page(struct scout *scout, const struct upstream *upstream)
+{
+    static const struct job_kind kind = { sizeof(struct root_job), read_root_page, NULL };
     struct err has_none;
-    if (retrieval_fetch(scout->gate, scout->arena, request, DOCUMENT_LISTING, &page, &has_none) &&
-        retrieval_read(scout->arena, &page, &has_none) &&
-        pypi_read_root_page(scout->arena, page.document.body, &names, &has_none))
-        for (size_t i = 0; i < names.count; i++)
-            try_name_at(scout, upstream, &ecosystem_pypi, names.items[i]);
+    AUTO(job_release) struct job *job = job_new(&kind, upstream->url.text, &has_none);
+    if (!job)
+        return;
+    *(struct root_job *)job_data(job) = (struct root_job){ scout->gate, .upstream = upstream };
+    if (!jobs_await(gate_pools(scout->gate, upstream)->fetches, &job, scout->bearings.deadline_ms, &has_none))
+        return;
+    const str_list *names = &((struct root_job *)job_data(job))->names;
+    for (size_t i = 0; i < names->count; i++)
+        try_name_at(scout, upstream, &ecosystem_pypi, names->items[i]);
 }
 
 static bool is_index(const struct upstream *upstream)
@@ -178,6 +206,7 @@ static void survey(struct scout *scout, const struct upstream *upstream)
     follow_manifests(scout, upstream);
     if (!is_index(upstream))
         return;
+    follow_allowlists(scout, upstream);
     size_t before = scout->allowance;
     try_name_at(scout, upstream, &ecosystem_pypi, STR(WELL_KNOWN_PROJECT));
     /* The public index's root page is huge, so it is not fetched merely because that name is not admitted. */

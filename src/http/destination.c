@@ -10,16 +10,27 @@ struct host_role destination_role(const struct exchange *exchange, const struct 
     return gate_host_role(exchange->site->config.gate, ecosystem, exchange->endpoint, exchange->path);
 }
 
-/* Through a proxy, a client may know the gate by a name that the gate does not, so its port has to do. */
-static bool is_gate_itself(const struct exchange *exchange, bool on_any_name)
+static bool is_at(struct str url, struct endpoint endpoint)
 {
     struct endpoint own;
     struct str path;
-    return (endpoint_split_url(exchange->site->config.public_url, &own, &path) &&
-            endpoint_eq(own, exchange->endpoint)) ||
-           (endpoint_split_url(str_from(exchange->site->url), &own, &path) &&
-            (on_any_name ? own.port && own.port == exchange->endpoint.port
-                         : endpoint_eq(own, exchange->endpoint)));
+    return endpoint_split_url(url, &own, &path) && endpoint_eq(own, endpoint);
+}
+
+static bool is_gate_itself(const struct exchange *exchange)
+{
+    return is_at(str_from(exchange->site->url), exchange->endpoint) ||
+           is_at(exchange->site->config.public_url, exchange->endpoint);
+}
+
+/* A sandbox may know the gate by a name that the gate does not, so for its services the port has to do. */
+static bool is_own_service(const struct exchange *exchange)
+{
+    struct endpoint own;
+    struct str path;
+    return str_starts(exchange->path, "/-/") &&
+           endpoint_split_url(str_from(exchange->site->url), &own, &path) && own.port &&
+           own.port == exchange->endpoint.port;
 }
 
 /* A host that only has files may be no more than a listing's claim, so it takes no other route away. */
@@ -38,11 +49,11 @@ static bool is_upstreams_request(const struct exchange *exchange)
 static enum destination of_direct_request(const struct exchange *exchange)
 {
     struct str dialled = exchange->link->server_name;
-    if (!is_gate_itself(exchange, false) && is_upstreams_request(exchange))
+    if (is_gate_itself(exchange))
+        return TO_GATE;
+    if (is_upstreams_request(exchange))
         return TO_UPSTREAM;
-    return !dialled.len || str_eq_nocase(dialled, exchange->endpoint.host) || is_gate_itself(exchange, false)
-               ? TO_GATE
-               : TO_STRANGER;
+    return !dialled.len || str_eq_nocase(dialled, exchange->endpoint.host) ? TO_GATE : TO_STRANGER;
 }
 
 /* Some clients leave the port out of a Host. */
@@ -69,10 +80,10 @@ enum destination destination_find(struct exchange *exchange)
         exchange->endpoint = (struct endpoint){ 0 };
         return TO_STRANGER;
     }
-    if (is_gate_itself(exchange, true) && !destination_role(exchange, &ecosystem_npm).has_listings &&
+    if (is_gate_itself(exchange) && !destination_role(exchange, &ecosystem_npm).has_listings &&
         !destination_role(exchange, &ecosystem_pypi).has_listings)
         return TO_GATE;
-    return gate_answers_for(exchange->site->config.gate, tunnel.len ? tunnel : exchange->authority)
-               ? TO_UPSTREAM
-               : TO_STRANGER;
+    if (gate_answers_for(exchange->site->config.gate, tunnel.len ? tunnel : exchange->authority))
+        return TO_UPSTREAM;
+    return is_own_service(exchange) ? TO_GATE : TO_STRANGER;
 }

@@ -19,29 +19,41 @@ struct found_file {
 
 static void find_known_file(const struct exchange *exchange, struct found_file *out)
 {
-    for (const struct file_route *route = file_routes;
-         !out->route && route < file_routes + COUNT(file_routes); route++)
-        if (route->ecosystem->read_path(exchange->arena, exchange->path, &out->file) && !out->file.is_guess &&
-            destination_role(exchange, route->ecosystem).has_files)
-            out->route = route;
+    for (size_t i = 0; !out->route && i < COUNT(file_routes); i++) {
+        const struct ecosystem *ecosystem = file_routes[i].ecosystem;
+        if (ecosystem->read_path(exchange->arena, exchange->path, &out->file) && !out->file.is_guess &&
+            destination_role(exchange, ecosystem).has_files)
+            out->route = &file_routes[i];
+    }
 }
 
-/* Where the host or the layout is not known, the package's listing has to name the place. */
+static bool is_listed(struct exchange *exchange, const struct ecosystem *ecosystem,
+                      const struct file_path *file, bool *out, struct err *err)
+{
+    struct ask ask = routes_ask(exchange, ecosystem, PATIENCE_MS);
+    struct sighted_file sighted = { exchange->endpoint, exchange->path, file->is_guess };
+    struct err invalid;
+    ask.file_name = file->file_name;
+    *out = false;
+    return !ecosystem->dialect->normalize(exchange->arena, file->name, &ask.name, &invalid) ||
+           gate_lists_file_at(exchange->site->config.gate, exchange->arena, &ask, &sighted, out, err);
+}
+
+/* Where the host or the layout is not known, the package's listing has to name the place. What looks like one
+ * ecosystem's file goes to the other's upstream only at that one's host, since the name may be private. */
 static bool find_listed_file(struct exchange *exchange, struct found_file *out, struct err *err)
 {
-    for (const struct file_route *route = file_routes;
-         !out->route && route < file_routes + COUNT(file_routes); route++) {
-        struct ask ask = routes_ask(exchange, route->ecosystem, PATIENCE_MS);
-        struct err invalid;
+    bool is_claimed = false;
+    for (size_t i = 0; !out->route && i < COUNT(file_routes); i++) {
+        const struct ecosystem *ecosystem = file_routes[i].ecosystem;
         bool listed;
-        if (!route->ecosystem->read_path(exchange->arena, exchange->path, &out->file) ||
-            !route->ecosystem->dialect->normalize(exchange->arena, out->file.name, &ask.name, &invalid))
+        if (!ecosystem->read_path(exchange->arena, exchange->path, &out->file) ||
+            (is_claimed && !destination_role(exchange, ecosystem).has_files))
             continue;
-        ask.file_name = out->file.file_name;
-        struct sighted_file sighted = { exchange->endpoint, exchange->path, out->file.is_guess };
-        if (!gate_lists_file_at(exchange->site->config.gate, exchange->arena, &ask, &sighted, &listed, err))
+        if (!is_listed(exchange, ecosystem, &out->file, &listed, err))
             return false;
-        out->route = listed ? route : NULL;
+        is_claimed = true;
+        out->route = listed ? &file_routes[i] : NULL;
     }
     return true;
 }

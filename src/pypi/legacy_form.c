@@ -46,7 +46,7 @@ static void emit_info(struct buf *json, const struct view *view, const struct li
     emit_object(json, "info");
     emit_str(json, "name", value_of(json, summary, "Name", view->listing->name));
     emit_str(json, "version", pick->version);
-    emit_str_or_null(json, "summary", value_of(json, summary, "Summary", STR_NONE));
+    emit_str_or_null(json, "summary", value_of(json, summary, SUMMARY_DESCRIPTION, STR_NONE));
     emit_str_or_null(json, "requires_python", pypi_file_of(pick)->requires_python);
     if (is_wheel ? summary.len : values_of(json, summary, SUMMARY_STATIC).count)
         emit_values(json, "requires_dist", summary, "Requires-Dist");

@@ -139,7 +139,7 @@ static bool add_pkg_info(struct summary *summary, struct str text)
     return true;
 }
 
-static void add_license(struct summary *summary, const char *field, struct str text)
+static void add_line(struct summary *summary, const char *field, struct str text)
 {
     if (!text.len)
         return;
@@ -156,8 +156,17 @@ static bool add_licenses(struct summary *summary, struct str pkg_info)
         if (!pypi_license_fields(summary->arena, pkg_info, fields[i], &values, summary->err))
             return false;
         for (size_t j = 0; j < values.count; j++)
-            add_license(summary, fields[i], values.items[j]);
+            add_line(summary, fields[i], values.items[j]);
     }
+    return true;
+}
+
+static bool add_description(struct summary *summary, struct str pkg_info)
+{
+    str_list values;
+    if (!metadata_values(summary->arena, pkg_info, SUMMARY_DESCRIPTION, &values, summary->err))
+        return false;
+    add_line(summary, SUMMARY_DESCRIPTION, values.count ? values.items[0] : STR_NONE);
     return true;
 }
 
@@ -255,6 +264,7 @@ static bool summarize_files(struct arena *arena, const archive_file_list *files,
         return false;
     struct str pkg_info = content_of(files, top, "PKG-INFO");
     if (!add_pkg_info(&summary, pkg_info) || !add_licenses(&summary, pkg_info) ||
+        !add_description(&summary, pkg_info) ||
         !add_pyproject(&summary, content_of(files, top, "pyproject.toml")) ||
         !add_egg_info(&summary, files, top, pkg_info) ||
         !add_mentions(&summary, setuptools_read_config, content_of(files, top, "setup.cfg")) ||

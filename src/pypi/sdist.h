@@ -11,3 +11,4 @@
 #define SUMMARY_REQUIRES "Requires-Dist" /* promised */
 #define SUMMARY_MENTIONS "Mentions-Dist" /* found where the sdist was made; a build may differ */
 #define SUMMARY_BUILD "Build-Requires"
+#define SUMMARY_DESCRIPTION "Summary" /* which Poetry puts in its lockfile */

@@ -4,6 +4,7 @@ import json
 
 from fixtures import days_ago
 from fixtures.distributions import wheel_name
+from harness.gate import BINARY, Sandbox
 from harness.proxy import Proxied, public_registry
 from harness.tunnel import Line, connect_head, trusting
 from harness.wire import bearer
@@ -102,7 +103,9 @@ def test_a_name_has_one_origin_under_every_host_and_alias(registry, elsewhere, g
     assert proxy.page("http://index.example/simple/tiny-pad/")[0]["url"] == registry.origin + wheel.path
     assert proxy.get(f"http://index.example/packages/ab/{wheel.name}").body == wheel.content
     assert proxy.get("http://registry.example:8080/tiny-pad").status == 403
-    assert not registry.was_asked_about("acme")
+    assert proxy.get("http://stranger.example/@acme/ui/-/ui-1.0.0.tgz").status == 403
+    assert proxy.get("http://stranger.example/ui-1.0.0.tgz").status == 403
+    assert not registry.was_asked_about("ui")
     assert not elsewhere.was_asked_about("tiny-pad")
 
 
@@ -149,6 +152,16 @@ def test_the_legacy_json_is_filtered_like_the_index(registry, gate):
     assert proxy.get(f"{beside}/3.0.0/json", POETRY).outcome == (404, "not-found")
     assert not registry.was_asked_about("/json")
 
+    pkg_info = b"Metadata-Version: 2.1\nName: old-pad\nVersion: 1.0\nSummary: Pads.\nRequires-Dist: maybe\n"
+    registry.pypi("old-pad", {}).add_sdist("1.0", days_ago(400), files={"PKG-INFO": pkg_info})
+    info = gate.get("/pypi/old-pad/1.0/json").json["info"]
+    assert (info["summary"], info["requires_dist"]) == ("Pads.", None)
+
+
+def unconfigured(gate, *words):
+    """A command that knows nothing of the settings of `serve`."""
+    return gate.machine.execute(BINARY, *words, "--data", gate.data).stdout
+
 
 def tunnel(gate, sandbox, url, ca):
     line = Line(gate.url)
@@ -160,13 +173,12 @@ def tunnel(gate, sandbox, url, ca):
 def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, machine):
     with public_registry(gate) as upstream:
         gate.start()
-        early, early_ca = gate.create_sandbox("early"), gate.cli("ca").stdout
+        early, early_ca = gate.create_sandbox("early"), unconfigured(gate, "ca")
         project = upstream.pypi("tiny-pad")
         page_url, file_url = upstream.origin + project.path, upstream.index.file_origin + project["1.0.0"].path
 
-        flags = ["--env", "--proxy", "--json", "--data", gate.data]  # It knows nothing of serve's settings.
-        created = json.loads(machine.execute(gate.command()[0], "sandbox", "create", "late", *flags).stdout)
-        late, env = type(early)(gate, created), created["env"]
+        created = json.loads(unconfigured(gate, "sandbox", "create", "late", "--env", "--proxy", "--json"))
+        late, env = Sandbox(gate, created), created["env"]
         assert env["HTTPS_PROXY"] == env["http_proxy"] == gate.url.replace("//", f"//late:{late.token}@")
         assert (env["PIP_INDEX_URL"], env["npm_config_registry"]) == (upstream.pypi_url, upstream.npm_url)
         assert env["NO_PROXY"] == ""
@@ -191,7 +203,7 @@ def test_looking_for_file_hosts_sends_out_no_name_that_is_not_admitted(gate, mac
         machine.write("project/requirements.txt", "secret-name\n")
         machine.write("project/uv.lock", f'url = "https://files.example/{wheel_name("hidden", "1.0.0")}"\n')
         gate.run("true", flags=["--proxy"])
-        assert {request.path for request in upstream.requests} <= {"/python/simple/tiny-pad/"}
+        assert {request.path for request in upstream.requests} == {"/python/simple/tiny-pad/"}
 
 
 def test_listings_teach_the_gate_only_a_few_hosts(registry, gate):

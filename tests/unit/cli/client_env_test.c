@@ -175,12 +175,17 @@ TEST(as_a_proxy_it_names_the_upstreams_and_leaves_no_way_around)
 
     struct str merged =
         merge((char *[]){ "No_Proxy=.example", "ALL_PROXY=socks5://x.example", "HOME=/h", NULL });
-    assert_contains(merged, "\nNO_PROXY=localhost,127.0.0.1\n");
+    assert_contains(merged, "\nNO_PROXY=localhost,127.0.0.1,gate.example\n");
     assert_contains(merged, "\nPOETRY_VIRTUALENVS_PATH=/h/.cache/pypoetry/virtualenvs\n");
     assert_false(str_contains(merged, "=.example") || str_contains(merged, "socks5") ||
                  str_contains(merged, "upstreams-own"));
     assert_string_equal(test_read(test_path("env/npmrc")),
                         "fund=false\n@acme:registry=https://acme.example/npm/\n");
+
+    add_upstream(&proxy, "pypi", "http://index.gate.example/simple/", "acme-*");
+    assert_ok(client_env_create(test_arena, &setup, &variables, &test_err));
+    assert_string_equal(value_of("NO_PROXY"), "localhost,127.0.0.1");
+    assert_contains(str_from(value_of("PIP_TRUSTED_HOST")), " index.gate.example");
 }
 
 int main(void)
