@@ -194,7 +194,7 @@ bool influx_add(void *context, int64_t size, struct err *err)
     int64_t limit = account->limits[QUOTA_FETCHED_BYTES], room = MIN(influx->room, limit);
     influx->size += size;
     account_add(account, QUOTA_FETCHED_BYTES, size);
-    return (account->arriving_bytes += size) <= room ||
+    return atomic_fetch_add(&account->arriving_bytes, size) + size <= room ||
            err_quota(err, influx->size > room || (!account->window_ms && room == limit) ? 0 : CROWDED_WAIT_MS,
                      "the files that are being fetched for this sandbox are over its quota of %s at once",
                      size_text(room).text);

@@ -108,12 +108,12 @@ bool gate_confirm(struct gate *gate, const struct caller *caller, struct err *er
 
 bool caller_reserve_upload(struct caller *caller, int64_t size)
 {
-    caller->upload_room = size;
-    if ((caller->account->upload_bytes += size) <= UPLOADS_MAX)
-        return true;
-    caller->account->upload_bytes -= size;
-    caller->upload_room = 0;
-    return false;
+    bool fits = atomic_fetch_add(&caller->account->upload_bytes, size) + size <= UPLOADS_MAX;
+    if (fits)
+        caller->upload_room = size;
+    else
+        caller->account->upload_bytes -= size;
+    return fits;
 }
 
 bool caller_start(const struct caller *caller, struct err *err)

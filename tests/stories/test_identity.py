@@ -7,6 +7,7 @@ import socket
 import stat
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from jsonschema import Draft7Validator
@@ -14,6 +15,7 @@ from jsonschema import Draft7Validator
 from harness.gate import Server
 from harness.machine import REPOSITORY
 from harness.places import by_socket, from_address, verdict
+from harness.tunnel import Line, connect_head, trusting
 from harness.waiting import eventually
 from harness.wire import bearer, file_path
 
@@ -40,8 +42,15 @@ def refusal_to_create(gate, *words):
 def test_an_address_has_one_open_sandbox_and_is_in_the_log(gate):
     first = gate.create_sandbox("first", "--address", "::ffff:10.1.2.3", "--address", "FD00:0::/64")
     gate.create_sandbox("wide", "--address", "10.2.0.0/16", "--address", "10.2.3.4")
-    for taken, holder in {"10.1.2.3": "first", "10.1.0.0/16": "first", "fd00::7": "first", "10.2.255.255": "wide"}.items():
-        assert f"open sandbox {holder}" in refusal_to_create(gate, "--address", "10.9.9.9", "--address", taken)
+    for taken, holder in {
+        "10.1.2.3": "first",
+        "10.1.0.0/16": "first",
+        "fd00::7": "first",
+        "10.2.255.255": "wide",
+    }.items():
+        assert f"open sandbox {holder}" in refusal_to_create(
+            gate, "--address", "10.9.9.9", "--address", taken
+        )
     for malformed in ("", "gate.example", "10.0.0.0/33", "10.0.0.1/8"):
         refusal_to_create(gate, "--address", malformed)
     gate.create_sandbox("beside", "--address", "10.9.9.9", "--address", "10.3.0.0")
@@ -90,8 +99,30 @@ def test_a_client_installs_with_no_token_in_its_environment(registry, gate, mach
     assert [entry["sandbox"] for entry in gate.log.entries("deliver")] == ["bare"]
 
 
-def test_a_socket_answers_from_its_creation_and_says_stop_after_the_close(gate, folder):
+def test_a_registrys_own_credential_does_not_hide_the_address(registry, gate):
+    url = registry.origin + registry.npm("tiny-pad")["1.0.0"].path
+    authority, theirs = urlsplit(url).netloc, bearer("npm_for_the_registry")
+    by_name = gate.start("--tls-listen", "127.0.0.1:0")["tls_listen"]
+    bound = gate.create_sandbox("--address", "127.0.0.1")
+    context = trusting(gate.cli("ca").stdout)
+    with Line(gate.url) as tunnel, Line(by_name) as dialled, Line(gate.url) as plain:
+        tunnel.secure(context, "127.0.0.1", connect_head(authority))
+        dialled.secure(context, "127.0.0.1")
+        assert [line.get(url, theirs).status for line in (tunnel, dialled, plain)] == [200] * 3
+        assert len(bound.entries("deliver")) == 3
+        assert (
+            verdict(dialled.get(url, gate.headers)) == verdict(dialled.get(url, theirs | FORWARDED)) == STOP
+        )
+        assert plain.get(gate.url + "/npm/-/ping", theirs).status == 401
+        bound.close()
+        gate.create_sandbox("--address", "127.0.0.1")
+        assert [verdict(line.get(url, theirs)) for line in (tunnel, dialled, plain)] == [STOP] * 3
+
+
+def test_a_socket_answers_from_its_creation_and_says_stop_after_the_close(registry, gate, folder):
     path = folder / "job/gate.sock"
+    gate.configure(public_url="https://elsewhere.example")
+    registry.npm("tiny-pad")
     gate.start()
     job = gate.create_sandbox("job", "--socket", path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
@@ -99,6 +130,7 @@ def test_a_socket_answers_from_its_creation_and_says_stop_after_the_close(gate, 
     assert "open sandbox job" in refusal_to_create(gate, "--socket", folder / "job/../job/gate.sock")
     with by_socket(path) as old:
         assert old.who() == old.who(FORWARDED) == old.who(job.headers) == "job"
+        assert b"http://gate.example/npm/tiny-pad/-/" in old.get("/npm/tiny-pad").body
         assert old.who(gate.headers) == old.who(bearer("wrong")) == STOP
         job.close()
         assert old.who() == who(by_socket(path)) == who(by_socket(path), gate.headers) == STOP

@@ -26,7 +26,9 @@ def test_requests_are_limited_for_each_sandbox_and_few_refusals_are_logged(gate)
     assert [entry["rule"] for entry in greedy.entries("refuse")] == ["quota"] * 10
     assert gate.get("/npm/-/ping").status == 200
 
-    greedy.headers["Authorization"] = "Bearer " + gate.json("sandbox", "update", greedy.id, "--new-token")["token"]
+    greedy.headers["Authorization"] = (
+        "Bearer " + gate.json("sandbox", "update", greedy.id, "--new-token")["token"]
+    )
     assert greedy.get("/npm/-/ping").status == 429
     assert gate.json("sandbox", "update", greedy.id, "--quota", "requests=4")["quotas"] == {"requests": 4}
     assert [greedy.get("/npm/-/ping").status for _ in range(2)] == [200, 429]

@@ -45,7 +45,9 @@ def verdict(reply):
 
 
 def from_address(gate, source):
-    return Connection(socket.create_connection(("127.0.0.1", urlsplit(gate.url).port), DEADLINE_S, (source, 0)))
+    return Connection(
+        socket.create_connection(("127.0.0.1", urlsplit(gate.url).port), DEADLINE_S, (source, 0))
+    )
 
 
 def by_socket(path):
