@@ -90,6 +90,7 @@ def test_its_own_sockets_work_and_the_hosts_do_not(gate, machine):
         abstract.listen()
         expected = {
             f"connect('{short}/agent')": "EACCES",
+            f"Path('{short}/agent').is_socket()": False,
             f"connect({abstract.getsockname().decode()!r})": "ECONNREFUSED",
             "talk_to_itself('own.sock')": "ok",
             "talk_to_itself(('127.0.0.1', 0))": "ok",
