@@ -2,7 +2,7 @@
 
 import json
 
-from fixtures import days_ago
+from fixtures import days_ago, osv
 from fixtures.distributions import wheel_name
 from harness.gate import BINARY, Sandbox
 from harness.proxy import Proxied, public_registry
@@ -48,6 +48,19 @@ def test_listings_show_the_upstreams_urls_and_those_are_judged(registry, gate, s
     assert proxy.get(f"{registry.origin}/admin").outcome == (404, None)
     assert [entry.file for entry in gate.sandbox.entries("deliver")] == ["pad-1.0.0.tgz", sdist.name]
     assert not any("authorization" in request.headers for request in registry.requests)
+
+
+def test_a_waiting_client_and_an_audit_stay_under_the_upstreams_url(registry, gate, machine):
+    gate.configure(redirect_after="1ms")
+    flaw = osv.record("GHSA-pad", "npm", "tiny-pad", fixed="1.0.1", severity="high")
+    gate.cli("advisories", "import", osv.write_folder(machine.root / "osv", [flaw]))
+    project = registry.pypi("tiny-pad")
+    registry.hold(project.path)
+    proxy = Proxied(gate)
+    page = registry.origin + project.path
+    assert proxy.get(page).headers["Location"] == f"{page}?wait=1"
+    audit = f"{registry.npm_url}-/npm/v1/security/advisories/bulk"
+    assert "GHSA-pad" in proxy.request("POST", audit, body=b'{"tiny-pad":["1.0.0"]}').body.decode()
 
 
 def test_only_the_proxy_credential_counts(registry, gate):
