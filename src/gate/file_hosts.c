@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "store/meta.h"
+#include "upstream/address.h"
 
 #include <stdlib.h>
 
@@ -123,6 +124,22 @@ static bool store_host(struct store *store, struct arena *arena, const struct up
            db_commit(loan.db, err);
 }
 
+/* Empty for a public address, and for a name, which only a look-up could place. */
+static struct str kind_of(struct str host)
+{
+    struct ip ip;
+    return str_from(host_address(host_is_localhost(host) ? STR("127.0.0.1") : host, &ip) ? address_kind(ip)
+                                                                                         : NULL);
+}
+
+/* A link that the gate would not follow by default must not use up a place, or get into a CA. */
+static bool is_plausible(const struct upstream *upstream, const struct url *link)
+{
+    struct str kind = kind_of(link->host);
+    return (link->secure || !upstream->url.secure) &&
+           (!kind.len || str_eq(kind, kind_of(upstream->url.host)));
+}
+
 static bool learn(struct gate *gate, const struct package *package, struct err *err)
 {
     const struct upstream *upstream = package->subject.upstream;
@@ -135,7 +152,8 @@ static bool learn(struct gate *gate, const struct package *package, struct err *
         return false;
     if (!url_resolve(arena, listing->link_base, listing->files.items[listing->files.count - 1].link, &url,
                      err) ||
-        !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint))
+        !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint) ||
+        !is_plausible(upstream, &url))
         return true;
     return store_host(gate->store, arena, upstream, endpoint, err) && catch_up(gate, upstream, err);
 }

@@ -117,9 +117,10 @@ static void render(struct buf *json, const struct view *view)
     bool fallback = offer_has_fallback(view);
     file_list files = shown_files(json, view, fallback);
     emit_object(json, NULL);
-    emit_info(json, view, pick, fallback);
+    if (pick) /* a name that is refused may be too long even for a placeholder */
+        emit_info(json, view, pick, fallback);
     emit_array(json, "urls");
-    for (size_t i = 0; i < files.count; i++)
+    for (size_t i = 0; pick && i < files.count; i++)
         if (pypi_compare(files.items[i], pick) == 0)
             emit_file(json, view, files.items[i], fallback);
     emit_array_end(json);

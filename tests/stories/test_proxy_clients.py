@@ -102,7 +102,8 @@ class Project:
         folder = self.machine.project
         if self.client.ecosystem == "npm":
             return npm_packages(folder)
-        return python_packages(folder / "lib") | python_packages(next(folder.glob(".venv/lib/*/site-packages")))
+        environment = next(folder.glob(".venv/lib/*/site-packages"))
+        return python_packages(folder / "lib") | python_packages(environment)
 
 
 @pytest.fixture(params=CLIENTS)

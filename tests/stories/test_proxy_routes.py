@@ -164,6 +164,8 @@ def test_the_legacy_json_is_filtered_like_the_index(registry, gate):
     assert proxy.follow(held["urls"][0]["url"]).outcome == (403, "version-age")
     assert proxy.get(f"{beside}/3.0.0/json", POETRY).outcome == (404, "not-found")
     assert not registry.was_asked_about("/json")
+    gate.deny("pypi:long*")
+    assert gate.get(f"/pypi/{'long' * 60}/json", POETRY).json["urls"] == []
 
     pkg_info = b"Metadata-Version: 2.1\nName: old-pad\nVersion: 1.0\nSummary: Pads.\nRequires-Dist: maybe\n"
     registry.pypi("old-pad", {}).add_sdist("1.0", days_ago(400), files={"PKG-INFO": pkg_info})
@@ -188,7 +190,8 @@ def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, ma
         gate.start()
         early, early_ca = gate.create_sandbox("early"), unconfigured(gate, "ca")
         project = upstream.pypi("tiny-pad")
-        page_url, file_url = upstream.origin + project.path, upstream.index.file_origin + project["1.0.0"].path
+        page_url = upstream.origin + project.path
+        file_url = upstream.index.file_origin + project["1.0.0"].path
 
         created = json.loads(unconfigured(gate, "sandbox", "create", "late", "--env", "--proxy", "--json"))
         late, env = Sandbox(gate, created), created["env"]
@@ -219,10 +222,12 @@ def test_looking_for_file_hosts_sends_out_no_name_that_is_not_admitted(gate, mac
         assert {request.path for request in upstream.requests} == {"/python/simple/tiny-pad/"}
 
 
-def test_listings_teach_the_gate_only_a_few_hosts(registry, gate):
-    for number in range(10):
-        registry.index.file_origin = f"https://{'example' if number == 1 else f'files-{number}.example'}"
-        registry.pypi(f"pad-{number}", {"1.0.0": days_ago(1)})
-        gate.listing("pypi", f"pad-{number}")
-    learned = [f"files-{number}.example" for number in (0, 2, 3, 4, 5, 6, 7)]
-    assert gate.json("ca")["hosts"] == ["127.0.0.1", *learned]
+def test_listings_teach_the_gate_a_few_hosts_and_no_whole_domain(registry, gate):
+    """Reading a packument fetches no tarball, so none of these hosts is asked for anything."""
+    files = [f"files-{number}.example" for number in range(8)]
+    for number, host in enumerate(["192.0.2.1", "example", *files]):
+        dist = {"tarball": f"https://{host}/pad.tgz"}
+        package = registry.npm(f"pad-{number}")
+        package.edit = lambda made, dist=dist: made["versions"]["1.0.0"]["dist"].update(dist)
+        gate.packument(package.name)
+    assert gate.json("ca")["hosts"] == ["127.0.0.1", *files[:7]]

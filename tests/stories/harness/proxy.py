@@ -18,7 +18,9 @@ def public_registry(gate, secure=True):
         registry.index.file_origin = files.origin.replace("127.0.0.1", "localhost")
         files.index.projects = registry.index.projects
         urls = {"npm": registry.npm_url, "pypi": registry.pypi_url}
-        upstreams = [{"ecosystem": name, "url": url, "ca_file": registry.ca_file} for name, url in urls.items()]
+        upstreams = [
+            {"ecosystem": name, "url": url, "ca_file": registry.ca_file} for name, url in urls.items()
+        ]
         gate.configure(upstreams=upstreams, npm_upstream=None, pypi_upstream=None)
         yield registry
 
