@@ -1,4 +1,5 @@
 import re
+import signal
 from functools import partial
 
 import pytest
@@ -10,6 +11,13 @@ from harness.gate import Gate
 from harness.install_code import running
 from harness.machine import Machine
 from harness.provenance import publish_attested, trust
+
+
+def pytest_configure():
+    """A background job ignores these, and so would the commands under test. A handler is not inherited."""
+    for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
