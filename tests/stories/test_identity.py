@@ -97,6 +97,10 @@ def test_a_client_installs_with_no_token_in_its_environment(registry, gate, mach
     assert created["token"].encode() not in gate.stored_bytes()
     machine.execute("npm", "pack", "tiny-pad", env=created["env"])
     assert [entry["sandbox"] for entry in gate.log.entries("deliver")] == ["bare"]
+    gate.cli("sandbox", "close", "bare")
+    stopped = machine.execute("pip", "download", "tiny-pad", env=created["env"], expect=1)
+    assert "No matching distribution" in stopped.output
+    assert "Retrying" not in stopped.output
 
 
 def test_a_registrys_own_credential_does_not_hide_the_address(registry, gate):
