@@ -322,20 +322,19 @@ static bool perform(struct hop *hop, struct err *err)
     return true;
 }
 
-/* With its listing in the cache, a file may be the first thing that is fetched for an upstream. Then an
+/* With its listing in the cache, an upstream may have moved since it was last met, if it ever was. So an
  * address is refused only once a connection has shown that the upstream is not there itself. */
 static bool visit(struct hop *hop, struct err *err)
 {
     const struct hop fresh = *hop;
     const struct upstream *upstream = hop->request->upstream;
-    bool lacked_home = guard_lacks_home(&hop->fetcher->guard, upstream);
     if (perform(hop, err))
         return true;
     struct hop call = fresh;
     struct err no_matter;
     call.url = &upstream->url;
     call.only_connects = true;
-    if (!hop->refusal.kind || !lacked_home || !perform(&call, &no_matter))
+    if (!hop->refusal.kind || hop->has_socket || !guard_must_meet(upstream) || !perform(&call, &no_matter))
         return false;
     *hop = fresh;
     return perform(hop, err);

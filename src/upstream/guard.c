@@ -30,6 +30,11 @@ static bool is_file_host(const struct upstream *upstream, const struct url *url)
            aliases_have(&upstream->file_hosts, (struct endpoint){ .host = endpoint.host });
 }
 
+static bool is_named(const struct upstream *upstream, const struct url *url)
+{
+    return is_file_host(upstream, url) || aliases_have(&upstream->aliases, endpoint_of_url(url));
+}
+
 /* One server may hold both upstreams, and one below the other; then its files may be anywhere. */
 static bool belongs_to(const struct upstream *other, const struct upstream *upstream, const struct url *url,
                        bool is_moved_listing)
@@ -111,7 +116,7 @@ static bool may_move_indoors(struct guard *guard, const struct upstream *upstrea
 bool guard_check_address(struct guard *guard, const struct upstream *upstream, const struct url *url,
                          struct ip ip, struct err *err)
 {
-    return admits(guard, upstream, ip) || is_file_host(upstream, url) ||
+    return admits(guard, upstream, ip) || is_named(upstream, url) ||
            (is_own_origin(upstream, url) && may_move_indoors(guard, upstream)) ||
            refuse(url, address_kind(ip), err);
 }
@@ -122,7 +127,7 @@ bool guard_check_host(struct guard *guard, const struct upstream *upstream, cons
     const char *kind = host_name_kind(url->host);
     struct ip ip = loopback_v4;
     bool has_address = host_address(url->host, &ip) || host_is_localhost(url->host);
-    return !kind || str_eq_nocase(url->host, upstream->url.host) || is_file_host(upstream, url) ||
+    return !kind || str_eq_nocase(url->host, upstream->url.host) || is_named(upstream, url) ||
            (has_address && admits(guard, upstream, ip)) || refuse(url, kind, err);
 }
 
@@ -134,10 +139,8 @@ void guard_note_home(struct guard *guard, struct ip ip)
         guard->homes[guard->meetings++ % GUARD_HOMES_MAX] = ip;
 }
 
-bool guard_lacks_home(struct guard *guard, const struct upstream *upstream)
+bool guard_must_meet(const struct upstream *upstream)
 {
     struct ip written;
-    LOCK(&guard->mutex);
-    return !guard->meetings && !host_address(upstream->url.host, &written) &&
-           !host_is_localhost(upstream->url.host);
+    return !host_address(upstream->url.host, &written) && !host_is_localhost(upstream->url.host);
 }

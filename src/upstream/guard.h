@@ -30,4 +30,4 @@ MUST_CHECK bool guard_check_host(struct guard *, const struct upstream *, const 
 
 void guard_note_home(struct guard *, struct ip);
 /* Whether only a connection to the upstream could tell where it is. */
-bool guard_lacks_home(struct guard *, const struct upstream *);
+bool guard_must_meet(const struct upstream *);

@@ -61,10 +61,9 @@ TEST(the_address_counts_and_not_the_name)
 TEST(an_upstream_may_point_to_where_it_has_answered)
 {
     start("https://registry.example/");
-    assert_true(guard_lacks_home(&guard, &upstream));
+    assert_true(guard_must_meet(&upstream));
     assert_ok(may_connect("https://registry.example/a", "10.0.0.5"));
     guard_note_home(&guard, range_of("10.0.0.5").first);
-    assert_false(guard_lacks_home(&guard, &upstream));
     assert_ok(may_connect("https://files.example:8443/", "10.0.0.5"));
     assert_false(may_connect("https://registry.example:8443/", "10.0.0.6"));
 }
@@ -80,7 +79,7 @@ TEST(a_public_upstream_cannot_rebind_its_way_in)
 TEST(localhost_is_both_of_its_addresses_and_no_other)
 {
     start("http://localhost:4873/");
-    assert_false(guard_lacks_home(&guard, &upstream));
+    assert_false(guard_must_meet(&upstream));
     assert_ok(may_connect("http://127.0.0.1:1/", "127.0.0.1") && may_connect("http://[::1]:1/", "::1"));
     assert_false(may_connect("http://127.0.0.2:4873/", "127.0.0.2"));
 }
@@ -98,6 +97,10 @@ TEST(the_operator_may_name_hosts_and_ranges)
     assert_ok(may_connect("https://other.example/", "10.1.2.3") &&
               may_connect("https://other.example/", "fd00::7"));
     assert_false(may_connect("https://other.example/", "10.2.0.0"));
+    struct alias alias = { .endpoint.host = STR("npm.internal") };
+    assert_ok(LIST_PUSH(test_arena, &upstream.aliases, alias, &test_err));
+    assert_ok(may_connect("https://npm.internal/", "10.0.0.5") && may_proxy("https://npm.internal/"));
+    assert_false(may_connect("https://npm.internal:9000/", "10.0.0.5"));
 }
 
 TEST(behind_a_proxy_the_host_is_judged_as_written)
