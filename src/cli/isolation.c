@@ -1,18 +1,16 @@
 #include "cli/isolation.h"
 
 #include "base/fs.h"
+#include "cli/exposed_clients.h"
 #include "cli/guest.h"
 #include "cli/isolated_init.h"
 #include "cli/isolation_plan.h"
 #include "isolate/channel.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define SEARCH_PATH_MAX (128 * KIB)
 
 const struct option_spec isolation_options[] = {
     { .name = "isolate", .help = "run it in namespaces whose only route is the gate; implies --proxy" },
@@ -23,52 +21,21 @@ const struct option_spec isolation_options[] = {
     { 0 },
 };
 
-static bool set_variable(const char *name, const char *value, struct err *err)
+/* The gate writes the SBOM from outside, where nothing is guarded, so it follows no link that a command could
+ * have planted. In a folder that is exposed, whatever has the file's name gives way. */
+static bool check_output(const struct layout *layout, const char *path, bool *is_exposed, struct err *err)
 {
-    return !value || setenv(name, value, 1) == 0 || err_no_memory(err);
-}
-
-static bool drop_exposed_folders(const struct layout *layout, const char *variable, struct err *err)
-{
-    struct buf trusted = buf_start(layout->arena, SEARCH_PATH_MAX);
-    struct str folders = str_from(getenv(variable));
-    if (!folders.len)
-        return true;
-    for (struct str folder; str_next(&folders, ':', &folder);) {
-        struct trail trail;
-        const char *path = arena_cstr(layout->arena, folder, err);
-        if (path && trail_follow(layout->arena, path, &trail, err) && !layout_exposes(layout, &trail))
-            buf_addf(&trusted, "%s%s", trusted.len ? ":" : "", path);
-    }
-    return buf_finish(&trusted, &folders, err) && set_variable(variable, folders.ptr, err);
-}
-
-/* The gate asks the host's npm and pip for their registries. Those that an earlier command could write, as in
- * a virtual environment, would run its code outside. */
-static bool prepare_station(const struct layout *layout, struct station *station,
-                            struct invocation *invocation, const char *address, struct err *err)
-{
-    const char *programs = getenv("PATH"), *modules = getenv("PYTHONPATH");
-    return drop_exposed_folders(layout, "PATH", err) && drop_exposed_folders(layout, "PYTHONPATH", err) &&
-           station_prepare(station, invocation, address, err) && set_variable("PATH", programs, err) &&
-           set_variable("PYTHONPATH", modules, err);
-}
-
-/* The gate writes the SBOM from outside, where nothing is guarded. So its folder is settled now. */
-static bool plan_output(struct isolation *isolation, const char *path, struct err *err)
-{
-    struct layout *layout = &isolation->layout;
-    struct trail folder;
+    struct trail folder, file;
     const char *parent = path_parent(layout->arena, path, err);
     if (!parent || !trail_follow(layout->arena, parent, &folder, err))
         return false;
-    if (!layout_exposes(layout, &folder))
-        return true;
-    isolation->output = path_join(layout->arena, folder.end, str_after_last(str_from(path), '/').ptr, err);
-    return isolation->output && layout_check_links(layout, &folder, err) &&
-           (!layout_hides(layout, isolation->output) ||
-            err_set(err, ERR_INVALID, "%s is among the gate's own files", path)) &&
-           layout_pin(layout, folder.end, err);
+    *is_exposed = layout_exposes(layout, &folder);
+    if (!*is_exposed)
+        return trail_follow(layout->arena, path, &file, err) && layout_check_links(layout, &file, err);
+    const char *place = path_join(layout->arena, folder.end, str_after_last(str_from(path), '/').ptr, err);
+    return place && layout_check_links(layout, &folder, err) &&
+           (!layout_hides(layout, place) ||
+            err_set(err, ERR_INVALID, "%s is among the gate's own files", path));
 }
 
 static bool plan_guards(struct isolation *isolation, struct station *station,
@@ -76,10 +43,11 @@ static bool plan_guards(struct isolation *isolation, struct station *station,
 {
     struct layout *layout = &isolation->layout;
     const char *sbom = invocation_option(invocation, "sbom");
+    bool is_exposed;
     return isolation_plan_guards(layout, invocation, &station->folder, &station->gate_config.upstreams,
                                  err) &&
            host_secrets_guard(layout, &isolation->findings, err) &&
-           (!sbom || strcmp(sbom, "-") == 0 || plan_output(isolation, sbom, err) ||
+           (!sbom || strcmp(sbom, "-") == 0 || check_output(layout, sbom, &is_exposed, err) ||
             err_wrap(err, "--sbom")) &&
            layout_finish(layout, err);
 }
@@ -141,7 +109,7 @@ bool isolation_prepare(struct isolation *isolation, struct station *station, str
                    : station_prepare(station, invocation, address, err);
     if (!layout_start(invocation->arena, layout, err) || !isolation_plan_writing(layout, invocation, err))
         return refuse_to_run(err);
-    if (!prepare_station(layout, station, invocation, address, err))
+    if (!exposed_clients_pass_over(layout, station, invocation, address, err))
         return false;
     return (plan_guards(isolation, station, invocation, err) &&
             start_init(isolation, invocation->rest, &station->listener, inherited, err) &&
@@ -175,8 +143,10 @@ bool isolation_run(struct isolation *isolation, char *const environment[], int *
 bool isolation_write_output(const struct isolation *isolation, const char *path, struct str bytes,
                             struct err *err)
 {
-    return isolation->output ? fs_replace(isolation->output, bytes, 0666, err)
-                             : fs_write_output(path, bytes, err);
+    bool is_exposed = false;
+    if (isolation_is_on(isolation) && !check_output(&isolation->layout, path, &is_exposed, err))
+        return false;
+    return is_exposed ? fs_replace(path, bytes, 0666, err) : fs_write_output(path, bytes, err);
 }
 
 void isolation_end_p(struct isolation *isolation)

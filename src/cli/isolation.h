@@ -12,7 +12,6 @@ extern const struct option_spec isolation_options[];
 struct isolation {
     struct layout layout;
     struct findings findings;
-    const char *output; /* where --sbom leads, if that is a place that the command can write */
     pid_t pid;
     int channel;
 };

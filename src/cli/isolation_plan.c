@@ -66,6 +66,20 @@ static bool offer_destinations(struct layout *layout, char *const command[], str
     return true;
 }
 
+/* pyenv and its kin write their shims anew after each install, and fail the install if they cannot. */
+static bool offer_shims(struct layout *layout, struct err *err)
+{
+    for (struct str folders = str_from(getenv("PATH")), folder; str_next(&folders, ':', &folder);) {
+        str_eat_suffix(&folder, "/");
+        if (!str_ends(folder, "/shims"))
+            continue;
+        const char *path = arena_cstr(layout->arena, folder, err);
+        if (!path || !layout_allow_drafts(layout, path, err))
+            return false;
+    }
+    return true;
+}
+
 static void warn_of_surprises(const struct layout *layout, const char *home)
 {
     struct stat here;
@@ -96,7 +110,7 @@ bool isolation_plan_writing(struct layout *layout, const struct invocation *invo
     struct str program = str_after_last(str_from(invocation->rest[0]), '/');
     if (str_starts(program, "pip") || str_starts(program, "python"))
         offer_venv_of(layout, invocation->rest[0]);
-    if (!offer_destinations(layout, invocation->rest, err))
+    if (!offer_destinations(layout, invocation->rest, err) || !offer_shims(layout, err))
         return false;
     warn_of_surprises(layout, getenv("HOME"));
     return true;

@@ -29,6 +29,9 @@ struct upstream_settings {
 /* The field of each is settings.upstream_settings. */
 conf_reader read_upstream_entries, read_npm_upstream, read_pypi_upstream;
 
+/* Whether the host's client is asked for that ecosystem's upstreams. */
+bool settings_leave_to_host(const struct settings *, size_t ecosystem);
+
 conf_reader read_ip_ranges; /* ip_range_list */
 
 conf_reader read_aliases; /* alias_list */

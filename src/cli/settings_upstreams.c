@@ -105,6 +105,17 @@ static void keep_off_public_legacy_api(upstream_list *upstreams)
             upstreams->items[i].skip_legacy_api = true;
 }
 
+bool settings_leave_to_host(const struct settings *settings, size_t ecosystem)
+{
+    const struct upstream_settings *written = settings->upstream_settings;
+    for (size_t i = 0; i < written->entries.count; i++) {
+        const struct upstream_entry *entry = &written->entries.items[i];
+        if ((size_t)entry->ecosystem == ecosystem && !entry->upstream.match.count)
+            return false;
+    }
+    return written->overrides[ecosystem].kind == OVERRIDE_NONE;
+}
+
 bool settings_upstreams(struct arena *arena, const struct settings *settings, upstream_list *out,
                         struct err *err)
 {
@@ -112,7 +123,7 @@ bool settings_upstreams(struct arena *arena, const struct settings *settings, up
     upstream_list upstreams = { 0 };
     bool lacks_default[ECOSYSTEM_COUNT];
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
-        lacks_default[i] = written->overrides[i].kind == OVERRIDE_NONE;
+        lacks_default[i] = settings_leave_to_host(settings, i);
 
     for (size_t i = 0; i < written->entries.count; i++) {
         const struct upstream_entry *entry = &written->entries.items[i];
@@ -122,8 +133,6 @@ bool settings_upstreams(struct arena *arena, const struct settings *settings, up
             continue;
         if (!add_entry(arena, entry, &upstreams, err))
             return false;
-        if (is_default)
-            lacks_default[entry->ecosystem] = false;
     }
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
         if (written->overrides[i].kind == OVERRIDE_URL &&

@@ -74,6 +74,14 @@ bool layout_allow_writing(struct layout *layout, const char *folder, struct err 
            add_layer(layout, (struct layer){ .kind = LAYER_WRITABLE, .path = trail.end }, err);
 }
 
+bool layout_allow_drafts(struct layout *layout, const char *folder, struct err *err)
+{
+    struct trail trail;
+    return trail_follow(layout->arena, folder, &trail, err) &&
+           (trail.state != TRAIL_FOUND || layout_exposes(layout, &trail) ||
+            add_layer(layout, (struct layer){ .kind = LAYER_DRAFT, .path = trail.end }, err));
+}
+
 /* Gives null for a path that needs no guard. */
 static bool guard_one(struct layout *layout, struct layer layer, const char **guarded, struct err *err)
 {
@@ -114,12 +122,6 @@ static bool guard(struct layout *layout, struct layer layer, struct err *err)
 bool layout_hide(struct layout *layout, const char *path, struct err *err)
 {
     return guard(layout, (struct layer){ .kind = LAYER_HIDDEN, .path = path }, err);
-}
-
-bool layout_pin(struct layout *layout, const char *path, struct err *err)
-{
-    return !can_be_moved(layout, path) ||
-           guard(layout, (struct layer){ .kind = LAYER_PINNED, .path = path }, err);
 }
 
 bool layout_keep(struct layout *layout, const char *path, struct err *err)

@@ -7,8 +7,9 @@
 
 /* In the order in which they are mounted. */
 enum layer_kind {
-    LAYER_WRITABLE,
     LAYER_PINNED, /* mounted on itself: the kernel neither renames nor removes a mount point */
+    LAYER_WRITABLE,
+    LAYER_DRAFT, /* a folder whose changes are thrown away; read-only where the kernel has no overlays */
     LAYER_READ_ONLY,
     LAYER_REPLACED, /* a read-only file with other text */
     LAYER_HIDDEN,   /* an empty folder, or a file that cannot be opened */
@@ -36,13 +37,14 @@ MUST_CHECK bool layout_start(struct arena *, struct layout *out, struct err *);
 MUST_CHECK bool layout_check_links(const struct layout *, const struct trail *, struct err *);
 /* ERR_INVALID for that too, and for a folder that would undo the isolation, such as "/". */
 MUST_CHECK bool layout_allow_writing(struct layout *, const char *folder, struct err *);
+/* Leaves alone a folder that is writable already, or missing. */
+MUST_CHECK bool layout_allow_drafts(struct layout *, const char *folder, struct err *);
 /* Whether the command could change what is found at that path, or put something there. */
 bool layout_exposes(const struct layout *, const struct trail *);
 
 /* These leave alone a path that does not exist. Otherwise they hold wherever mounts show it, and pin the way
  * to it. */
 MUST_CHECK bool layout_hide(struct layout *, const char *path, struct err *);
-MUST_CHECK bool layout_pin(struct layout *, const char *resolved_path, struct err *);
 MUST_CHECK bool layout_keep(struct layout *, const char *path, struct err *);
 MUST_CHECK bool layout_replace(struct layout *, const char *path, const char *text, struct err *);
 /* Hides a folder, and the targets of the links in it and in `depth` levels of sub-folders. */

@@ -15,6 +15,7 @@
 #define HARMLESS (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
 #define SEALED (HARMLESS | MOUNT_ATTR_RDONLY)
 #define STAGE "/dev/.stage" /* where stand-ins are made */
+#define STAGE_NAME_MAX (sizeof STAGE + 32)
 #define UMOUNT_DETACH 2
 
 static const char *const devices[] = {
@@ -129,6 +130,55 @@ static bool empty_run(const char *path, struct err *err)
            mount_new("tmpfs", path, MS_NODEV, "mode=755", err);
 }
 
+static bool cover(const struct layer *layer, bool is_folder, struct err *err)
+{
+    if (layer->kind == LAYER_HIDDEN)
+        return attach(copy_tree(is_folder ? STAGE "/folder" : STAGE "/file", SEALED), layer->path, err);
+    struct buf stand_in = BUF_ON_STACK(STAGE_NAME_MAX);
+    buf_addf(&stand_in, STAGE "/%p", (const void *)layer);
+    return make_file(stand_in.ptr, layer->text, 0400, err) &&
+           attach(copy_tree(stand_in.ptr, SEALED), layer->path, err);
+}
+
+/* If this fails, the folder is read-only like the rest. A descriptor spares us the escaping of its name. */
+static void overlay(const struct layer *layer)
+{
+    AUTO(fd_close) int lower = open(layer->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct buf upper = BUF_ON_STACK(STAGE_NAME_MAX), work = BUF_ON_STACK(STAGE_NAME_MAX);
+    struct buf options = BUF_ON_STACK(4 * STAGE_NAME_MAX);
+    struct err ignored;
+    buf_addf(&upper, STAGE "/%p", (const void *)layer);
+    buf_addf(&work, "%s-work", upper.ptr);
+    buf_addf(&options, "lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s,userxattr", lower, upper.ptr,
+             work.ptr);
+    if (lower >= 0 && mkdir(upper.ptr, 0755) == 0 && mkdir(work.ptr, 0700) == 0)
+        mount_new("overlay", layer->path, MS_NODEV, options.ptr, &ignored);
+}
+
+static bool mount_layer(const struct layer *layer, struct err *err)
+{
+    struct stat status;
+    if (lstat(layer->path, &status) != 0) /* it is hidden already, or behind another user's folder */
+        return errno == ENOENT || errno == EACCES || err_errno(err, "%s", layer->path);
+    if (layer->kind == LAYER_PINNED || layer->kind == LAYER_READ_ONLY)
+        return attach(copy_tree(layer->path, SEALED), layer->path, err);
+    if (layer->kind == LAYER_DRAFT) {
+        overlay(layer);
+        return true;
+    }
+    /* Sockets come and go. */
+    return cover(layer, S_ISDIR(status.st_mode), err) ||
+           (S_ISSOCK(status.st_mode) && err->kind == ERR_NOT_FOUND);
+}
+
+static bool mount_layers(const layer_list *layers, enum layer_kind kind, struct err *err)
+{
+    for (size_t i = 0; i < layers->count; i++)
+        if (layers->items[i].kind == kind && !mount_layer(&layers->items[i], err))
+            return false;
+    return true;
+}
+
 bool view_found(struct arena *arena, const layer_list *layers, struct err *err)
 {
     graft_list writable = { 0 }, nodes = { 0 };
@@ -142,7 +192,9 @@ bool view_found(struct arena *arena, const layer_list *layers, struct err *err)
         return false;
     if (!restrict_mount(AT_FDCWD, "/", AT_RECURSIVE, SEALED))
         return err_errno(err, "make the host's files read-only");
-    if (!renew_dev(&nodes, err) || !renew_sys(err) || !empty_run("/run", err) || !empty_run("/var/run", err))
+    /* A pin holds from beneath the writable folders too. On top, no file could be renamed across it. */
+    if (!mount_layers(layers, LAYER_PINNED, err) || !renew_dev(&nodes, err) || !renew_sys(err) ||
+        !empty_run("/run", err) || !empty_run("/var/run", err))
         return false;
     for (const struct graft *graft = writable.items; graft < writable.items + writable.count; graft++)
         if (!fs_make_dirs(graft->path, 0700, err) || !attach(graft->tree, graft->path, err))
@@ -150,38 +202,14 @@ bool view_found(struct arena *arena, const layer_list *layers, struct err *err)
     return true;
 }
 
-static bool cover(const struct layer *layer, bool is_folder, struct err *err)
-{
-    if (layer->kind == LAYER_HIDDEN)
-        return attach(copy_tree(is_folder ? STAGE "/folder" : STAGE "/file", SEALED), layer->path, err);
-    struct buf stand_in = BUF_ON_STACK(sizeof STAGE + 32);
-    buf_addf(&stand_in, STAGE "/%p", (const void *)layer);
-    return make_file(stand_in.ptr, layer->text, 0400, err) &&
-           attach(copy_tree(stand_in.ptr, SEALED), layer->path, err);
-}
-
-static bool mount_layer(const struct layer *layer, struct err *err)
-{
-    struct stat status;
-    if (lstat(layer->path, &status) != 0) /* it is hidden already, or behind another user's folder */
-        return errno == ENOENT || errno == EACCES || err_errno(err, "%s", layer->path);
-    if (layer->kind == LAYER_PINNED || layer->kind == LAYER_READ_ONLY)
-        return attach(copy_tree(layer->path, layer->kind == LAYER_PINNED ? HARMLESS : SEALED), layer->path,
-                      err);
-    /* Sockets come and go. */
-    return cover(layer, S_ISDIR(status.st_mode), err) ||
-           (S_ISSOCK(status.st_mode) && err->kind == ERR_NOT_FOUND);
-}
-
 bool view_guard(const layer_list *layers, struct err *err)
 {
     if (!mount_new("tmpfs", STAGE, MS_NODEV, NULL, err) || !fs_make_dirs(STAGE "/folder", 0555, err) ||
         !make_file(STAGE "/file", "", 0, err))
         return false;
-    for (enum layer_kind kind = LAYER_PINNED; kind < LAYER_KIND_COUNT; kind++)
-        for (size_t i = 0; i < layers->count; i++)
-            if (layers->items[i].kind == kind && !mount_layer(&layers->items[i], err))
-                return false;
+    for (enum layer_kind kind = LAYER_DRAFT; kind < LAYER_KIND_COUNT; kind++)
+        if (!mount_layers(layers, kind, err))
+            return false;
     return (syscall(SYS_umount2, STAGE, UMOUNT_DETACH) == 0 && rmdir(STAGE) == 0) ||
            err_errno(err, "remove " STAGE);
 }

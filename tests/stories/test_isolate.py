@@ -99,8 +99,9 @@ def test_its_own_sockets_work_and_the_hosts_do_not(gate, machine):
 
 
 def test_it_writes_only_where_an_install_belongs(gate, machine, outside):
-    for name in ("venv/pyvenv.cfg", "private/note"):
+    for name in ("venv/pyvenv.cfg", "private/note", "a, b/shims/pip"):
         machine.write(outside / name, "")
+    shims = outside / "a, b/shims"
     expected = {
         "write('here')": "ok",
         "os.mkdir('deeper') or os.rename('here', 'deeper/here')": "ok",
@@ -109,9 +110,12 @@ def test_it_writes_only_where_an_install_belongs(gate, machine, outside):
         f"write('{outside}/venv/file')": "ok",
         f"write('{outside}/file')": "EROFS",
         f"os.listdir('{outside}/private')": [],
+        f"write('{shims}/pip') or write('{shims}/new') or os.unlink('{shims}/pip')": "ok",
     }
     flags = ["--writable", outside / "named", "--hide", outside / "private"]
-    assert_inside(gate, expected, flags=flags, env={"VIRTUAL_ENV": str(outside / "venv")})
+    env = {"VIRTUAL_ENV": str(outside / "venv"), "PATH": f"{shims}:{machine.env['PATH']}"}
+    assert_inside(gate, expected, flags=flags, env=env)
+    assert {path.name: path.read_text() for path in shims.iterdir()} == {"pip": ""}
     assert (machine.project / "deeper/here").exists()
 
     isolated(gate, "sh", "-c", 'touch "$2/file"', "install", "--target", outside / "lib")
@@ -137,6 +141,7 @@ def test_the_gates_files_are_out_of_reach_even_under_the_working_folder(registry
         expected |= {f"read('{file}')": "EACCES", f"os.unlink('{file}')": "EBUSY"}
     for step in ("data", "etc", "keys", "vault", "vault/keys", "home", "home/.config"):
         expected[f"os.rename('{step}', '{step}-moved')"] = "EBUSY"
+    expected["write('home/note') or os.rename('home/note', 'vault/note')"] = "ok"
     expected["os.symlink('keys/log.key', 'sbom.json')"] = "ok"
     assert_inside(gate, expected, cwd=root, flags=["--sbom", "sbom.json"])
     assert not (root / "sbom.json").is_symlink()
@@ -145,6 +150,21 @@ def test_the_gates_files_are_out_of_reach_even_under_the_working_folder(registry
     refusal = isolated(gate, "touch", "ran", cwd=root / "etc/rules", expect=125)
     assert "must be hidden" in refusal.stderr
     assert not (root / "etc/rules/ran").exists()
+
+
+def test_the_sboms_folder_may_be_made_anew_but_leads_nowhere_else(gate, machine, outside):
+    dist, flags = machine.folder("project/dist"), ["--sbom", "dist/sbom.json"]
+    isolated(gate, "sh", "-c", "rm -r dist && mkdir dist", flags=flags)
+    assert components(json.loads((dist / "sbom.json").read_text())) == []
+
+    (outside / "latest.json").symlink_to(machine.project / "sbom.json")
+    for script, sbom in {
+        'rm -r dist && ln -s "$0" dist': "dist/sbom.json",
+        'ln -s "$0/sbom.json" .': outside / "latest.json",
+    }.items():
+        result = isolated(gate, "sh", "-c", script, outside, flags=["--sbom", sbom], expect=125)
+        assert "could have planted" in result.stderr
+    assert not (outside / "sbom.json").exists()
 
 
 def test_a_second_mount_of_the_data_folder_is_hidden_too(gate, machine):
@@ -187,11 +207,17 @@ def test_no_credential_of_the_hosts_clients_gets_in(registry, gate, machine):
     assert SECRET in (machine.project / ".npmrc").read_text()
 
 
-def test_the_gate_asks_no_client_that_a_command_could_have_written(gate, machine):
+def test_the_gate_asks_no_client_that_a_command_could_have_written(registry, gate, machine):
     gate.configure(pypi_upstream=None)
     planted = machine.write("project/.venv/bin/pip", f"#!/bin/sh\n: > {machine.root}/ran\n", 0o700)
     path = {"PATH": str(planted.parent)}
-    assert isolated(gate, "/bin/sh", "-c", "echo $PATH", env=path).stdout.strip() == path["PATH"]
+    result = isolated(gate, "/bin/sh", "-c", "echo $PATH", env=path)
+    assert result.stdout.strip() == path["PATH"]
+    assert f"pypi is off: an isolated command could have written {planted}" in result.stderr
+
+    machine.write("project/.venv/pip.conf", "[global]\nindex-url = https://registry.example/private/\n")
+    assert "pip.conf names a registry" in isolated(gate, "/bin/true", env=path, expect=125).stderr
+    isolated(gate, "/bin/true", env=path, flags=["--pypi-upstream", registry.pypi_url])
     assert not (machine.root / "ran").exists()
     gate.cli("run", "--", "/bin/true", env=path)
     assert (machine.root / "ran").exists()

@@ -1,0 +1,11 @@
+/* The gate asks the host's npm and pip for their registries. Those that an isolated command could write, as
+ * in a virtual environment, would run its code outside, and so are passed over. */
+#pragma once
+
+#include "cli/station.h"
+#include "isolate/layout.h"
+
+/* station_prepare without them. ERR_INVALID if one has a registry of its own: another client's would be asked
+ * about its private names. */
+MUST_CHECK bool exposed_clients_pass_over(const struct layout *, struct station *, struct invocation *,
+                                          const char *address, struct err *);
