@@ -30,11 +30,16 @@ static bool set_ca_file(struct arena *arena, struct upstream *upstream, struct s
     return file != NULL;
 }
 
+static bool names_a_proxy(struct str url)
+{
+    return url.len && !conf_is_false(url) && !str_is(url, "null");
+}
+
 /* A client without a proxy of its own goes by the environment. */
 static bool set_proxy(struct arena *arena, struct upstream *upstream, struct str url, struct str bypass,
                       struct err *err)
 {
-    if (!url.len || conf_is_false(url) || str_is(url, "null"))
+    if (!names_a_proxy(url))
         return true;
     if (!outbound_proxy_parse(arena, url, &upstream->proxy, err))
         return err_wrap(err, "its proxy");
@@ -46,7 +51,7 @@ static bool set_npm_proxy(struct arena *arena, const npmrc_list *config, struct 
                           struct err *err)
 {
     struct str url = npmrc_get(config, STR("https-proxy"));
-    return set_proxy(arena, upstream, url.len ? url : npmrc_get(config, STR("proxy")),
+    return set_proxy(arena, upstream, names_a_proxy(url) ? url : npmrc_get(config, STR("proxy")),
                      npmrc_get(config, STR("noproxy")), err);
 }
 
@@ -120,6 +125,21 @@ static bool read_npm_report(struct arena *arena, struct str json, npmrc_list *ou
     return true;
 }
 
+/* As a list with commas, however it was written: a file may have it as `noproxy[]=` lines. */
+static bool add_reported_noproxy(struct arena *arena, struct str json, npmrc_list *config, struct err *err)
+{
+    struct str hosts = scan_get(str_trim(json), "noproxy");
+    struct npmrc_entry entry = { .key = STR("noproxy") };
+    struct buf list = buf_start(arena, hosts.len);
+    struct scan items = scan_array(hosts);
+    for (struct str item, host; scan_item(&items, &item);) {
+        if (!scan_text(arena, item, &host, err))
+            return false;
+        buf_addf(&list, "%s" STR_FMT, list.len ? "," : "", STR_ARG(host));
+    }
+    return !list.len || (buf_finish(&list, &entry.value, err) && LIST_PUSH(arena, config, entry, err));
+}
+
 /* npm's report leaves credentials out and blanks whatever in a URL looks like one, so the files that it names
  * are read on top of it. Only the report has the certificate's path resolved. */
 static bool read_npm_config(struct arena *arena, struct str json, npmrc_list *config, struct err *err)
@@ -131,7 +151,8 @@ static bool read_npm_config(struct arena *arena, struct str json, npmrc_list *co
     const char *user = arena_cstr(arena, npmrc_get(config, STR("userconfig")), err);
     return global && user && (global[0] != '/' || npmrc_add_file(arena, global, config, err)) &&
            (user[0] != '/' || npmrc_add_file(arena, user, config, err)) &&
-           npmrc_add_variables(arena, environ, config, err) && LIST_PUSH(arena, config, ca_file, err);
+           npmrc_add_variables(arena, environ, config, err) && LIST_PUSH(arena, config, ca_file, err) &&
+           add_reported_noproxy(arena, json, config, err);
 }
 
 static bool interpret_npm(struct arena *arena, const struct str answers[], upstream_list *out,

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 
 static const struct scheme {
-    const char *name, *port;
-} schemes[] = { { "http", "80" }, { "https", "443" }, { "socks5", "1080" }, { "socks5h", "1080" } };
+    const char *name, *for_curl, *port;
+} schemes[] = {
+    { "http", "http", "80" },         { "https", "https", "443" },    { "socks4", "socks4", "1080" },
+    { "socks4a", "socks4a", "1080" }, { "socks5", "socks5", "1080" }, { "socks5h", "socks5h", "1080" },
+    { "socks", "socks5h", "1080" }, /* as npm reads it */
+};
 
 /* Takes it off the text. Without one, a proxy speaks HTTP. */
 static const struct scheme *eat_scheme(struct str *text)
@@ -45,11 +49,11 @@ bool outbound_proxy_parse(struct arena *arena, struct str text, struct outbound_
     if (!scheme || is_bare_word || str_has_control(text) ||
         strpbrk(as_http.ptr + strlen("http://"), "/?# ") || !url_parse(arena, as_http, &url, err))
         return err_set(err, ERR_INVALID,
-                       "expected none, or an http, https, socks5 or socks5h URL without a path; in a "
+                       "expected none, or an http, https or socks URL without a path; in a "
                        "password, percent-encode spaces and / ? # @");
     *out = (struct outbound_proxy){ .kind = PROXY_GIVEN, .user = url.user, .password = url.password };
     return arena_copy(arena, text, &out->written, err) &&
-           arena_printf(arena, &out->url, err, "%s://%s:%s", scheme->name, url.host.ptr,
+           arena_printf(arena, &out->url, err, "%s://%s:%s", scheme->for_curl, url.host.ptr,
                         has_port(authority) ? url.port.ptr : scheme->port);
 }
 

@@ -145,6 +145,16 @@ def test_an_upstream_is_reached_through_its_proxy_whose_password_stays_secret(ga
         assert "pr0xy" not in seen + error + gate.stop()
 
 
+def test_a_mirror_that_npm_exempts_from_its_proxy_is_asked_directly(registry, gate, machine):
+    registry.npm("tiny-pad")
+    gate.configure(npm_upstream=None)
+    with CorporateProxy(registry) as proxy:
+        lines = [f"registry={registry.npm_url}", f"proxy=http://{proxy.address}"]
+        machine.write("home/.npmrc", "\n".join([*lines, "noproxy[]=127.0.0.1", "noproxy[]=a.example"]))
+        assert gate.download("npm", "tiny-pad").status == 200
+        assert proxy.asked == []
+
+
 def test_the_environments_proxy_is_the_default_and_no_way_around_the_guard(registry, indoors, gate, machine):
     with CorporateProxy(registry) as proxy:
         machine.env["http_proxy"] = proxy.address

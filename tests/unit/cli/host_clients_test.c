@@ -74,6 +74,8 @@ TEST(a_clients_own_proxy_is_taken)
     assert_str(found.items[0].proxy.password, "pw");
     assert_str(found.items[0].proxy.bypass, "a.example");
     assert_str(found.items[1].proxy.url, "http://pip.example:3");
+    install_npm("proxy=http://plain.example:1", "https-proxy=null");
+    assert_str(discover().items[0].proxy.url, "http://plain.example:1");
     install_npm("", "proxy=false");
     assert_int_equal(discover().items[0].proxy.kind, PROXY_OF_ENVIRONMENT);
 }

@@ -24,6 +24,7 @@ TEST(a_proxy_comes_apart)
         { "proxy.example:3128", "http://proxy.example:3128" },
         { "HTTPS://proxy.example/", "https://proxy.example:443" },
         { "http://[::1]", "http://[::1]:80" },
+        { "socks://proxy.example:9050", "socks5h://proxy.example:9050" },
         { "socks5h://me:p%40ss@proxy.example", "socks5h://proxy.example:1080" },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
