@@ -63,7 +63,7 @@ static bool find_exposed(const struct layout *layout, size_t ecosystem, const ch
 
 static bool set_variable(const char *name, const char *value, struct err *err)
 {
-    return !value || setenv(name, value, 1) == 0 || err_no_memory(err);
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 || err_no_memory(err);
 }
 
 static bool drop_exposed_folders(const struct layout *layout, const char *variable, struct err *err)
@@ -76,6 +76,15 @@ static bool drop_exposed_folders(const struct layout *layout, const char *variab
         if (!is_exposed(layout, arena_cstr(layout->arena, folder, err)))
             buf_addf(&trusted, "%s" STR_FMT, trusted.len ? ":" : "", STR_ARG(folder));
     return buf_finish(&trusted, &folders, err) && set_variable(variable, folders.ptr, err);
+}
+
+/* Python runs what it finds among the user's own modules before pip. */
+static bool drop_exposed_user_site(const struct layout *layout, struct err *err)
+{
+    const char *base = getenv("PYTHONUSERBASE"), *home = getenv("HOME");
+    if (!str_from(base).len && home)
+        base = path_join(layout->arena, home, ".local", err);
+    return !is_exposed(layout, base) || set_variable("PYTHONNOUSERSITE", "1", err);
 }
 
 static void warn_of_no_upstream(const char *program, const char *ecosystem)
@@ -96,11 +105,13 @@ bool exposed_clients_pass_over(const struct layout *layout, struct station *stat
         if (settings_leave_to_host(&invocation->settings, i) && !find_exposed(layout, i, &exposed[i], err))
             return false;
     const char *programs = getenv("PATH"), *modules = getenv("PYTHONPATH");
+    const char *no_user_site = getenv("PYTHONNOUSERSITE");
     if (!drop_exposed_folders(layout, "PATH", err) || !drop_exposed_folders(layout, "PYTHONPATH", err) ||
-        !station_prepare(station, invocation, address, err))
+        !drop_exposed_user_site(layout, err) || !station_prepare(station, invocation, address, err))
         return false;
     for (size_t i = 0; i < ECOSYSTEM_COUNT; i++)
         if (exposed[i] && !upstream_catch_all(&station->gate_config.upstreams, ecosystem_ids[i]))
             warn_of_no_upstream(exposed[i], ecosystem_ids[i]);
-    return set_variable("PATH", programs, err) && set_variable("PYTHONPATH", modules, err);
+    return set_variable("PATH", programs, err) && set_variable("PYTHONPATH", modules, err) &&
+           set_variable("PYTHONNOUSERSITE", no_user_site, err);
 }

@@ -6,10 +6,13 @@
 #include "cli/npmrc.h"
 #include "cli/probe.h"
 
+#include <dirent.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+DEFINE_AUTO(DIR *, closedir);
 
 enum treatment {
     HIDE,
@@ -27,7 +30,7 @@ enum base {
     AT_CACHE,
     AT_STATE,
     AT_DATA,
-    AT_PREFIX,  /* the parent of each folder on PATH, and node's */
+    AT_PREFIX,  /* the parent of each folder on PATH; node's, the command's, and a version manager's */
     AT_PROJECT, /* the working folder and those above it */
     BASE_COUNT,
 };
@@ -52,7 +55,8 @@ static const struct place {
     { AT_DATA, HIDE, "uv/credentials python_keyring keyrings" },
     { AT_PREFIX, REDACT_IF_SECRET, "etc/npmrc etc/yarnrc lib/node_modules/npm/npmrc pip.conf" },
     { AT_PROJECT, REDACT_IF_SECRET,
-      ".npmrc .yarnrc .yarnrc.yml bunfig.toml pip.conf .venv/pip.conf uv.toml pdm.toml poetry.toml" },
+      ".npmrc .yarnrc .yarnrc.yml bunfig.toml pip.conf .venv/pip.conf venv/pip.conf uv.toml pdm.toml "
+      "poetry.toml" },
     { AT_PROJECT, HIDE, ".netrc .pypirc yarn-error.log npm-debug.log" },
 };
 
@@ -195,19 +199,47 @@ static bool add_project(struct search *search, struct err *err)
     return LIST_PUSH(search->arena, &search->bases[AT_PROJECT], "/", err);
 }
 
-static bool add_prefixes(struct search *search, struct err *err)
+/* Those that are `depth` levels below the folder. */
+static bool add_prefixes_in(struct search *search, struct str parent, const char *name, int depth,
+                            struct err *err)
+{
+    struct str path;
+    if (!arena_printf(search->arena, &path, err, STR_FMT "/%s", STR_ARG(parent), name))
+        return false;
+    if (!depth)
+        return LIST_PUSH(search->arena, &search->bases[AT_PREFIX], path.ptr, err);
+    AUTO(closedir) DIR *folder = opendir(path.ptr);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (entry->d_name[0] != '.' && !add_prefixes_in(search, path, entry->d_name, depth - 1, err))
+            return false;
+    return true;
+}
+
+/* pyenv and nodenv have versions/VERSION beside their shims; asdf and mise have installs/TOOL/VERSION. */
+static bool add_managed_prefixes(struct search *search, struct err *err)
+{
+    for (struct str folders = str_from(getenv("PATH")), folder; str_next(&folders, ':', &folder);)
+        if (probe_is_shims(folder) && (!add_prefixes_in(search, folder, "../versions", 1, err) ||
+                                       !add_prefixes_in(search, folder, "../installs", 2, err)))
+            return false;
+    return true;
+}
+
+static bool add_prefixes(struct search *search, const char *command, struct err *err)
 {
     struct trail node = { .end = "" };
     const char *program = probe_find_program(search->arena, "node", err);
     if (program && !trail_follow(search->arena, program, &node, err))
         return false;
-    struct str prefix = str_from(node.end);
+    struct str prefix = str_from(node.end), bin, name;
     str_eat_suffix(&prefix, "/bin/node");
     return add_bases(search, AT_PREFIX, prefix, "", err) &&
-           add_bases(search, AT_PREFIX, str_from(getenv("PATH")), "..", err);
+           add_bases(search, AT_PREFIX, str_from(getenv("PATH")), "..", err) &&
+           add_managed_prefixes(search, err) &&
+           (!str_cut_last(str_from(command), '/', &bin, &name) || add_prefixes_in(search, bin, "..", 0, err));
 }
 
-static bool find_bases(struct search *search, struct err *err)
+static bool find_bases(struct search *search, const char *command, struct err *err)
 {
     const struct passwd *account = getpwuid(geteuid());
     for (size_t i = 0; i < COUNT(xdg_bases); i++)
@@ -217,7 +249,7 @@ static bool find_bases(struct search *search, struct err *err)
            add_bases(search, AT_ROOT, STR("/"), "", err) &&
            add_bases(search, AT_SYSTEM_CONFIG, STR("/etc/xdg"), "", err) &&
            add_bases(search, AT_SYSTEM_CONFIG, str_from(getenv("XDG_CONFIG_DIRS")), "", err) &&
-           add_prefixes(search, err) && add_project(search, err);
+           add_prefixes(search, command, err) && add_project(search, err);
 }
 
 static const char *pointed_path(struct arena *arena, struct str value, const char *rest, struct err *err)
@@ -256,10 +288,11 @@ static bool follow_npm_pointers(struct search *search, struct err *err)
     return true;
 }
 
-bool host_secrets_guard(struct layout *layout, struct findings *findings, struct err *err)
+bool host_secrets_guard(struct layout *layout, const char *command, struct findings *findings,
+                        struct err *err)
 {
     struct search search = { .arena = layout->arena, .layout = layout, .findings = findings };
-    if (!find_bases(&search, err))
+    if (!find_bases(&search, command, err))
         return false;
     for (size_t i = 0; i < COUNT(places); i++)
         if (!treat_place(&search, &places[i], err))

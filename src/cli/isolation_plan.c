@@ -70,8 +70,7 @@ static bool offer_destinations(struct layout *layout, char *const command[], str
 static bool offer_shims(struct layout *layout, struct err *err)
 {
     for (struct str folders = str_from(getenv("PATH")), folder; str_next(&folders, ':', &folder);) {
-        str_eat_suffix(&folder, "/");
-        if (!str_ends(folder, "/shims"))
+        if (!probe_is_shims(folder))
             continue;
         const char *path = arena_cstr(layout->arena, folder, err);
         if (!path || !layout_allow_drafts(layout, path, err))

@@ -33,6 +33,11 @@ const char *probe_find_program(struct arena *arena, const char *name, struct err
     return NULL;
 }
 
+bool probe_is_shims(struct str folder)
+{
+    return str_ends(folder, "/shims") || str_ends(folder, "/shims/");
+}
+
 /* Ours, but for what would wrap or colour the answer. */
 static char **plain_environment(struct arena *arena, struct err *err)
 {

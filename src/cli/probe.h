@@ -15,6 +15,8 @@ struct probe {
 
 /* The program's path among the absolute entries of PATH. Null, with ERR_NOT_FOUND, if it is not there. */
 MUST_CHECK const char *probe_find_program(struct arena *, const char *name, struct err *);
+/* Whether that entry of PATH is a version manager's, such as pyenv's. */
+bool probe_is_shims(struct str folder);
 
 /* `arguments` ends in a null and starts with the program's name. */
 MUST_CHECK bool probe_start(struct arena *, const char *const arguments[], struct probe *out, struct err *);

@@ -186,6 +186,10 @@ def test_no_credential_of_the_hosts_clients_gets_in(registry, gate, machine):
         "home/.config/uv/uv.toml": f'index-url = "{url}"\n',
         "home/.config/pypoetry/auth.toml": f'[http-basic.acme]\npassword = "{SECRET}"\n',
         "home/.config/pdm/config.toml": f'[pypi]\npassword = "{SECRET}"\n',
+        "home/.pyenv/shims/stub": "",
+        "home/.pyenv/versions/3.13.1/pip.conf": f"[global]\nindex-url = {url}\n",
+        "home/.pyenv/installs/nodejs/22.1.0/etc/npmrc": f"_auth={SECRET}\n",
+        "tools/pip.conf": f"[global]\nindex-url = {url}\n",
         "home/.netrc": f"machine registry.example login user password {SECRET}\n",
         "home/.npm/_logs/debug-0.log": url,
         "home/.cache/pip/http/entry": url,
@@ -196,11 +200,13 @@ def test_no_credential_of_the_hosts_clients_gets_in(registry, gate, machine):
     names = ("ACME_KEY", "NODE_AUTH_TOKEN", "UV_INDEX_ACME_PASSWORD", "POETRY_HTTP_BASIC_ACME_PASSWORD")
     env = {name: f"s3cret-{index}" for index, name in enumerate(names)}
     env |= {"MIRROR": "https://s3cret@registry.example/", "COPY": f"x{SECRET}", "ORDINARY": "kept"}
+    env["PATH"] = f"{machine.home}/.pyenv/shims:{machine.env['PATH']}"
+    (shell := machine.folder("tools/bin") / "sh").symlink_to("/bin/sh")
 
     script = (
         'env; grep -rs s3cret "$0"; cat .npmrc .yarnrc.yml ~/.config/pip/pip.conf "$npm_config_userconfig"'
     )
-    seen = isolated(gate, "sh", "-c", script, machine.root, env=env).stdout
+    seen = isolated(gate, shell, "-c", script, machine.root, env=env).stdout
     assert "s3cret" not in seen
     for kept in ("ORDINARY=kept", "legacy-peer-deps", "${ACME_KEY}", "require-virtualenv", "save-exact"):
         assert kept in seen
@@ -221,6 +227,17 @@ def test_the_gate_asks_no_client_that_a_command_could_have_written(registry, gat
     assert not (machine.root / "ran").exists()
     gate.cli("run", "--", "/bin/true", env=path)
     assert (machine.root / "ran").exists()
+
+
+def test_the_hosts_pip_runs_without_modules_that_a_command_could_have_written(gate, machine, outside):
+    gate.configure(pypi_upstream=None)
+    machine.write(
+        outside / "pip", f'#!/bin/sh\necho "$PYTHONNOUSERSITE:$PYTHONPATH" > {outside}/seen\n', 0o700
+    )
+    env = {"PATH": str(outside), "PYTHONPATH": f"{machine.project}:{outside}", "HOME": str(machine.project)}
+    seen = isolated(gate, "/bin/sh", "-c", 'echo "$PYTHONNOUSERSITE:$PYTHONPATH"', env=env).stdout
+    assert seen == f":{env['PYTHONPATH']}\n"
+    assert (outside / "seen").read_text() == f"1:{outside}\n"
 
 
 @pytest.mark.parametrize(
