@@ -361,7 +361,7 @@ static bool follow(struct fetcher *fetcher, struct arena *arena, const struct fe
 
         struct hop hop = { .fetcher = fetcher, .request = request, .arena = arena, .url = &url };
         bool is_moved_listing = request->is_listing && redirects > 0;
-        if (!guard_check_origin(&fetcher->guard, request->upstream, &url, is_moved_listing, err) ||
+        if ((is_moved_listing && !guard_check_moved_listing(&fetcher->guard, request->upstream, &url, err)) ||
             !visit(&hop, err))
             return false;
         if (!is_redirect(hop.response.status) || !hop.location.len) {

@@ -35,30 +35,28 @@ static bool is_named(const struct upstream *upstream, const struct url *url)
     return is_file_host(upstream, url) || aliases_have(&upstream->aliases, endpoint_of_url(url));
 }
 
-/* One server may hold both upstreams, and one below the other; then its files may be anywhere. */
-static bool belongs_to(const struct upstream *other, const struct upstream *upstream, const struct url *url,
-                       bool is_moved_listing)
+/* One server may hold both upstreams, and one below the other. */
+static bool belongs_to(const struct upstream *other, const struct upstream *upstream, const struct url *url)
 {
     struct endpoint endpoint = endpoint_of_url(url);
     if (endpoint_eq(endpoint, endpoint_of_url(&upstream->url)))
-        return is_below(url, &other->url) && !is_below(url, &upstream->url) &&
-               (is_moved_listing || !is_below(&upstream->url, &other->url));
+        return is_below(url, &other->url) && !is_below(url, &upstream->url);
     return endpoint_eq(endpoint, endpoint_of_url(&other->url)) || aliases_have(&other->aliases, endpoint) ||
            aliases_have(&other->file_hosts, endpoint);
 }
 
 /* Some private registries send every name that they lack on to a public one. */
-bool guard_check_origin(const struct guard *guard, const struct upstream *upstream, const struct url *url,
-                        bool is_moved_listing, struct err *err)
+bool guard_check_moved_listing(const struct guard *guard, const struct upstream *upstream,
+                               const struct url *url, struct err *err)
 {
     if (!upstream->match.count || aliases_have(&upstream->file_hosts, endpoint_of_url(url)))
         return true;
-    if (guard->catch_all && belongs_to(guard->catch_all, upstream, url, is_moved_listing))
+    if (guard->catch_all && belongs_to(guard->catch_all, upstream, url))
         return err_set(err, ERR_UPSTREAM,
                        "it points to the upstream \"%s\", which is not asked about this name unless "
                        "file_hosts names it",
                        guard->catch_all->name.ptr);
-    if (is_moved_listing && !str_eq_nocase(url->host, upstream->url.host) && !is_file_host(upstream, url))
+    if (!str_eq_nocase(url->host, upstream->url.host) && !is_file_host(upstream, url))
         return err_set(err, ERR_UPSTREAM,
                        "it passes the name on to " STR_FMT ", which is not asked unless file_hosts names it",
                        STR_ARG(shown_host(url)));

@@ -19,9 +19,9 @@ struct guard {
     bool met_in_public;
 };
 
-/* Keeps a private name from leaving its origin. For every URL, before anything is sent. */
-MUST_CHECK bool guard_check_origin(const struct guard *, const struct upstream *, const struct url *,
-                                   bool is_moved_listing, struct err *);
+/* Keeps a private name from leaving its origin. For each URL that its listing is redirected to. */
+MUST_CHECK bool guard_check_moved_listing(const struct guard *, const struct upstream *, const struct url *,
+                                          struct err *);
 /* For each address that the URL is about to be connected to. */
 MUST_CHECK bool guard_check_address(struct guard *, const struct upstream *, const struct url *, struct ip,
                                     struct err *);

@@ -86,18 +86,19 @@ def test_all_that_belongs_to_a_private_package_comes_from_its_origin(registry, e
 
 def test_a_private_upstream_cannot_pass_a_name_on(registry, elsewhere, gate, route, ecosystem, publish):
     elsewhere.fault(publish("acme-lost").path, faults.redirect(registry.origin + publish("acme-lost").path))
-    publish("acme-ui")
-    package = getattr(elsewhere, ecosystem)("acme-ui")
+    reply = gate.listing(ecosystem, "acme-lost")
+    assert reply.outcome == (502, None)
+    assert f'points to the upstream "{ecosystem}"' in reply.json["error"]
+    assert_kept_private(registry)
+
+    # A mirror may keep only listings; its own hash then decides what is delivered.
+    listing = publish("acme-ui").path
     elsewhere.fault(
-        package.path,
+        getattr(elsewhere, ecosystem)("acme-ui").path,
         faults.edited(lambda body: body.replace(elsewhere.origin.encode(), registry.origin.encode())),
     )
-    for reply in (gate.listing(ecosystem, "acme-lost"), gate.download(ecosystem, "acme-ui")):
-        assert reply.outcome == (502, None)
-        assert f'points to the upstream "{ecosystem}"' in reply.json["error"]
-    assert_kept_private(registry)
-    route(file_hosts=[registry.origin.removeprefix("http://")])
     assert gate.download(ecosystem, "acme-ui").status == 200
+    assert registry.requests_for(listing) == []
 
 
 def test_nothing_that_a_client_sent_goes_upstream(registry, gate, ecosystem, publish):

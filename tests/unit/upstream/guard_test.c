@@ -45,9 +45,9 @@ static bool may_proxy(const char *url)
     return guard_check_host(&guard, &upstream, url_of(url), &test_err);
 }
 
-static bool may_ask(const char *url, bool is_moved_listing)
+static bool may_move_to(const char *url)
 {
-    return guard_check_origin(&guard, &upstream, url_of(url), is_moved_listing, &test_err);
+    return guard_check_moved_listing(&guard, &upstream, url_of(url), &test_err);
 }
 
 TEST(the_address_counts_and_not_the_name)
@@ -120,11 +120,11 @@ TEST(a_private_name_stays_at_its_origin)
     const struct upstream catch_all = { .name = STR("npm"), .url = *url_of("https://registry.example/") };
     guard.catch_all = &catch_all;
     assert_ok(LIST_PUSH(test_arena, &upstream.match, STR("@acme/*"), &test_err));
-    assert_fails(may_ask("https://Registry.Example./ui.tgz", false), ERR_UPSTREAM, "the upstream \"npm\"");
-    assert_fails(may_ask("https://other.example/ui", true), ERR_UPSTREAM, "passes the name on");
-    assert_ok(may_ask("https://other.example/ui.tgz", false) && may_ask("https://acme.example/v2/ui", true));
+    assert_fails(may_move_to("https://Registry.Example./ui"), ERR_UPSTREAM, "the upstream \"npm\"");
+    assert_fails(may_move_to("https://other.example/ui"), ERR_UPSTREAM, "passes the name on");
+    assert_ok(may_move_to("https://acme.example/v2/ui"));
     add_file_host("registry.example");
-    assert_ok(may_ask("https://registry.example/ui.tgz", false));
+    assert_ok(may_move_to("https://registry.example/ui"));
 }
 
 TEST(two_upstreams_on_one_server_are_told_apart_by_path)
@@ -133,12 +133,11 @@ TEST(two_upstreams_on_one_server_are_told_apart_by_path)
     struct upstream catch_all = { .name = STR("npm"), .url = *url_of("https://registry.example/public/") };
     guard.catch_all = &catch_all;
     assert_ok(LIST_PUSH(test_arena, &upstream.match, STR("@acme/*"), &test_err));
-    assert_false(may_ask("https://registry.example/public/ui.tgz", false));
-    assert_ok(may_ask("https://registry.example/blobs/ui.tgz", false));
+    assert_false(may_move_to("https://registry.example/public/ui"));
+    assert_ok(may_move_to("https://registry.example/blobs/ui"));
     catch_all.url = *url_of("https://registry.example/");
-    assert_ok(may_ask("https://registry.example/blobs/ui.tgz", false));
-    assert_ok(may_ask("https://registry.example/acme/ui/", true));
-    assert_false(may_ask("https://registry.example/ui", true));
+    assert_ok(may_move_to("https://registry.example/acme/ui/"));
+    assert_false(may_move_to("https://registry.example/ui"));
 }
 
 int main(void)
