@@ -35,7 +35,7 @@ enum condition {
     AS_REGISTRY,
     AS_PROXY,
     IF_PLAIN_INDEX,
-    IF_NO_TOKEN,
+    IF_INDEX_HAS_NO_LOGIN,
     UNLESS_NPM_ALONE, /* other clients' settings in npm's name, each of which makes npm warn */
     AS_REGISTRY_UNLESS_NPM_ALONE,
     CONDITION_COUNT,
@@ -90,7 +90,7 @@ static const struct recipe {
     { "PIP_EXTRA_INDEX_URL", LITERAL, " ", ALWAYS },
     { "PIP_FIND_LINKS", LITERAL, " ", ALWAYS },
     { "PIP_NO_INDEX", LITERAL, "false", ALWAYS },
-    { "PIP_NO_INPUT", LITERAL, "true", IF_NO_TOKEN }, /* or at the close it waits for a user name */
+    { "PIP_NO_INPUT", LITERAL, "true", IF_INDEX_HAS_NO_LOGIN }, /* or at the close it waits for a user name */
     { "PIP_CACHE_DIR", FOLDER, "/" CACHES "/pip", ALWAYS },
     { "PIP_DISABLE_PIP_VERSION_CHECK", LITERAL, "true", ALWAYS },
 
@@ -334,7 +334,7 @@ bool client_env_create(struct arena *arena, const struct client_setup *setup, va
         [AS_REGISTRY] = !setup->proxy,
         [AS_PROXY] = setup->proxy,
         [IF_PLAIN_INDEX] = str_starts(stems[INDEX], "http:"),
-        [IF_NO_TOKEN] = !setup->token.len,
+        [IF_INDEX_HAS_NO_LOGIN] = setup->proxy || !setup->token.len,
         [UNLESS_NPM_ALONE] = !is_npm_alone(setup->command),
         [AS_REGISTRY_UNLESS_NPM_ALONE] = !setup->proxy && !is_npm_alone(setup->command),
     };

@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "gate/hosts.h"
-#include "gate/scout.h"
 #include "http/ca.h"
 
 #include <openssl/x509.h>
@@ -36,20 +35,17 @@ static bool add_roots_for_gate(struct arena *arena, const struct settings *setti
     return buf_finish(&bundle, trusted, err);
 }
 
-bool client_proxy_prepare(struct arena *arena, struct folder *folder, struct gate *gate,
-                          const upstream_list *upstreams, const struct sandbox *sandbox,
+bool client_proxy_prepare(struct arena *arena, struct folder *folder, const upstream_list *upstreams,
                           struct client_setup *setup, struct err *err)
 {
     struct client_proxy *proxy = ARENA_NEW(arena, struct client_proxy, 1, err);
     if (!proxy)
         return false;
-    if (gate)
-        gate_scout(gate, sandbox);
     proxy->upstreams = *upstreams;
     setup->proxy = proxy;
     return hosts_list(folder->store, arena, upstreams, &proxy->hosts, err) &&
            ca_certificate(arena, folder->settings->data, &proxy->hosts, &proxy->trusted, err) &&
-           hosts_note_ca(folder->store, arena, sandbox->id, &proxy->hosts, err) &&
+           hosts_note_ca(folder->store, arena, setup->id, &proxy->hosts, err) &&
            (!str_starts(setup->url, "https:") ||
             add_roots_for_gate(arena, folder->settings, &proxy->trusted, err));
 }

@@ -3,9 +3,7 @@
 
 #include "cli/client_env.h"
 #include "cli/folder.h"
-#include "gate/gate.h"
-#include "store/sandbox_rows.h"
 
-/* Fills in `setup->proxy`, given its `url`. With a gate, that first looks for file hosts. */
-MUST_CHECK bool client_proxy_prepare(struct arena *, struct folder *, struct gate *, const upstream_list *,
-                                     const struct sandbox *, struct client_setup *, struct err *);
+/* Fills in `setup->proxy`, given its `url` and `id`. The CA covers the hosts that are known by now. */
+MUST_CHECK bool client_proxy_prepare(struct arena *, struct folder *, const upstream_list *,
+                                     struct client_setup *, struct err *);

@@ -9,14 +9,11 @@ static bool print_ca(struct invocation *invocation, struct err *err)
     const struct settings *settings = &invocation->settings;
     struct arena *arena = invocation->arena;
     AUTO(folder_close) struct folder folder = { 0 };
-    upstream_list upstreams;
     str_list hosts;
     struct str pem;
-    if (!folder_open_to_look(&folder, settings, err) ||
-        !(settings_name_upstreams(settings) ? settings_upstreams(arena, settings, &upstreams, err)
-                                            : served_upstreams(invocation, &folder, &upstreams, err)) ||
-        !hosts_list(folder.store, arena, &upstreams, &hosts, err) ||
-        !ca_certificate(arena, settings->data, &hosts, &pem, err))
+    if (!folder_open_to_look(&folder, settings, err) || !served_hosts(invocation, &folder, &hosts, err) ||
+        !ca_certificate(arena, settings->data, &hosts, &pem, err) ||
+        !hosts_note_ca(folder.store, arena, STR_NONE, &hosts, err))
         return false;
     struct buf *out = &invocation->out;
     if (!invocation->json) {

@@ -11,6 +11,7 @@
 #include "cli/station.h"
 #include "cli/summary.h"
 #include "cli/terminal.h"
+#include "gate/scout.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -71,10 +72,11 @@ static bool run_guest(struct invocation *invocation, struct station *station, st
         .mount = scratch,
         .command = invocation->rest,
     };
-    if (scratch && is_proxied(invocation) &&
-        !client_proxy_prepare(arena, &station->folder, station->gate, &station->gate_config.upstreams,
-                              sandbox, &setup, err))
-        return false;
+    if (scratch && is_proxied(invocation)) {
+        gate_scout(station->gate, sandbox);
+        if (!client_proxy_prepare(arena, &station->folder, &station->gate_config.upstreams, &setup, err))
+            return false;
+    }
     variable_list variables;
     char **environment = scratch ? guest_environment(arena, &station->gate_config.upstreams, err) : NULL;
     if (environment && isolation_is_on(isolation))

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "cli/station.h"
 #include "cli/upstream_parts.h"
+#include "gate/hosts.h"
 #include "gate/scout.h"
 #include "store/meta.h"
 
@@ -131,16 +132,6 @@ static bool read_served(struct invocation *invocation, struct folder *folder, st
            read_text(arena, record, "tls_cert", &out->settings.tls_cert, err);
 }
 
-bool served_upstreams(struct invocation *invocation, struct folder *folder, upstream_list *out,
-                      struct err *err)
-{
-    struct served served;
-    if (!read_served(invocation, folder, &served, err))
-        return false;
-    *out = served.upstreams;
-    return true;
-}
-
 /* Credentials and outbound proxies are not recorded, but this command's own settings may have them. */
 static void complete_upstreams(struct arena *arena, struct served *served)
 {
@@ -159,27 +150,39 @@ static void complete_upstreams(struct arena *arena, struct served *served)
     }
 }
 
-static bool needs_scout(struct arena *arena, struct store *store, const upstream_list *upstreams)
+static void scout(struct arena *arena, struct store *store, struct served *served,
+                  const struct sandbox *sandbox)
 {
-    for (size_t i = 0; i < upstreams->count; i++)
-        if (scout_is_needed(store, arena, &upstreams->items[i]))
-            return true;
-    return false;
+    if (!scout_is_needed(store, &served->upstreams))
+        return;
+    complete_upstreams(arena, served);
+    AUTO(station_close) struct station station = STATION_NONE;
+    struct err err;
+    if (station_open_for(&station, &served->settings, &served->upstreams, &err))
+        gate_scout(station.gate, sandbox);
+    else
+        DIAG(DIAG_WARNING, "file-hosts-unknown", { "error", str_from(err.text) });
+}
+
+bool served_hosts(struct invocation *invocation, struct folder *folder, str_list *out, struct err *err)
+{
+    struct arena *arena = invocation->arena;
+    struct served served = { .settings = invocation->settings };
+    if (!(settings_name_upstreams(&served.settings)
+              ? settings_upstreams(arena, &served.settings, &served.upstreams, err)
+              : read_served(invocation, folder, &served, err)))
+        return false;
+    scout(arena, folder->store, &served, &(struct sandbox){ 0 });
+    return hosts_list(folder->store, arena, &served.upstreams, out, err);
 }
 
 bool served_prepare_proxy(struct invocation *invocation, struct folder *folder, const struct sandbox *sandbox,
                           struct client_setup *setup, struct err *err)
 {
-    struct arena *arena = invocation->arena;
     struct served served;
     if (!read_served(invocation, folder, &served, err))
         return false;
-    AUTO(station_close) struct station station = STATION_NONE;
-    if (needs_scout(arena, folder->store, &served.upstreams)) {
-        complete_upstreams(arena, &served);
-        if (!station_open_for(&station, &served.settings, &served.upstreams, err))
-            DIAG(DIAG_WARNING, "file-hosts-unknown", { "error", str_from(err->text) });
-    }
+    scout(invocation->arena, folder->store, &served, sandbox);
     struct folder as_served = { &served.settings, folder->store, folder->audit };
-    return client_proxy_prepare(arena, &as_served, station.gate, &served.upstreams, sandbox, setup, err);
+    return client_proxy_prepare(invocation->arena, &as_served, &served.upstreams, setup, err);
 }

@@ -4,13 +4,15 @@
 
 #include "cli/client_proxy.h"
 #include "cli/command.h"
+#include "store/sandbox_rows.h"
 
 MUST_CHECK bool served_record(struct db *, struct arena *, const struct settings *, const upstream_list *,
                               struct err *);
 
-/* The upstreams of the last gate to serve from this folder or, if none has, those of the settings. */
-MUST_CHECK bool served_upstreams(struct invocation *, struct folder *, upstream_list *out, struct err *);
+/* Both first look for file hosts. */
 
-/* client_proxy_prepare for that gate. */
+/* hosts_list for the upstreams that the settings name, or else for those of the last gate to serve. */
+MUST_CHECK bool served_hosts(struct invocation *, struct folder *, str_list *out, struct err *);
+/* client_proxy_prepare for the last gate to serve from this folder or, if none has, for the settings. */
 MUST_CHECK bool served_prepare_proxy(struct invocation *, struct folder *, const struct sandbox *,
                                      struct client_setup *, struct err *);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define SCRATCH_MAX MIB
+#define LABEL_MAX 63
 
 struct file_hosts {
     pthread_mutex_t mutex; /* for adding; a slot below `count` never changes */
@@ -132,6 +133,22 @@ static struct str kind_of(struct str host)
                                                                                          : NULL);
 }
 
+/* For one malformed name in a CA's constraints, some clients reject all of its certificates. */
+static bool fits_certificate(struct str host)
+{
+    struct ip ip;
+    struct str label = STR_NONE;
+    if (ip_parse(host, &ip))
+        return true;
+    if (host.len == HOST_NAME_LIMIT) /* the constraints also have it with a dot in front */
+        return false;
+    while (str_next(&host, '.', &label))
+        if (label.len > LABEL_MAX || !str_is_word(label, "-_") || str_starts(label, "-") ||
+            str_ends(label, "-"))
+            return false;
+    return label.len && !ascii_is_digit(*label.ptr);
+}
+
 /* A link that the gate would not follow by default must not use up a place, or get into a CA. */
 static bool is_plausible(const struct upstream *upstream, const struct url *link)
 {
@@ -140,28 +157,27 @@ static bool is_plausible(const struct upstream *upstream, const struct url *link
            (!kind.len || str_eq(kind, kind_of(upstream->url.host)));
 }
 
-static bool learn(struct gate *gate, const struct package *package, struct err *err)
+static bool learn(struct gate *gate, const struct package *package, const struct listed_file *file,
+                  struct err *err)
 {
     const struct upstream *upstream = package->subject.upstream;
-    const struct listing *listing = &package->listing;
     AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
     struct url url;
     struct endpoint endpoint;
     struct str path;
     if (!arena)
         return false;
-    if (!url_resolve(arena, listing->link_base, listing->files.items[listing->files.count - 1].link, &url,
-                     err) ||
+    if (!url_resolve(arena, package->listing.link_base, file->link, &url, err) ||
         !endpoint_split_url(url.text, &endpoint, &path) || file_hosts_find(gate, upstream, endpoint) ||
-        !is_plausible(upstream, &url))
+        !is_plausible(upstream, &url) || !fits_certificate(endpoint.host))
         return true;
     return store_host(gate->store, arena, upstream, endpoint, err) && catch_up(gate, upstream, err);
 }
 
-void file_hosts_learn(struct gate *gate, const struct package *package)
+void file_hosts_learn(struct gate *gate, const struct package *package, const struct listed_file *file)
 {
     struct err err;
-    if (package->listing.files.count && file_hosts_count(gate, package->subject.upstream) < FILE_HOSTS_MAX &&
-        !learn(gate, package, &err))
+    if (file && file_hosts_count(gate, package->subject.upstream) < FILE_HOSTS_MAX &&
+        !learn(gate, package, file, &err))
         DIAG(DIAG_WARNING, "file-host-not-kept", { "error", str_from(err.text) });
 }

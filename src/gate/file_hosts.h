@@ -1,6 +1,6 @@
 /* Where each upstream keeps its files, as its own listings have shown. A package may have a say in what its
- * listing names, so a listing teaches one host, and an upstream has few. They
- * are kept in the store by the upstream's URL, and only ever added to. */
+ * listing names, so a listing teaches one host, and an upstream has few. They are kept in the store by the
+ * upstream's URL, and only ever added to. */
 #pragma once
 
 #include "gate/package.h"
@@ -11,8 +11,8 @@
 /* Room for a gate's upstreams; free() releases it. */
 MUST_CHECK struct file_hosts *file_hosts_new(const upstream_list *, struct err *);
 
-/* Neither fails: a host that is not learned now is learned from a later listing. */
-void file_hosts_learn(struct gate *, const struct package *);
+/* Neither fails: a host that is not learned now is learned from a later listing. The file may be null. */
+void file_hosts_learn(struct gate *, const struct package *, const struct listed_file *);
 /* Takes in what other processes have learned. */
 void file_hosts_catch_up(struct gate *);
 

@@ -26,14 +26,6 @@ static bool is_name_configured(const upstream_list *upstreams, struct str host)
     return false;
 }
 
-static bool has_line(struct str text, struct str wanted)
-{
-    for (struct str line; str_next(&text, '\n', &line);)
-        if (str_eq(line, wanted))
-            return true;
-    return false;
-}
-
 bool guise_reach(struct gate *gate, const struct caller *caller, const struct upstream *upstream,
                  struct reach *out, struct err *err)
 {
@@ -45,7 +37,7 @@ bool guise_reach(struct gate *gate, const struct caller *caller, const struct up
         if (!is_configured && !occupant_ca_hosts(gate, caller->occupant, &vouched, err))
             return false;
         out->plainly |= (uint8_t)(1U << i);
-        out->securely |= (uint8_t)((is_configured || has_line(vouched, host)) << i);
+        out->securely |= (uint8_t)((is_configured || ca_note_has(vouched, host)) << i);
     }
     return true;
 }
@@ -142,26 +134,29 @@ const struct listed_urls *guise_urls(const struct gate *gate, struct arena *aren
     return urls;
 }
 
-/* A guess that is wrong must not send one upstream's name to another. */
-static bool may_guess(const struct gate *gate, const struct ask *ask, struct endpoint endpoint)
+/* A stranger's file may be private, and it is asked for in plain HTTP, which an https upstream's files never
+ * are. A guess that is wrong must not send one upstream's name to another. */
+static bool may_ask(const struct gate *gate, const struct ask *ask, const struct sighted_file *sighted)
 {
     const upstream_list *upstreams = &gate->config.upstreams;
     const struct upstream *origin = upstream_for(upstreams, ask->ecosystem->id, ask->name);
+    if (!origin || (sighted->is_at_stranger && origin->url.secure))
+        return false;
     size_t rivals = 0;
     for (const struct upstream *each = upstreams->items; each < upstreams->items + upstreams->count; each++)
         rivals += each != origin && strcmp(each->ecosystem, ask->ecosystem->id) == 0;
-    return origin &&
-           (!rivals || upstream_has_host(origin, endpoint) || file_hosts_find(gate, origin, endpoint));
+    return !sighted->is_guess || !rivals || upstream_has_host(origin, sighted->endpoint) ||
+           file_hosts_find(gate, origin, sighted->endpoint);
 }
 
 bool gate_lists_file_at(struct gate *gate, struct arena *arena, const struct ask *ask,
                         const struct sighted_file *sighted, bool *listed, struct err *err)
 {
     *listed = false;
-    if (!upstream_for(&gate->config.upstreams, ask->ecosystem->id, ask->name) ||
-        (sighted->is_guess && !may_guess(gate, ask, sighted->endpoint)))
+    if (!may_ask(gate, ask, sighted))
         return true;
     AUTO(passage_end) struct passage passage = passage_start(gate, arena, ask, NULL);
+    passage.is_tentative = true;
     if (!passage_locate(&passage, err))
         return false;
     if (passage_is_refused(&passage)) {

@@ -35,13 +35,19 @@ struct sighted_file {
     struct endpoint endpoint;
     struct str path; /* decoded */
     bool is_guess;   /* then the path must be the listed one too */
+    bool is_at_stranger;
 };
 
-/* Whether the package's listing has the file there. The listing is read as for any request of the caller's.
- */
+/* Whether the package's listing has the file there. The listing is read as for any request of the caller's,
+ * but a name that is missing becomes no phantom. */
 MUST_CHECK bool gate_lists_file_at(struct gate *, struct arena *, const struct ask *,
                                    const struct sighted_file *, bool *listed, struct err *);
 
-/* Records which hosts the CA that a sandbox was given covers; its listings name no other by https. */
+/* A sandbox's listings name no host by https unless every CA that it may have been given covers it. Those
+ * that were given to no sandbox in particular are noted under an empty id, and stand in for one without a
+ * note. */
 MUST_CHECK bool hosts_note_ca(struct store *, struct arena *, struct str sandbox, const str_list *hosts,
                               struct err *);
+MUST_CHECK bool hosts_read_ca_note(struct store *, struct arena *, struct str sandbox, struct str *out,
+                                   struct err *);
+bool ca_note_has(struct str note, struct str host);

@@ -75,7 +75,8 @@ static void replace(struct package **slot, struct package *package)
 
 static bool complete(struct gate *gate, struct package *package, bool is_fetched, struct err *err)
 {
-    file_hosts_learn(gate, package);
+    size_t count = package->listing.files.count;
+    file_hosts_learn(gate, package, count ? &package->listing.files.items[count - 1] : NULL);
     return package_date(gate, package, is_fetched, err) && dossier_read(gate, package, err);
 }
 

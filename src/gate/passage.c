@@ -77,7 +77,8 @@ bool passage_load(struct passage *passage, struct err *err)
             return false;
         file = find(passage);
     }
-    dossier_note_miss(gate, ask->caller, passage->loaded.package);
+    if (!passage->is_tentative)
+        dossier_note_miss(gate, ask->caller, passage->loaded.package);
     if (!bearings_appraise(&passage->bearings, passage->loaded.package, &passage->package, err))
         return false;
     consider(passage, file);

@@ -11,6 +11,7 @@ struct passage {
     struct answer *answer;
     const struct profile *profile;
     struct bearings bearings;
+    bool is_tentative; /* the name was read from a path that may be no package's */
     struct package_facts package;
     struct loaded loaded; /* stays empty for a name that is refused as such */
     struct job *inquiry;

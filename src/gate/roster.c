@@ -1,6 +1,7 @@
 #include "gate/roster.h"
 
 #include "audit/sandbox.h"
+#include "gate/hosts.h"
 #include "store/meta.h"
 
 #include <stdlib.h>
@@ -427,13 +428,9 @@ str_list occupant_path_to(struct occupant *occupant, struct str culprit)
 bool occupant_ca_hosts(struct gate *gate, struct occupant *occupant, struct str *out, struct err *err)
 {
     LOCK(&occupant->holds_mutex);
-    if (!occupant->ca_hosts.ptr) {
-        AUTO(store_return) struct loan loan = store_borrow(gate->store, err);
-        struct buf key = BUF_ON_STACK(KIB);
-        buf_addf(&key, META_CA_HOSTS_PREFIX STR_FMT, STR_ARG(occupant->id));
-        if (!loan.db || !meta_get(loan.db, occupant->arena, key.ptr, &occupant->ca_hosts, err))
-            return false;
-    }
+    if (!occupant->ca_hosts.ptr &&
+        !hosts_read_ca_note(gate->store, occupant->arena, occupant->id, &occupant->ca_hosts, err))
+        return false;
     *out = occupant->ca_hosts;
     return true;
 }

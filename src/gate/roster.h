@@ -56,5 +56,5 @@ bool occupant_note_lead(struct occupant *, const struct lead *);
 /* Empty if there is none; it lasts as long as the occupant. */
 str_list occupant_path_to(struct occupant *, struct str culprit);
 
-/* What hosts_note_ca recorded, or nothing. It is read once, and lasts as long as the occupant. */
+/* Its hosts_read_ca_note, which is read once, and lasts as long as the occupant. */
 MUST_CHECK bool occupant_ca_hosts(struct gate *, struct occupant *, struct str *out, struct err *);

@@ -32,7 +32,8 @@ struct scout {
     struct gate *gate;
     struct arena *arena;
     struct bearings bearings;
-    size_t allowance; /* of listings */
+    size_t allowance;                    /* of listings */
+    struct map settled[ECOSYSTEM_COUNT]; /* origins in lockfiles */
 };
 
 /* A link, or an include, could make a name of any of the user's secrets. Empty if there is no such file. */
@@ -55,8 +56,9 @@ static void give_up(struct scout *scout, const struct err *err)
              { "advice", STR("if a lockfile's host is refused, name it in the upstream's file_hosts") });
 }
 
+/* Leaves `loaded` empty for a name that is not admitted. */
 static bool read_listing(struct scout *scout, const struct ecosystem *ecosystem, struct str name,
-                         struct err *err)
+                         struct loaded *loaded, struct err *err)
 {
     struct gate *gate = scout->gate;
     struct package_facts package;
@@ -69,16 +71,25 @@ static bool read_listing(struct scout *scout, const struct ecosystem *ecosystem,
     if (policy_decide(&facts, scout->bearings.mandate->policy.profile, gate_now(gate)).refused)
         return true;
     scout->allowance--;
-    AUTO(loaded_release) struct loaded loaded = { 0 };
-    return load_package(gate, &subject, LOAD_USUAL, scout->bearings.deadline_ms, &loaded, err);
+    return load_package(gate, &subject, LOAD_USUAL, scout->bearings.deadline_ms, loaded, err);
 }
 
-static void try_name(struct scout *scout, const struct ecosystem *ecosystem, struct str name)
+/* Says whether the listing has that file, which need not be on the host of its last one. */
+static bool try_file(struct scout *scout, const struct ecosystem *ecosystem, struct file_path file)
 {
+    AUTO(loaded_release) struct loaded loaded = { 0 };
     struct err err;
-    if (scout->allowance && ecosystem->dialect->normalize(scout->arena, name, &name, &err) &&
-        !read_listing(scout, ecosystem, name, &err))
+    if (!scout->allowance || !ecosystem->dialect->normalize(scout->arena, file.name, &file.name, &err))
+        return false;
+    if (!read_listing(scout, ecosystem, file.name, &loaded, &err)) {
         give_up(scout, &err);
+        return false;
+    }
+    const struct listed_file *listed = loaded.package && file.file_name.len
+                                           ? ecosystem->find(&loaded.package->listing, file.file_name)
+                                           : NULL;
+    file_hosts_learn(scout->gate, loaded.package, listed);
+    return listed;
 }
 
 static bool is_in_url(char c)
@@ -86,38 +97,61 @@ static bool is_in_url(char c)
     return ascii_is_alnum(c) || ascii_is_one_of(c, "/-._~%+!@=:[]");
 }
 
-/* A host is worth one listing for each ecosystem. */
-static void follow_url(struct scout *scout, struct str url, struct map *tried)
-{
+/* A file that one of the working folder's lockfiles names. */
+struct locked_file {
+    size_t ecosystem;
+    struct str origin;
     struct endpoint endpoint;
+    struct file_path file;
+};
+
+/* Says whether the search is over. */
+typedef bool locked_file_visitor(void *context, const struct locked_file *);
+
+static bool visit_url(struct arena *arena, struct str url, locked_file_visitor *visit, void *context)
+{
+    struct locked_file locked;
     struct str path;
     struct err unusable;
-    if (!endpoint_split_url(url, &endpoint, &path))
-        return;
-    struct str origin = str_head(url, url.len - path.len);
-    for (size_t i = 0; i < ECOSYSTEM_COUNT; i++) {
-        const struct ecosystem *ecosystem = ecosystem_at(i);
-        struct file_path file;
-        struct str decoded;
-        if (!map_get(&tried[i], origin) &&
-            !gate_host_role(scout->gate, ecosystem, endpoint, path).has_files &&
-            percent_decode(scout->arena, path, &decoded, &unusable) &&
-            ecosystem->read_path(scout->arena, decoded, &file) && !file.is_guess &&
-            map_put(&tried[i], origin, scout, &unusable))
-            try_name(scout, ecosystem, file.name);
-    }
+    bool is_encoded = str_starts(url, "https%") || str_starts(url, "http%"); /* as in berry's lockfile */
+    if ((is_encoded && !percent_decode(arena, url, &url, &unusable)) ||
+        !endpoint_split_url(url, &locked.endpoint, &path))
+        return false;
+    locked.origin = str_head(url, url.len - path.len);
+    if (!percent_decode(arena, path, &path, &unusable))
+        return false;
+    for (locked.ecosystem = 0; locked.ecosystem < ECOSYSTEM_COUNT; locked.ecosystem++)
+        if (ecosystem_at(locked.ecosystem)->read_path(arena, path, &locked.file) && !locked.file.is_guess &&
+            visit(context, &locked))
+            return true;
+    return false;
 }
 
-static void follow_lockfiles(struct scout *scout)
+static bool search_lockfiles(struct arena *arena, locked_file_visitor *visit, void *context)
 {
-    struct map tried[ECOSYSTEM_COUNT] = { { .arena = scout->arena }, { .arena = scout->arena } };
     for (size_t i = 0; i < COUNT(lockfiles_with_urls); i++) {
-        struct str text = read_own_file(scout->arena, lockfiles_with_urls[i]);
-        for (const char *at; scout->allowance && text.len && (at = memmem(text.ptr, text.len, "http", 4));) {
+        struct str text = read_own_file(arena, lockfiles_with_urls[i]);
+        for (const char *at; text.len && (at = memmem(text.ptr, text.len, "http", 4));) {
             text = str_skip(text, (size_t)(at - text.ptr));
-            follow_url(scout, str_eat_while(&text, is_in_url), tried);
+            if (visit_url(arena, str_eat_while(&text, is_in_url), visit, context))
+                return true;
         }
     }
+    return false;
+}
+
+/* A host is settled by the first of its files that a listing has. */
+static bool follow_locked_file(void *context, const struct locked_file *locked)
+{
+    struct scout *scout = context;
+    const struct ecosystem *ecosystem = ecosystem_at(locked->ecosystem);
+    struct map *settled = &scout->settled[locked->ecosystem];
+    struct err err;
+    if (!gate_host_role(scout->gate, ecosystem, locked->endpoint, STR_NONE).has_files &&
+        !map_get(settled, locked->origin) && try_file(scout, ecosystem, locked->file) &&
+        !map_put(settled, locked->origin, scout, &err))
+        give_up(scout, &err);
+    return !scout->allowance;
 }
 
 static bool is_unknown(const struct scout *scout, const struct upstream *upstream)
@@ -130,7 +164,7 @@ static void try_name_at(struct scout *scout, const struct upstream *upstream,
 {
     if (is_unknown(scout, upstream) &&
         upstream_for(&scout->gate->config.upstreams, ecosystem->id, name) == upstream)
-        try_name(scout, ecosystem, name);
+        try_file(scout, ecosystem, (struct file_path){ .name = name });
 }
 
 static void follow_manifests(struct scout *scout, const struct upstream *upstream)
@@ -214,12 +248,43 @@ static void survey(struct scout *scout, const struct upstream *upstream)
         follow_root_page(scout, upstream);
 }
 
-bool scout_is_needed(struct store *store, struct arena *arena, const struct upstream *upstream)
+static bool has_manifest(void)
 {
-    alias_list learned;
+    for (size_t i = 0; i < COUNT(manifests); i++)
+        if (fs_exists(manifests[i]))
+            return true;
+    return false;
+}
+
+struct known_hosts {
+    const upstream_list *upstreams;
+    alias_list *learned; /* for each of those */
+};
+
+static bool is_at_unknown_host(void *context, const struct locked_file *locked)
+{
+    const struct known_hosts *known = context;
+    for (size_t i = 0; i < known->upstreams->count; i++)
+        if (upstream_has_host(&known->upstreams->items[i], locked->endpoint) ||
+            aliases_have(&known->learned[i], locked->endpoint))
+            return false;
+    return true;
+}
+
+bool scout_is_needed(struct store *store, const upstream_list *upstreams)
+{
     struct err err;
-    return is_index(upstream) && upstream->url.secure &&
-           file_hosts_read(store, arena, upstream, &learned, &err) && !learned.count;
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, &err);
+    struct known_hosts known = { upstreams,
+                                 arena ? ARENA_NEW(arena, alias_list, upstreams->count, &err) : NULL };
+    for (size_t i = 0; known.learned && i < upstreams->count; i++) {
+        const struct upstream *upstream = &upstreams->items[i];
+        if (!file_hosts_read(store, arena, upstream, &known.learned[i], &err))
+            return false;
+        if (upstream->url.secure && !known.learned[i].count && (is_index(upstream) || has_manifest()))
+            return true;
+    }
+    return known.learned && search_lockfiles(arena, is_at_unknown_host, &known);
 }
 
 void gate_scout(struct gate *gate, const struct sandbox *sandbox)
@@ -229,13 +294,14 @@ void gate_scout(struct gate *gate, const struct sandbox *sandbox)
     AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, &err);
     AUTO(mandate_release)
     struct mandate *mandate = arena ? regime_mandate_for(gate->regime, charter, &err) : NULL;
-    struct scout scout = { gate, arena, .allowance = LISTINGS_MAX };
+    struct scout scout = { gate, arena, .allowance = LISTINGS_MAX,
+                           .settled = { { .arena = arena }, { .arena = arena } } };
     if (!mandate) {
         give_up(&scout, &err);
         return;
     }
     scout.bearings = bearings_start(gate, mandate, monotonic_ms() + PATIENCE_MS);
-    follow_lockfiles(&scout);
+    search_lockfiles(arena, follow_locked_file, &scout);
     for (size_t i = 0; i < gate->config.upstreams.count && monotonic_ms() < scout.bearings.deadline_ms; i++)
         survey(&scout, &gate->config.upstreams.items[i]);
     bearings_end_p(&scout.bearings);

@@ -5,8 +5,8 @@
 #include "gate/gate.h"
 #include "store/sandbox_rows.h"
 
-/* Whether the upstream is a Python index of whose files nothing is known. */
-bool scout_is_needed(struct store *, struct arena *, const struct upstream *);
+/* Whether it is worth opening a gate for. */
+bool scout_is_needed(struct store *, const upstream_list *);
 
 /* Takes its names from the working folder's lockfiles and manifests, then from the index. It leaves no
  * phantom and no log entry, and only warns of a fault. */

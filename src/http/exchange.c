@@ -81,15 +81,22 @@ static bool drop_public_path(struct exchange *exchange, struct err *err)
     return percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err);
 }
 
+static bool read_path(struct exchange *exchange, struct err *err)
+{
+    if (exchange->local_target.len > URL_PATH_MAX)
+        return err_set(err, ERR_INVALID, "the path is over the limit of %zu bytes", URL_PATH_MAX);
+    return percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err) &&
+           url_check_path(exchange->path, err);
+}
+
 bool exchange_parse(struct exchange *exchange, struct err *err)
 {
     split_target(exchange);
-    if (exchange->local_target.len > URL_PATH_MAX)
-        return err_set(err, ERR_INVALID, "the path is over the limit of %zu bytes", URL_PATH_MAX);
-    if (!percent_decode(exchange->arena, exchange->raw_path, &exchange->path, err) ||
-        !url_check_path(exchange->path, err))
-        return false;
+    bool has_path = read_path(exchange, err);
+    exchange->path = has_path ? exchange->path : STR("/");
     exchange->destination = destination_find(exchange);
+    if (!has_path && exchange->destination != TO_STRANGER) /* which is refused and logged whatever its path */
+        return false;
     return exchange->destination == TO_GATE ? drop_public_path(exchange, err) && find_base(exchange, err)
                                             : find_origin(exchange, err);
 }

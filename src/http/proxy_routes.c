@@ -31,7 +31,8 @@ static bool is_listed(struct exchange *exchange, const struct ecosystem *ecosyst
                       const struct file_path *file, bool *out, struct err *err)
 {
     struct ask ask = routes_ask(exchange, ecosystem, PATIENCE_MS);
-    struct sighted_file sighted = { exchange->endpoint, exchange->path, file->is_guess };
+    struct sighted_file sighted = { exchange->endpoint, exchange->path, file->is_guess,
+                                    exchange->destination == TO_STRANGER };
     struct err invalid;
     ask.file_name = file->file_name;
     *out = false;

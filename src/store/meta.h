@@ -11,7 +11,7 @@
 #define META_LAST_SWEEP "last-sweep"         /* see gate/sweep.c */
 #define META_PROFILE_PREFIX "profile:"       /* and a name: the digest that was last logged for it */
 #define META_FILE_HOSTS_PREFIX "file-hosts:" /* and an upstream's URL; see gate/file_hosts.c */
-#define META_CA_HOSTS_PREFIX "ca-hosts:"     /* and a sandbox's id: what its CA covers, a host a line */
+#define META_CA_HOSTS_PREFIX "ca-hosts:"     /* and a sandbox's id, or none; see gate/hosts.h */
 #define META_SERVE_SETTINGS "serve-settings" /* see cli/served.c */
 
 /* A key that was never set gives empty text. */

@@ -1,6 +1,7 @@
 """The gate under its upstreams' own URLs."""
 
 import json
+from urllib.parse import quote
 
 from fixtures import days_ago, osv
 from fixtures.distributions import wheel_name
@@ -81,11 +82,12 @@ def test_another_host_is_refused_and_logged_unless_the_files_listing_names_it(re
     tarball = registry.npm("tiny-pad")["1.0.0"]
     wheel = registry.pypi("tiny-pad")["1.0.0"]
     proxy = Proxied(gate)
-    for path in ("/", "/-/health", "/npm/tiny-pad", tarball.path, wheel.path):
+    for path in ("/", "/-/health", "/npm/tiny-pad", "//a/../%", "/tool-1.0.tar.gz", tarball.path, wheel.path):
         reply = proxy.get(elsewhere.origin + path, {"Host": host_of(registry.origin)})
         assert reply.outcome == (403, "not-allowlisted")
     assert {entry.host for entry in gate.sandbox.entries("refuse")} == {host_of(elsewhere.origin)}
     assert elsewhere.requests == []
+    assert "tool" not in gate.cli("names", "phantoms").stdout
 
     registry.index.file_origin = elsewhere.origin
     moved = registry.pypi("big-pad")["1.0.0"]
@@ -197,7 +199,7 @@ def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, ma
         late, env = Sandbox(gate, created), created["env"]
         assert env["HTTPS_PROXY"] == env["http_proxy"] == gate.url.replace("//", f"//late:{late.token}@")
         assert (env["PIP_INDEX_URL"], env["npm_config_registry"]) == (upstream.pypi_url, upstream.npm_url)
-        assert env["NO_PROXY"] == ""
+        assert (env["NO_PROXY"], env["PIP_NO_INPUT"]) == ("", "true")
         assert "pip" not in gate.cli("names", "phantoms", "--json").stdout
         late_ca = (machine.root / env["SSL_CERT_FILE"]).read_text()
 
@@ -206,10 +208,36 @@ def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, ma
             assert line.get(page_url).outcome == (403, "not-allowlisted")
         with tunnel(gate, late, page_url, late_ca) as line:
             assert f'href="{file_url}#' in line.get(page_url).body.decode()
+        assert unconfigured(gate, "ca") == late_ca
         with tunnel(gate, early, page_url, early_ca) as line:
             at_the_index = page_url + wheel_name("tiny-pad", "1.0.0")
             assert f'href="{at_the_index}#' in line.get(page_url).body.decode()
             assert line.get(at_the_index).body == project["1.0.0"].content
+
+
+def test_a_ca_that_is_handed_out_by_hand_covers_the_file_host(gate):
+    with public_registry(gate) as upstream:
+        project = upstream.pypi("tiny-pad")
+        page_url = upstream.origin + project.path
+        with tunnel(gate, gate.sandbox, page_url, gate.cli("ca").stdout) as line:
+            assert upstream.index.file_origin + project["1.0.0"].path in line.get(page_url).body.decode()
+        assert Proxied(gate).get("http://inside.example/secret-1.0.tar.gz").status == 403
+        assert not upstream.was_asked_about("secret")
+
+
+def test_a_new_sandbox_is_ready_for_the_hosts_in_the_folders_lockfile(registry, gate, machine):
+    """Only listings are read, so none of these hosts is asked for anything."""
+    old, new = (f"https://{host}.example/pad/-/pad-{n}.0.0.tgz" for n, host in enumerate(["old", "new"], 1))
+    package = registry.npm("pad", OLD_AND_YOUNG)
+    links = dict(zip(OLD_AND_YOUNG, (old, new), strict=True))
+    package.edit = lambda made: [made["versions"][v]["dist"].update(tarball=url) for v, url in links.items()]
+    gate.deny("npm:worm")
+    urls = [old.replace("pad", name) for name in ("worm", "gone", "pad")]
+    machine.write("project/yarn.lock", "".join(f'"__archiveUrl={quote(url, safe="")}"\n' for url in urls))
+    gate.start()
+    gate.cli("sandbox", "create", "--env", "--proxy")
+    with Line(gate.url) as line:
+        assert line.ask(connect_head("old.example:443", gate.sandbox)).status == 200
 
 
 def test_looking_for_file_hosts_sends_out_no_name_that_is_not_admitted(gate, machine):
@@ -225,7 +253,8 @@ def test_looking_for_file_hosts_sends_out_no_name_that_is_not_admitted(gate, mac
 def test_listings_teach_the_gate_a_few_hosts_and_no_whole_domain(registry, gate):
     """Reading a packument fetches no tarball, so none of these hosts is asked for anything."""
     files = [f"files-{number}.example" for number in range(8)]
-    for number, host in enumerate(["192.0.2.1", "example", *files]):
+    malformed = ["-a.example", "a-.example", "example.1a", "a" * 64 + ".example", "a." * 123 + "example"]
+    for number, host in enumerate(["192.0.2.1", *malformed, "example", *files]):
         dist = {"tarball": f"https://{host}/pad.tgz"}
         package = registry.npm(f"pad-{number}")
         package.edit = lambda made, dist=dist: made["versions"]["1.0.0"]["dist"].update(dist)
