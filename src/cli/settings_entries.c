@@ -1,6 +1,7 @@
 /* Reads upstreams as they are written, without touching what they point to. */
 #include "cli/settings_internal.h"
 
+#include "base/fs.h"
 #include "model/names.h"
 
 #define UPSTREAMS_MAX 256
@@ -31,6 +32,16 @@ static bool read_variable_name(struct arena *arena, const struct conf_key *key, 
             conf_fail(node, err, "expected the name of a variable, such as ACME_TOKEN, without a $"));
 }
 
+/* Later errors show the path, and a URL that was pasted here may have a password. */
+static bool read_secret_path(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                             void *field, struct err *err)
+{
+    bool is_like_url = str_contains(str_before(node->text, '/'), ":");
+    return conf_path(arena, key, node, field, err) &&
+           (!is_like_url || fs_exists(*(const char **)field) ||
+            conf_fail(node, err, "expected the path of a file that holds the secret, not a URL"));
+}
+
 static bool read_proxy(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                        void *field, struct err *err)
 {
@@ -54,7 +65,7 @@ static const struct conf_key entry_keys[] = {
     { "url", read_url, AT(upstream.url) },
     { "match", conf_list, AT(globs) },
     { "token_env", read_variable_name, AT(token_env) },
-    { "token_file", conf_path, AT(token_file) },
+    { "token_file", read_secret_path, AT(token_file) },
     { "username", conf_text, AT(username) },
     { "ca_file", conf_path, AT(upstream.ca_file) },
     { "aliases", read_aliases, AT(upstream.aliases) },
@@ -62,7 +73,7 @@ static const struct conf_key entry_keys[] = {
     { "allow_addresses", read_ip_ranges, AT(upstream.allow_addresses) },
     { "proxy", read_proxy, AT(upstream.proxy) },
     { "proxy_env", read_variable_name, AT(proxy_env) },
-    { "proxy_file", conf_path, AT(proxy_file) },
+    { "proxy_file", read_secret_path, AT(proxy_file) },
     { "own_packages", conf_bool, AT(upstream.own_packages) },
     { "unknown_age", conf_choice, AT(unknown_age), CONF_CHOICES("deny", "first-seen") },
     { "skip_legacy_api", conf_bool, AT(upstream.skip_legacy_api) },

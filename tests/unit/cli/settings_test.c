@@ -163,6 +163,8 @@ TEST(a_bad_upstream_is_explained_without_its_secret)
         { "{" NPM ", token_env: $BROKEN}", "without a $" },
         { "{" NPM ", token_env: BROKEN}", "control character" },
         { "{" NPM ", token_file: absent}", "etc/absent: No such file" },
+        { "{" NPM ", token_file: \"https://u:hunter2@registry.example\"}", "token_file: expected the path" },
+        { "{" NPM ", proxy_file: \"u:hunter2@proxy.example:3128\"}", "proxy_file: expected the path" },
         { "{" NPM ", token_env: A, token_file: b}", "give one of" },
         { "{" NPM ", username: u}", "username needs" },
         { "{" NPM ", ca_file: absent}", "ca_file: " },
