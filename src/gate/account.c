@@ -100,7 +100,7 @@ void account_add(struct account *account, enum quota quota, int64_t amount)
     account->used[quota] += amount;
 }
 
-/* Others only add, so what was read can be taken off. */
+/* A refund that crosses this may leave a use below zero, until the next time. */
 void account_let_time_pass(struct account *account, int64_t now_ms)
 {
     double windows =

@@ -48,10 +48,16 @@ static bool log_delivery(struct passage *passage, const struct pin *original, co
     struct buf fields = buf_start(passage->arena, RECEIPT_MAX);
     int64_t index;
     struct account *account = passage->ask->caller->account;
-    return receipt_emit(&fields, &passage->finding, passage->profile, original, delivered, err) &&
-           account_spend(account, QUOTA_DOWNLOADS, 1, err) &&
-           account_spend(account, QUOTA_BYTES, delivered->size, err) &&
-           gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err);
+    if (!receipt_emit(&fields, &passage->finding, passage->profile, original, delivered, err) ||
+        !account_spend(account, QUOTA_DOWNLOADS, 1, err))
+        return false;
+    if (account_spend(account, QUOTA_BYTES, delivered->size, err)) {
+        if (gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err))
+            return true;
+        account_add(account, QUOTA_BYTES, -delivered->size);
+    }
+    account_add(account, QUOTA_DOWNLOADS, -1);
+    return false;
 }
 
 static bool is_as_replayed(const struct passage *passage, const struct pin *pin, struct err *err)
