@@ -197,8 +197,10 @@ static bool receive(struct expedition *expedition, struct job *job, struct lack 
     expedition->errands--;
     if (job_was_anothers(job))
         return seek(expedition, lack, err);
-    if (!job_outcome(job, &fault))
+    if (!job_outcome(job, &fault)) {
+        expedition->met_quota |= fault.kind == ERR_QUOTA;
         return atlas_supply_fault(expedition->atlas, lack, &fault, err);
+    }
     switch (lack->kind) {
     case LACK_LISTING:
         return supply_listing(expedition, lack->chart, &errand->loaded, err);

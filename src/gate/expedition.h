@@ -20,6 +20,7 @@ struct expedition {
     size_t errands; /* under way */
     enum urgency urgency;
     bool has_chosen_names; /* a sandbox has named its roots, so all that it asks about counts as that one's */
+    bool met_quota;        /* so it may have made do without something that another sandbox would get */
     LIST(struct package *) packages;
     size_t package_bytes;
 

@@ -1,11 +1,14 @@
 #include "gate/inquiry.h"
 
+#include "base/sponsor.h"
+
 struct inquiry {
     struct gate *gate;
     struct mandate *mandate;
     struct loaded loaded;
     const struct listed_file *file;
     struct str selector;
+    const struct sponsor *sponsor; /* the job's */
 
     struct expedition *expedition;
     struct finding finding;
@@ -65,9 +68,8 @@ static const struct job_kind trial_kind = { sizeof(struct inquiry), run_trial, r
 static const struct job_kind steering_kind = { sizeof(struct inquiry), run_steering, release_inquiry };
 
 /* Results point into the package, so only those who hold the very same one share a job. */
-static const struct inquiry *await_inquiry(const struct job_kind *kind, struct inquiry wanted,
-                                           int64_t revision, int64_t deadline_ms, struct job **job,
-                                           struct err *err)
+static const struct inquiry *await_once(const struct job_kind *kind, struct inquiry wanted, int64_t revision,
+                                        int64_t deadline_ms, struct job **job, struct err *err)
 {
     struct package *package = wanted.loaded.package;
     const int64_t numbers[] = { wanted.mandate->serial, wanted.gate->epoch, revision };
@@ -86,6 +88,19 @@ static const struct inquiry *await_inquiry(const struct job_kind *kind, struct i
     return jobs_await(gate_pools(wanted.gate, package->subject.upstream)->walks, job, deadline_ms, err)
                ? job_data(*job)
                : NULL;
+}
+
+/* What another sandbox's quota has cut short is asked again. */
+static const struct inquiry *await_inquiry(const struct job_kind *kind, struct inquiry wanted,
+                                           int64_t revision, int64_t deadline_ms, struct job **job,
+                                           struct err *err)
+{
+    const struct inquiry *done;
+    wanted.sponsor = sponsor_current();
+    while ((done = await_once(kind, wanted, revision, deadline_ms, job, err)) &&
+           done->expedition->met_quota && done->sponsor != wanted.sponsor)
+        job_release(TAKE(*job));
+    return done;
 }
 
 const struct finding *inquire_file(struct gate *gate, const struct ask *ask, const struct loaded *loaded,

@@ -161,6 +161,7 @@ static bool examine_a_pick(struct expedition *expedition, struct chart *chart, c
         if (examiner_answer(expedition->gate, expedition->mandate, chart->source, pick->file, question,
                             deadline_ms, &unanswered))
             return true;
+        expedition->met_quota |= unanswered.kind == ERR_QUOTA;
         expedition->term.until_ms = expedition->term.from_ms; /* so that the next listing tries again */
         break;
     }

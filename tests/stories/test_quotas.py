@@ -1,5 +1,6 @@
 """No sandbox can use up the gate, or send names out without end."""
 
+import hashlib
 import os
 from contextlib import ExitStack
 
@@ -102,3 +103,19 @@ def test_one_sandbox_leaves_fetches_and_checks_to_others(registry, gate):
     assert {request.reply().status for request in pending} == {401}
     for hold in holds:
         hold.release()
+
+
+def test_a_walk_that_one_sandboxs_quota_cuts_short_is_not_shared(registry, gate):
+    gate.use_profile(install_scripts="strip")
+    hold = registry.hold(registry.npm("slow").path)
+    package = registry.npm("tiny-pad", scripts={"postinstall": "echo hello"}, dependencies={"slow": "1.0.0"})
+    other, spent = gate.create_sandbox(), with_quota(gate, "fetched_bytes=1")
+    first = spent.send("/npm/tiny-pad")
+    hold.wait_until_reached()
+    joined = other.send("/npm/tiny-pad")
+    assert other.get("/-/why").status == 200
+    assert not any(request.path == package["1.0.0"].path for request in registry.requests)
+    hold.release()
+    assert first.reply().status == 200
+    listed = joined.reply().json["versions"]["1.0.0"]["dist"]["shasum"]
+    assert listed == hashlib.sha1(other.download("npm", "tiny-pad").body).hexdigest()
