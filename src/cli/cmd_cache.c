@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/folder.h"
 #include "cli/terminal.h"
+#include "gate/file_hosts.h"
 #include "store/cache_survey.h"
 
 #include <inttypes.h>
@@ -66,7 +67,8 @@ static bool prune(struct invocation *invocation, struct err *err)
     AUTO(folder_close) struct folder folder = { 0 };
     AUTO(cache_free) struct cache *cache = open_cache(invocation, &folder, err);
     struct cache_tally removed;
-    if (!cache || !cache_prune(cache, invocation_option(invocation, "all"), &removed, err))
+    bool all = invocation_option(invocation, "all");
+    if (!cache || !cache_prune(cache, all, &removed, err) || (all && !file_hosts_forget(folder.store, err)))
         return false;
     struct buf *out = &invocation->out;
     if (!invocation->json) {
@@ -155,7 +157,8 @@ const struct command cache_commands[] = {
             "The log, the SBOMs, the hashes that names are pinned to and first-seen dates always stay.",
         .examples = "sandgate cache prune --all",
         .options = { OPTIONS(
-            { .name = "all", .help = "forget all that can be fetched again, missing names included" }) },
+            { .name = "all",
+              .help = "forget all that can be fetched again, missing names and file hosts too" }) },
         .run = prune,
     },
     {

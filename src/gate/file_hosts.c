@@ -7,15 +7,15 @@
 #include <stdlib.h>
 
 #define SCRATCH_MAX MIB
+#define KEPT_MEMORY_MAX (64 * MIB)
 #define LABEL_MAX 63
 
 struct file_hosts {
-    pthread_mutex_t mutex; /* for adding; a slot below `count` never changes */
+    pthread_mutex_t mutex;      /* for catching up */
+    struct arena *arena;        /* also keeps forgotten hosts, which a reader may still have */
+    _Atomic int64_t generation; /* the cache's, when the store was read */
     atomic_size_t count;
-    struct {
-        struct endpoint endpoint;
-        char text[ENDPOINT_TEXT_MAX];
-    } slots[FILE_HOSTS_MAX];
+    const struct endpoint *_Atomic slots[FILE_HOSTS_MAX];
 };
 
 struct file_hosts *file_hosts_new(const upstream_list *upstreams, struct err *err)
@@ -26,6 +26,13 @@ struct file_hosts *file_hosts_new(const upstream_list *upstreams, struct err *er
     for (size_t i = 0; all && i < upstreams->count; i++)
         pthread_mutex_init(&all[i].mutex, NULL);
     return all;
+}
+
+void file_hosts_free(struct file_hosts *all, const upstream_list *upstreams)
+{
+    for (size_t i = 0; all && i < upstreams->count; i++)
+        arena_free(all[i].arena);
+    free(all);
 }
 
 static struct file_hosts *hosts_of(const struct gate *gate, const struct upstream *upstream)
@@ -40,7 +47,7 @@ size_t file_hosts_count(const struct gate *gate, const struct upstream *upstream
 
 struct endpoint file_hosts_at(const struct gate *gate, const struct upstream *upstream, size_t position)
 {
-    return hosts_of(gate, upstream)->slots[position].endpoint;
+    return *hosts_of(gate, upstream)->slots[position];
 }
 
 bool file_hosts_find(const struct gate *gate, const struct upstream *upstream, struct endpoint endpoint)
@@ -83,20 +90,45 @@ bool file_hosts_read(struct store *store, struct arena *arena, const struct upst
     return true;
 }
 
+static bool fill_slot(struct file_hosts *hosts, size_t position, struct endpoint endpoint, struct err *err)
+{
+    const struct endpoint *before = hosts->slots[position];
+    if (before && endpoint_eq(*before, endpoint))
+        return true;
+    if (!hosts->arena && !(hosts->arena = arena_new(KEPT_MEMORY_MAX, err)))
+        return false;
+    struct endpoint *kept = ARENA_NEW(hosts->arena, struct endpoint, 1, err);
+    if (!kept || !arena_copy(hosts->arena, endpoint.host, &endpoint.host, err))
+        return false;
+    *kept = endpoint;
+    hosts->slots[position] = kept;
+    return true;
+}
+
+/* The store is read under the lock, so that an earlier reading cannot land after a later one. */
 static bool catch_up(struct gate *gate, const struct upstream *upstream, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
     struct file_hosts *hosts = hosts_of(gate, upstream);
     alias_list stored;
+    LOCK(&hosts->mutex);
+    int64_t generation = store_counters(gate->store)->cache_generation;
     if (!arena || !file_hosts_read(gate->store, arena, upstream, &stored, err))
         return false;
-    LOCK(&hosts->mutex);
-    for (size_t i = hosts->count; i < stored.count; i = ++hosts->count) {
-        struct endpoint endpoint = stored.items[i].endpoint;
-        memcpy(hosts->slots[i].text, endpoint.host.ptr, endpoint.host.len);
-        hosts->slots[i].endpoint =
-            (struct endpoint){ { hosts->slots[i].text, endpoint.host.len }, endpoint.port };
-    }
+    for (size_t i = 0; i < stored.count; i++)
+        if (!fill_slot(hosts, i, stored.items[i].endpoint, err))
+            return false;
+    hosts->count = stored.count;
+    hosts->generation = generation;
+    return true;
+}
+
+bool file_hosts_are_current(const struct gate *gate)
+{
+    int64_t generation = store_counters(gate->store)->cache_generation;
+    for (size_t i = 0; i < gate->config.upstreams.count; i++)
+        if (gate->file_hosts[i].generation != generation)
+            return false;
     return true;
 }
 
@@ -177,7 +209,19 @@ static bool learn(struct gate *gate, const struct package *package, const struct
 void file_hosts_learn(struct gate *gate, const struct package *package, const struct listed_file *file)
 {
     struct err err;
+    if (!file_hosts_are_current(gate))
+        file_hosts_catch_up(gate);
     if (file && file_hosts_count(gate, package->subject.upstream) < FILE_HOSTS_MAX &&
         !learn(gate, package, file, &err))
         DIAG(DIAG_WARNING, "file-host-not-kept", { "error", str_from(err.text) });
+}
+
+bool file_hosts_forget(struct store *store, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(store, err);
+    if (!loan.db || !db_begin(loan.db, err) || !meta_remove_all(loan.db, META_FILE_HOSTS_PREFIX, err) ||
+        !db_commit(loan.db, err))
+        return false;
+    store_counters(store)->cache_generation++;
+    return true;
 }

@@ -1,6 +1,6 @@
 /* Where each upstream keeps its files, as its own listings have shown. A package may have a say in what its
  * listing names, so a listing teaches one host, and an upstream has few. They are kept in the store by the
- * upstream's URL, and only ever added to. */
+ * upstream's URL, and only added to until all are forgotten. */
 #pragma once
 
 #include "gate/package.h"
@@ -8,13 +8,18 @@
 
 #define FILE_HOSTS_MAX 8 /* for each upstream */
 
-/* Room for a gate's upstreams; free() releases it. */
+/* Room for a gate's upstreams. */
 MUST_CHECK struct file_hosts *file_hosts_new(const upstream_list *, struct err *);
+void file_hosts_free(struct file_hosts *, const upstream_list *);
 
 /* Neither fails: a host that is not learned now is learned from a later listing. The file may be null. */
 void file_hosts_learn(struct gate *, const struct package *, const struct listed_file *);
-/* Takes in what other processes have learned. */
+/* Takes in what other processes have learned or forgotten. */
 void file_hosts_catch_up(struct gate *);
+/* False if any may have been forgotten since then. */
+bool file_hosts_are_current(const struct gate *);
+/* Those of every upstream, in running gates too. */
+MUST_CHECK bool file_hosts_forget(struct store *, struct err *);
 
 /* From memory, without a lock. */
 bool file_hosts_find(const struct gate *, const struct upstream *, struct endpoint);

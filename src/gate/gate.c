@@ -127,7 +127,7 @@ void gate_free(struct gate *gate)
     lines_free(gate->lines);
     roster_free(gate->roster);
     catalog_free(gate->catalog);
-    free(gate->file_hosts);
+    file_hosts_free(gate->file_hosts, &gate->config.upstreams);
     log_writer_free(gate->writer);
     cache_free(gate->cache);
     sem_destroy(&gate->heavy_work);

@@ -70,7 +70,7 @@ bool gate_answers_for(struct gate *gate, struct str authority)
     struct endpoint endpoint;
     if (!endpoint_parse(authority, &endpoint))
         return false;
-    if (is_known(gate, endpoint))
+    if (file_hosts_are_current(gate) && is_known(gate, endpoint))
         return true;
     file_hosts_catch_up(gate);
     return is_known(gate, endpoint);

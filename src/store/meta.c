@@ -14,3 +14,8 @@ bool meta_set(struct db *db, const char *key, struct str value, struct err *err)
     return db_run(db, "INSERT INTO meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2",
                   DB_ARGS(TEXT_ARG(str_from(key)), TEXT_ARG(value)), err);
 }
+
+bool meta_remove_all(struct db *db, const char *prefix, struct err *err)
+{
+    return db_run(db, "DELETE FROM meta WHERE instr(key, ?1) = 1", DB_ARGS(TEXT_ARG(str_from(prefix))), err);
+}

@@ -17,3 +17,4 @@
 /* A key that was never set gives empty text. */
 MUST_CHECK bool meta_get(struct db *, struct arena *, const char *key, struct str *value, struct err *);
 MUST_CHECK bool meta_set(struct db *, const char *key, struct str value, struct err *);
+MUST_CHECK bool meta_remove_all(struct db *, const char *prefix, struct err *);

@@ -250,7 +250,7 @@ def test_looking_for_file_hosts_sends_out_no_name_that_is_not_admitted(gate, mac
         assert {request.path for request in upstream.requests} == {"/python/simple/tiny-pad/"}
 
 
-def test_listings_teach_the_gate_a_few_hosts_and_no_whole_domain(registry, gate):
+def test_listings_teach_the_gate_a_few_hosts_until_a_prune_and_no_whole_domain(registry, gate):
     """Reading a packument fetches no tarball, so none of these hosts is asked for anything."""
     files = [f"files-{number}.example" for number in range(8)]
     malformed = ["-a.example", "a-.example", "example.1a", "a" * 64 + ".example", "a." * 123 + "example"]
@@ -260,3 +260,14 @@ def test_listings_teach_the_gate_a_few_hosts_and_no_whole_domain(registry, gate)
         package.edit = lambda made, dist=dist: made["versions"]["1.0.0"]["dist"].update(dist)
         gate.packument(package.name)
     assert gate.json("ca")["hosts"] == ["127.0.0.1", *files[:7]]
+
+    def connect(host):
+        with Line(gate.url) as line:
+            return line.ask(connect_head(f"{host}:443", gate.sandbox)).status
+
+    assert connect(files[0]) == 200
+    gate.cli("cache", "prune", "--all")
+    assert connect(files[0]) == 403
+    gate.packument(package.name)
+    assert [connect(files[0]), connect(files[7])] == [403, 200]
+    assert gate.json("ca")["hosts"] == ["127.0.0.1", files[7]]
