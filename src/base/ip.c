@@ -100,8 +100,3 @@ bool ip_range_holds(struct ip_range range, struct ip ip)
 {
     return ip_eq(ip_range_around(ip, range.bits).first, range.first);
 }
-
-bool ip_ranges_overlap(struct ip_range a, struct ip_range b)
-{
-    return ip_range_holds(a, b.first) || ip_range_holds(b, a.first);
-}

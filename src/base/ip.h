@@ -35,4 +35,3 @@ struct ip_text ip_range_text(struct ip_range);
 /* The range of that many bits, out of 128, that holds the address. */
 struct ip_range ip_range_around(struct ip, unsigned bits);
 bool ip_range_holds(struct ip_range, struct ip);
-bool ip_ranges_overlap(struct ip_range, struct ip_range);

@@ -45,9 +45,6 @@ TEST(a_range_ends_at_its_edges)
     assert_false(ip_range_holds(twelve, range("172.15.255.255").first));
     assert_false(ip_range_holds(twelve, range("172.32.0.0").first));
     assert_false(ip_range_holds(range("0.0.0.0/0"), range("::1").first));
-    assert_true(ip_ranges_overlap(twelve, range("172.20.0.0/16")));
-    assert_true(ip_ranges_overlap(range("172.20.0.1"), twelve));
-    assert_false(ip_ranges_overlap(twelve, range("172.32.0.0/12")));
 }
 
 TEST(both_families_of_socket_give_the_same_address)
