@@ -31,8 +31,9 @@ add_layer(pypi     sandgate_archive sandgate_trust)
 add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream
                    sandgate_advisory sandgate_trust)
 add_layer(http     sandgate_gate PkgConfig::microhttpd PkgConfig::ssl)
-add_layer(admin    sandgate_http)
-add_layer(cli      sandgate_admin sandgate_isolate)
+add_layer(command  sandgate_http sandgate_isolate)
+add_layer(admin    sandgate_command)
+add_layer(cli      sandgate_admin)
 
 embed_files(policy shipped_profiles rules/*.yaml)
 embed_files(policy shipped_allowlists allowlists/*.txt)

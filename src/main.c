@@ -1,5 +1,5 @@
 #include "archive/confined.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 #include "cli/isolated_init.h"
 #include "gate/gate.h"
 

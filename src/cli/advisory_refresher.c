@@ -2,7 +2,7 @@
 
 #include "base/diag.h"
 #include "base/thread.h"
-#include "cli/advisory_update.h"
+#include "command/advisory_update.h"
 
 #include <stdlib.h>
 

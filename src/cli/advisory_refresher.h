@@ -1,7 +1,7 @@
 /* The thread with which `serve` keeps the mirror up to date. It reports to the operator's log. */
 #pragma once
 
-#include "cli/folder.h"
+#include "command/folder.h"
 
 struct refresher;
 

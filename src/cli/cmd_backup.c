@@ -2,9 +2,10 @@
 #include "base/emit.h"
 #include "base/fs.h"
 #include "base/units.h"
-#include "cli/folder.h"
-#include "cli/key_input.h"
-#include "cli/log_commands.h"
+#include "cli/arguments.h"
+#include "command/folder.h"
+#include "command/key_input.h"
+#include "command/log_commands.h"
 
 #include <inttypes.h>
 #include <limits.h>

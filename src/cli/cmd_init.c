@@ -1,6 +1,6 @@
 #include "base/emit.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 static bool init(struct invocation *invocation, struct err *err)
 {

@@ -2,9 +2,10 @@
 #include "advisory/mirror.h"
 #include "base/diag.h"
 #include "cli/advisory_refresher.h"
+#include "cli/arguments.h"
 #include "cli/serve_tls.h"
-#include "cli/served.h"
-#include "cli/station.h"
+#include "command/served.h"
+#include "command/station.h"
 #include "http/sandbox_sockets.h"
 #include "store/meta.h"
 

@@ -4,9 +4,10 @@
 #include "base/fs.h"
 #include "base/scan.h"
 #include "base/text.h"
-#include "cli/evidence_output.h"
-#include "cli/key_input.h"
-#include "cli/sbom_commands.h"
+#include "cli/arguments.h"
+#include "command/evidence_output.h"
+#include "command/key_input.h"
+#include "command/sbom_commands.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -3,12 +3,13 @@
 #include "base/encoding.h"
 #include "base/fs.h"
 #include "base/thread.h"
-#include "cli/key_input.h"
-#include "cli/log_commands.h"
-#include "cli/station.h"
-#include "cli/terminal.h"
+#include "cli/arguments.h"
 #include "cli/watch_hook.h"
 #include "cli/watch_source.h"
+#include "command/key_input.h"
+#include "command/log_commands.h"
+#include "command/station.h"
+#include "command/terminal.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* From arguments to an exit code. */
 #include "cli/help.h"
-#include "cli/terminal.h"
+#include "command/terminal.h"
 
 #include <signal.h>
 

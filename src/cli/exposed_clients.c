@@ -2,10 +2,10 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "cli/npmrc.h"
-#include "cli/probe.h"
-#include "cli/settings_internal.h"
-#include "cli/terminal.h"
+#include "command/npmrc.h"
+#include "command/probe.h"
+#include "command/settings_internal.h"
+#include "command/terminal.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

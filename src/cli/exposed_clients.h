@@ -2,7 +2,7 @@
  * in a virtual environment, would run its code outside, and so are passed over. */
 #pragma once
 
-#include "cli/station.h"
+#include "command/station.h"
 #include "isolate/layout.h"
 
 /* station_prepare without them. ERR_INVALID if one has a registry of its own: another client's would be asked

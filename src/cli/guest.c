@@ -2,8 +2,8 @@
 
 #include "audit/admin_token.h"
 #include "base/encoding.h"
-#include "cli/station.h"
-#include "cli/terminal.h"
+#include "command/station.h"
+#include "command/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>

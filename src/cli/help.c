@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/terminal.h"
+#include "command/terminal.h"
 
 #include <unistd.h>
 

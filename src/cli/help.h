@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.h"
+#include "cli/arguments.h"
 
 /* The help for the invocation's command, or else its group, or else for all. */
 void help_add(struct buf *, const struct invocation *);

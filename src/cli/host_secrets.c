@@ -3,8 +3,8 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cli/guest.h"
-#include "cli/npmrc.h"
-#include "cli/probe.h"
+#include "command/npmrc.h"
+#include "command/probe.h"
 
 #include <dirent.h>
 #include <pwd.h>

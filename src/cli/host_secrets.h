@@ -1,7 +1,7 @@
 /* Where this host's package managers keep credentials, and how those are kept from an isolated command. */
 #pragma once
 
-#include "cli/redaction.h"
+#include "command/redaction.h"
 #include "isolate/layout.h"
 
 /* Hides their stores, logs and caches, and replaces their settings, the project's too, by redacted copies. */

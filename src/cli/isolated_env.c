@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "cli/host_secrets.h"
-#include "cli/probe.h"
-#include "cli/settings_internal.h"
+#include "command/probe.h"
+#include "command/settings_internal.h"
 
 #include <limits.h>
 #include <stdlib.h>

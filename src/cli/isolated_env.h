@@ -1,8 +1,8 @@
 /* The part of the user's environment that an isolated command gets. */
 #pragma once
 
-#include "cli/redaction.h"
-#include "cli/settings.h"
+#include "command/redaction.h"
+#include "command/settings.h"
 
 /* `inherited` without the gate's settings, credentials and the host's sockets, and with what clients need in
  * order to do without a writable home and a network; their files go to `scratch`. Null on failure. */

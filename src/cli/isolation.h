@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/host_secrets.h"
-#include "cli/station.h"
+#include "command/station.h"
 
 #include <sys/select.h>
 

@@ -1,9 +1,9 @@
 #include "cli/isolation_plan.h"
 
 #include "base/fs.h"
-#include "cli/probe.h"
-#include "cli/settings_internal.h"
-#include "cli/terminal.h"
+#include "command/probe.h"
+#include "command/settings_internal.h"
+#include "command/terminal.h"
 #include "store/meta.h"
 
 #include <stdlib.h>

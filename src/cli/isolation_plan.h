@@ -1,8 +1,8 @@
 /* What an isolated command may write, and which of the gate's files it must not see. */
 #pragma once
 
-#include "cli/command.h"
-#include "cli/folder.h"
+#include "command/command.h"
+#include "command/folder.h"
 #include "isolate/layout.h"
 
 /* The working and temporary folders, --writable, and where the command is told to install. */

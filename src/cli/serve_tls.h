@@ -1,7 +1,7 @@
 /* The TLS that `serve` is set up for: the operator's certificates, and the listeners of `tls_listen`. */
 #pragma once
 
-#include "cli/settings.h"
+#include "command/settings.h"
 #include "http/server.h"
 
 /* `AUTO(serve_tls_close) struct serve_tls tls = { 0 };`, which must outlive the servers. */

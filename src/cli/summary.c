@@ -6,7 +6,7 @@
 #include "base/scan.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli/terminal.h"
+#include "command/terminal.h"
 #include "model/purl.h"
 
 #include <inttypes.h>

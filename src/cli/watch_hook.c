@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/offspring.h"
 #include "cli/watch_source.h"
+#include "command/offspring.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "cli/key_input.h"
-#include "cli/upstream_parts.h"
+#include "command/key_input.h"
+#include "command/upstream_parts.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit/log_source.h"
-#include "cli/command.h"
+#include "command/command.h"
 #include "upstream/fetch.h"
 
 #include <stdatomic.h>

@@ -14,6 +14,7 @@ LEVELS_FROM_THE_BOTTOM = [
     "gate",
     "http",
     "admin",
+    "command",
     "cli",
 ]
 LEVEL = {layer: level for level, line in enumerate(LEVELS_FROM_THE_BOTTOM) for layer in line.split()}

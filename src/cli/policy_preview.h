@@ -1,5 +1,0 @@
-#pragma once
-
-#include "cli/command.h"
-
-MUST_CHECK bool policy_preview_command(struct invocation *, struct err *);

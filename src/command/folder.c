@@ -1,0 +1,62 @@
+#include "command/folder.h"
+
+#include "audit/seal.h"
+#include "command/terminal.h"
+#include "store/meta.h"
+
+bool folder_open(struct folder *folder, const struct settings *settings, enum store_mode mode,
+                 struct err *err)
+{
+    folder->settings = settings;
+    folder->store = store_open(settings->data, mode, err);
+    return folder->store;
+}
+
+bool folder_open_to_look(struct folder *folder, const struct settings *settings, struct err *err)
+{
+    if (folder_open(folder, settings, STORE_EXISTING, err))
+        return true;
+    if (err->kind != ERR_NOT_FOUND || !folder_open(folder, settings, STORE_CREATE, err))
+        return false;
+    struct buf note = BUF_ON_STACK(KIB);
+    buf_addf(&note, "there was no Sandgate data in %.512s, so this is a new, empty folder", settings->data);
+    terminal_say(TONE_WARNING, "note", note.ptr);
+    return true;
+}
+
+bool folder_open_log(struct folder *folder, struct err *err)
+{
+    if (!folder->audit)
+        folder->audit = audit_open(folder->store, folder->settings->log_key, &system_clock, err);
+    return folder->audit;
+}
+
+void folder_close_p(struct folder *folder)
+{
+    audit_free(folder->audit);
+    store_free(folder->store);
+}
+
+static bool list_expired(struct folder *folder, struct arena *arena, sandbox_list *out, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(folder->store, err);
+    return loan.db && sandbox_rows_expired(loan.db, arena, clock_now(&system_clock), out, err);
+}
+
+void folder_close_expired(struct folder *folder, struct arena *arena)
+{
+    sandbox_list expired;
+    struct err err;
+    if (list_expired(folder, arena, &expired, &err) &&
+        (!expired.count || (folder_open_log(folder, &err) && sandbox_close_expired(folder->audit, &err))))
+        return;
+    err_wrap(&err, "expired sandboxes are not sealed yet");
+    terminal_say(TONE_WARNING, "warning", err.text);
+}
+
+bool folder_meta(struct folder *folder, struct arena *arena, const char *key, struct str *out,
+                 struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(folder->store, err);
+    return loan.db && meta_get(loan.db, arena, key, out, err);
+}

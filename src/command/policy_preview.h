@@ -1,0 +1,5 @@
+#pragma once
+
+#include "command/command.h"
+
+MUST_CHECK bool policy_preview_command(struct invocation *, struct err *);

@@ -1,0 +1,22 @@
+/* What `sbom`, `sbom export`, `sbom diff` and `run --sbom` share. */
+#pragma once
+
+#include "audit/render.h"
+#include "command/command.h"
+
+#define FORMAT_OPTION                                           \
+    {                                                           \
+        .name = "format", .value = "cyclonedx|spdx|csv",        \
+        .help = "CycloneDX 1.6 (the default), SPDX 2.3, or CSV" \
+    }
+
+/* By its end: .spdx.json, .csv, or else CycloneDX. The path may be null. */
+enum sbom_format sbom_format_of_name(const char *path);
+/* --format or, without it, the above. */
+enum sbom_format sbom_format_chosen(const struct invocation *, const char *path);
+const char *sbom_format_suffix(enum sbom_format);
+/* To standard output if the path is null or "-". */
+MUST_CHECK bool sbom_write(struct invocation *, const char *path, struct str text, struct err *);
+
+MUST_CHECK bool sbom_export(struct invocation *, struct err *);
+MUST_CHECK bool sbom_diff(struct invocation *, struct err *);

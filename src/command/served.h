@@ -1,0 +1,18 @@
+/* What `serve` was started with, kept in the data folder, since other commands do not see its flags. It holds
+ * no credential. */
+#pragma once
+
+#include "command/client_proxy.h"
+#include "command/command.h"
+#include "store/sandbox_rows.h"
+
+MUST_CHECK bool served_record(struct db *, struct arena *, const struct settings *, const upstream_list *,
+                              struct err *);
+
+/* Both first look for file hosts. */
+
+/* hosts_list for the upstreams that the settings name, or else for those of the last gate to serve. */
+MUST_CHECK bool served_hosts(struct invocation *, struct folder *, str_list *out, struct err *);
+/* client_proxy_prepare for the last gate to serve from this folder or, if none has, for the settings. */
+MUST_CHECK bool served_prepare_proxy(struct invocation *, struct folder *, const struct sandbox *,
+                                     struct client_setup *, struct err *);

@@ -1,0 +1,58 @@
+#include "command/terminal.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool takes_colour(int fd)
+{
+    struct str term = str_from(getenv("TERM"));
+    return !str_from(getenv("NO_COLOR")).len && term.len && !str_is(term, "dumb") && isatty(fd);
+}
+
+void terminal_add(struct buf *out, int fd, enum tone tone, struct str text, size_t width)
+{
+    static const char *const codes[] = {
+        [TONE_STRONG] = "1",
+        [TONE_GOOD] = "32",
+        [TONE_WARNING] = "33",
+        [TONE_BAD] = "31",
+    };
+    bool coloured = tone != TONE_PLAIN && takes_colour(fd);
+    if (coloured)
+        buf_addf(out, "\x1b[%sm", codes[tone]);
+    buf_add_printable(out, text);
+    if (coloured)
+        buf_adds(out, "\x1b[0m");
+    if (text.len < width)
+        buf_addf(out, "%*s", (int)(width - text.len), "");
+}
+
+void terminal_say(enum tone tone, const char *label, const char *text)
+{
+    struct buf line = BUF_ON_STACK(8 * KIB);
+    buf_adds(&line, "sandgate: ");
+    terminal_add(&line, STDERR_FILENO, tone, str_from(label), 0);
+    buf_adds(&line, ": ");
+    buf_add_printable(&line, str_from(text));
+    (void)fprintf(stderr, "%s\n", line.ptr);
+}
+
+void terminal_sayf(enum tone tone, const char *label, const char *format, ...)
+{
+    char text[KIB];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    terminal_say(tone, label, text);
+}
+
+void buf_add_count(struct buf *out, int64_t count, const char *noun)
+{
+    buf_add_int(out, count);
+    buf_addf(out, " %s%s", noun, count == 1 ? "" : "s");
+}

@@ -1,0 +1,23 @@
+/* The answer of `who`, written as it is found. */
+#pragma once
+
+#include "command/who_input.h"
+
+/* Start with `{ invocation, format, .sandboxes.arena = arena }`. */
+struct who_output {
+    struct invocation *invocation;
+    const struct who_format *format;
+    bool skips_parents, is_filtered;
+    int64_t now_ms, log_size, unsearched_files;
+
+    const struct culprit *culprit; /* of the last line */
+    int64_t lines, releases, open_sandboxes;
+    struct map sandboxes; /* their ids */
+};
+
+extern const struct who_format who_text, who_json, who_csv;
+
+void who_output_begin(struct who_output *);
+MUST_CHECK bool who_output_add(struct who_output *, const struct culprit *, const struct reception *,
+                               struct err *);
+void who_output_end(struct who_output *);
