@@ -1,6 +1,8 @@
 #include "admin/admin.h"
 
+#include "admin/api.h"
 #include "admin/log_route.h"
+#include "admin/operation.h"
 #include "audit/admin_token.h"
 #include "http/reply.h"
 
@@ -9,9 +11,10 @@
 static const struct admin_route {
     const char *root;
     role_set roles;
-    bool (*answer)(struct admin *, struct exchange *, struct str rest);
+    bool (*answer)(struct admin *, struct exchange *, const struct admin_token *, struct str rest);
 } routes[] = {
-    { "/log/", ROLE_BIT(ROLE_AUDITOR) | ROLE_BIT(ROLE_CURATOR) | ROLE_BIT(ROLE_ADMIN), log_route },
+    { API_ROOT, FOR_ALL_ROLES, api_route },
+    { "/log/", FOR_READERS, log_route },
 };
 
 /* The database is asked every time, so a revocation holds from the next request on. */
@@ -34,6 +37,13 @@ static bool turn_away(struct exchange *exchange, unsigned status, const struct e
     return reply_error_with(exchange, status, sentence.ptr, HEADERS({ "WWW-Authenticate", challenge }));
 }
 
+bool admin_refuse_role(struct exchange *exchange, const struct admin_token *token, const char *what)
+{
+    struct err why;
+    err_set(&why, ERR_DENIED, "the role %s may not use %s", role_name(token->role), what);
+    return turn_away(exchange, MHD_HTTP_FORBIDDEN, &why);
+}
+
 static bool follow(const struct admin_route *route, struct admin *admin, struct exchange *exchange,
                    struct str rest)
 {
@@ -42,10 +52,8 @@ static bool follow(const struct admin_route *route, struct admin *admin, struct 
     if (!admit(admin, exchange, &token, &err))
         return err.kind == ERR_DENIED ? turn_away(exchange, MHD_HTTP_UNAUTHORIZED, &err)
                                       : reply_fault(exchange, &err);
-    if (route->roles & ROLE_BIT(token.role))
-        return route->answer(admin, exchange, rest);
-    err_set(&err, ERR_DENIED, "the role %s may not use %s", role_name(token.role), route->root);
-    return turn_away(exchange, MHD_HTTP_FORBIDDEN, &err);
+    return route->roles & ROLE_BIT(token.role) ? route->answer(admin, exchange, &token, rest)
+                                               : admin_refuse_role(exchange, &token, route->root);
 }
 
 static bool answer(void *admin, struct exchange *exchange)
@@ -57,8 +65,15 @@ static bool answer(void *admin, struct exchange *exchange)
     return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate's admin listener has no such route.");
 }
 
-struct server_routes admin_routes(struct admin *admin, struct audit *audit)
+static bool wants_upload(void *admin, struct exchange *exchange)
 {
-    *admin = (struct admin){ .audit = audit, .bodies.limit = BODIES_MAX };
-    return (struct server_routes){ answer, admin };
+    struct admin_token token;
+    struct err answered_later;
+    return admit(admin, exchange, &token, &answered_later);
+}
+
+struct server_routes admin_routes(struct admin *admin, const struct station *station)
+{
+    *admin = (struct admin){ station, station->folder.audit, .bodies.limit = BODIES_MAX };
+    return (struct server_routes){ answer, wants_upload, admin };
 }

@@ -20,8 +20,10 @@ static bool send_bytes(struct admin *admin, struct exchange *exchange, struct st
     return body ? reply_document(exchange, &(struct answer){ .body = body }) : reply_fault(exchange, &err);
 }
 
-bool log_route(struct admin *admin, struct exchange *exchange, struct str path)
+bool log_route(struct admin *admin, struct exchange *exchange, const struct admin_token *token,
+               struct str path)
 {
+    (void)token;
     if (!str_is(exchange->method, "GET") && !str_is(exchange->method, "HEAD"))
         return reply_error_with(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "The log can only be read.",
                                 HEADERS({ "Allow", "GET, HEAD" }));

@@ -5,4 +5,4 @@
 #include "http/exchange.h"
 
 /* For an admitted request; `path` is what follows /log/. Says whether a response was queued. */
-bool log_route(struct admin *, struct exchange *, struct str path);
+bool log_route(struct admin *, struct exchange *, const struct admin_token *, struct str path);

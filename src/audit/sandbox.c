@@ -184,7 +184,7 @@ bool sandbox_create(struct audit *audit, struct arena *arena, const struct sandb
     if (!check_id(named.id, err) || !log_begin(audit, &txn, err))
         return false;
     if (log_sandbox(&txn, named.id, err))
-        return err_set(err, ERR_INVALID, "sandbox " STR_FMT " exists already, and ids are never reused",
+        return err_set(err, ERR_TAKEN, "sandbox " STR_FMT " exists already, and ids are never reused",
                        STR_ARG(named.id));
     return err->kind == ERR_NOT_FOUND && open_new(&txn, arena, &named, out, token, err);
 }

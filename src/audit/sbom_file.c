@@ -1,7 +1,6 @@
 #include "audit/sbom_file.h"
 
 #include "audit/evidence.h"
-#include "base/fs.h"
 #include "base/hash.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -289,12 +288,6 @@ bool sbom_file_parse(struct arena *arena, const char *name, struct str bytes, sb
     if (ok)
         *out = reading.items;
     return ok;
-}
-
-bool sbom_file_read(struct arena *arena, const char *path, sbom_item_list *out, struct err *err)
-{
-    struct str bytes;
-    return fs_read(arena, path, SBOM_FILE_MAX, &bytes, err) && sbom_file_parse(arena, path, bytes, out, err);
 }
 
 bool sbom_file_detect(struct arena *arena, struct str bytes, bool *is_sbom, struct err *err)

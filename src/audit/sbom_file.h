@@ -22,7 +22,6 @@ typedef LIST(struct sbom_item) sbom_item_list;
  * bundled in another file. Bad input is ERR_INVALID, as "NAME:LINE: cause". */
 MUST_CHECK bool sbom_file_parse(struct arena *, const char *name, struct str bytes, sbom_item_list *out,
                                 struct err *);
-MUST_CHECK bool sbom_file_read(struct arena *, const char *path, sbom_item_list *out, struct err *);
 
 /* Whether the bytes are JSON that calls itself CycloneDX, SPDX or evidence. Only a lack of memory fails. */
 MUST_CHECK bool sbom_file_detect(struct arena *, struct str bytes, bool *is_sbom, struct err *);

@@ -102,3 +102,11 @@ bool percent_decode(struct arena *arena, struct str text, struct str *out, struc
     buf_add(&decoded, text);
     return buf_finish(&decoded, out, err);
 }
+
+bool form_decode(struct arena *arena, struct str value, struct str *out, struct err *err)
+{
+    struct buf spaced = buf_start(arena, value.len + 1);
+    for (size_t i = 0; i < value.len; i++)
+        buf_addc(&spaced, (char)(value.ptr[i] == '+' ? ' ' : value.ptr[i]));
+    return buf_finish(&spaced, &value, err) && percent_decode(arena, value, out, err);
+}

@@ -17,3 +17,5 @@ MUST_CHECK bool base64_decode(struct str text, void *bytes, size_t capacity, siz
 void buf_add_percent(struct buf *, struct str, const char *keep);
 /* Decodes once; "+" stays. A "%" without two hex digits is ERR_INVALID. */
 MUST_CHECK bool percent_decode(struct arena *, struct str, struct str *out, struct err *);
+/* The same for a query's value, in which "+" is a space. */
+MUST_CHECK bool form_decode(struct arena *, struct str, struct str *out, struct err *);

@@ -8,6 +8,7 @@ enum err_kind {
     ERR_INVALID = 1, /* the input or the configuration is wrong */
     ERR_TOO_BIG,     /* a stated limit was passed */
     ERR_NOT_FOUND,
+    ERR_TAKEN,       /* what was to be made is there already */
     ERR_DENIED,      /* a credential is wrong, or its sandbox is closed */
     ERR_MISMATCH,    /* bytes do not have the hash or signature that they must have */
     ERR_UPSTREAM,    /* an upstream is down, or its answer is unusable */

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/text.h"
+#include "cli/access_options.h"
 
 #define SUGGESTION_DISTANCE_MAX 2
 
@@ -12,6 +13,9 @@ const struct option_spec common_options[] = {
     { .name = "config",
       .value = "FILE",
       .help = "the settings (default $XDG_CONFIG_HOME/sandgate/sandgate.yaml)" },
+    { .name = "server",
+      .value = "URL",
+      .help = "ask that gate's admin listener instead, with $" ADMIN_TOKEN_VARIABLE " or --token-file" },
     { .name = "json", .help = "print the result as JSON" },
     { .name = "help", .letter = 'h', .help = "show this help" },
     { .name = "version", .help = "show the version" },
@@ -60,9 +64,13 @@ static const struct option_spec *find_option(const struct command *command, stru
 {
     bool is_long = str_eat(&word, "--") || !str_eat(&word, "-");
     struct guess guess = { .typed = word };
-    for (size_t list = 0; list <= (command ? COUNT(command->options) : 0); list++) {
-        for (const struct option_spec *spec = list ? command->options[list - 1] : common_options;
-             spec && spec->name; spec++) {
+    const struct option_spec *lists[COUNT(command->options) + 2] = { 0 };
+    if (command)
+        memcpy(lists, command->options, sizeof command->options);
+    lists[COUNT(lists) - 2] = common_options;
+    lists[COUNT(lists) - 1] = access_options;
+    for (size_t list = 0; list < COUNT(lists); list++) {
+        for (const struct option_spec *spec = lists[list]; spec && spec->name; spec++) {
             if (is_long ? str_is(word, spec->name) : word.len == 1 && *word.ptr == spec->letter)
                 return spec;
             consider(&guess, str_from(spec->name));
@@ -72,32 +80,19 @@ static const struct option_spec *find_option(const struct command *command, stru
     return NULL;
 }
 
-static bool is_choice(const struct option_spec *spec, const char *word)
-{
-    struct str choices = str_from(spec->value), choice;
-    str_eat(&choices, "[");
-    str_eat_suffix(&choices, "]");
-    while (word && str_next(&choices, '|', &choice))
-        if (str_is(choice, word))
-            return true;
-    return false;
-}
-
 /* Takes the value from "--name=VALUE" or from the next argument. */
 static const char *take_value(const struct option_spec *spec, char ***argv, struct err *err)
 {
     const char *equals = strchr(**argv, '='), *next = (*argv)[1];
     bool optional = spec->value && spec->value[0] == '[';
-    if (!equals && (!spec->value || (optional && !is_choice(spec, next))))
+    if (!equals && (!spec->value || (optional && !option_has_choice(spec, next))))
         return "";
     const char *value = equals ? equals + 1 : next && strncmp(next, "--", 2) != 0 ? *++*argv : NULL;
     if (!spec->value)
         err_set(err, ERR_INVALID, "--%s takes no value", spec->name);
     else if (!value)
         err_set(err, ERR_INVALID, "--%s needs a value: %s", spec->name, spec->value);
-    else if (strchr(spec->value, '|') && !is_choice(spec, value))
-        err_set(err, ERR_INVALID, "--%s takes %s, not \"%s\"", spec->name, spec->value, value);
-    else
+    else if (option_check(spec, value, err))
         return value;
     return NULL;
 }
@@ -135,14 +130,8 @@ static bool take_command_word(struct invocation *invocation, const char *word, b
 
 static bool take_operand(struct invocation *invocation, const char *word, bool needs_verb, struct err *err)
 {
-    if (!invocation->command)
-        return take_command_word(invocation, word, needs_verb, err);
-    struct str usage = str_from(invocation->command->operands);
-    if (!usage.len || (invocation->operand && !str_contains(usage, "...")))
-        return err_set(err, ERR_INVALID, "\"%s\" is one argument too many", word);
-    if (!invocation->operand)
-        invocation->operand = word;
-    return LIST_PUSH(invocation->arena, &invocation->operands, word, err);
+    return invocation->command ? invocation_add_operand(invocation, word, err)
+                               : take_command_word(invocation, word, needs_verb, err);
 }
 
 static bool collect_setting_flags(struct invocation *invocation, struct err *err)

@@ -106,7 +106,7 @@ static bool start_admin(struct station *station, struct admin *admin, struct lis
 {
     struct server_config config = station->server_config;
     config.keypair = keypair;
-    config.admin = admin_routes(admin, station->folder.audit);
+    config.admin = admin_routes(admin, station);
     return listener->fd < 0 || (*out = server_start(&config, listener, err));
 }
 

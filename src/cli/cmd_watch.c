@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/fs.h"
 #include "base/thread.h"
+#include "cli/access_options.h"
 #include "cli/arguments.h"
 #include "cli/watch_hook.h"
 #include "cli/watch_source.h"
@@ -290,7 +291,7 @@ const struct command watch_commands[] = {
                            .help = "put the alarm aside and exit; the kept checkpoint still binds" },
                          { .name = "start-over",
                            .help = "put the kept checkpoints aside too, after a restore that was meant" }),
-                     watch_source_options },
+                     access_options },
         .run = watch,
     },
     { 0 },

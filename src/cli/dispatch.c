@@ -1,5 +1,7 @@
 /* From arguments to an exit code. */
+#include "cli/access_options.h"
 #include "cli/help.h"
+#include "cli/remote_run.h"
 #include "command/terminal.h"
 
 #include <signal.h>
@@ -11,27 +13,7 @@ static int exit_code_of(const struct invocation *invocation, enum err_kind kind)
 {
     if (invocation->command && invocation->command->failure_code)
         return invocation->command->failure_code;
-    switch (kind) {
-    case ERR_DENIED:
-    case ERR_MISMATCH:
-        return EXIT_REFUSED;
-    case ERR_INVALID:
-    case ERR_TOO_BIG:
-    case ERR_NOT_FOUND:
-        return EXIT_USAGE;
-    default:
-        return EXIT_FAULT;
-    }
-}
-
-static bool check_complete(const struct invocation *invocation, struct err *err)
-{
-    const struct command *command = invocation->command;
-    if (!command)
-        return err_set(err, ERR_INVALID, "a command is missing");
-    bool needs_operand = command->operands && command->operands[0] != '[';
-    return !needs_operand || invocation->operand || invocation->rest ||
-           err_set(err, ERR_INVALID, "%s is missing", command->operands);
+    return exit_code_for(kind);
 }
 
 static bool point_to_help(const struct invocation *invocation, struct err *err)
@@ -39,6 +21,16 @@ static bool point_to_help(const struct invocation *invocation, struct err *err)
     const char *topic = invocation->command ? invocation->command->name : invocation->group;
     return err_set(err, err->kind, "%s (see `sandgate %s%s--help`)", err->text, topic ? topic : "",
                    topic ? " " : "");
+}
+
+/* Someone who gives a token means a remote gate, and must not change this machine's instead. */
+static bool check_no_stray_access(const struct invocation *invocation, struct err *err)
+{
+    for (const struct option_spec *spec = access_options; spec->name; spec++)
+        if (invocation_option(invocation, spec->name) &&
+            !command_option(invocation->command, str_from(spec->name)))
+            return err_set(err, ERR_INVALID, "--%s goes with --server", spec->name);
+    return true;
 }
 
 static bool execute(struct invocation *invocation, char **argv, struct err *err)
@@ -56,7 +48,11 @@ static bool execute(struct invocation *invocation, char **argv, struct err *err)
         invocation->exit_code = *argv ? 0 : EXIT_USAGE;
         return true;
     }
-    if (!check_complete(invocation, err))
+    if (!invocation_check_complete(invocation, err))
+        return point_to_help(invocation, err);
+    if (invocation_option(invocation, "server"))
+        return remote_run(invocation, err);
+    if (!check_no_stray_access(invocation, err))
         return point_to_help(invocation, err);
     return (invocation->command->ignores_settings ||
             settings_load(invocation->arena, invocation_option(invocation, "config"),

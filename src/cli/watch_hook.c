@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/access_options.h"
 #include "cli/watch_source.h"
 #include "command/offspring.h"
 

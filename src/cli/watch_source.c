@@ -2,64 +2,25 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "command/key_input.h"
+#include "cli/access_options.h"
 #include "command/upstream_parts.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define SILENCE_MS (20 * SECOND_MS)
-
-const struct option_spec watch_source_options[] = {
-    { .name = "token-file",
-      .value = "FILE",
-      .help = "holds the admin token (default: $" ADMIN_TOKEN_VARIABLE ")" },
-    { .name = "token-env", .value = "NAME", .help = "the variable that holds it" },
-    { .name = "token",
-      .value = "TOKEN",
-      .help = "the token itself; others on this machine can see it in the process list" },
-    { .name = "ca-file", .value = "FILE", .help = "the certificates to trust for https" },
-    { 0 },
-};
-
-/* No error repeats an option's value, which may be the token by mistake. */
-static bool read_token(struct invocation *invocation, bool has_login, struct str *out, struct err *err)
-{
-    const char *file = invocation_option(invocation, "token-file"),
-               *variable = invocation_option(invocation, "token-env"),
-               *given = invocation_option(invocation, "token");
-    int ways = (file != NULL) + (variable != NULL) + (given != NULL);
-    if (ways > 1)
-        return err_set(err, ERR_INVALID, "give only one of --token-file, --token-env and --token");
-    if (!ways && has_login)
-        return true;
-    if (!file)
-        *out = str_from(given ? given : getenv(variable ? variable : ADMIN_TOKEN_VARIABLE));
-    else if (!saved_text_read(invocation->arena, file, "token", out, err))
-        return err_set(err, ERR_INVALID, "--token-file: the file is missing, or cannot be read as text");
-    *out = str_trim(*out);
-    return out->len || !ways ||
-           err_set(err, ERR_INVALID, "%s gives no token",
-                   file       ? "--token-file"
-                   : variable ? "--token-env"
-                              : "--token");
-}
 
 static bool open_server(struct watch_source *source, struct invocation *invocation, struct err *err)
 {
     struct arena *arena = invocation->arena;
     struct upstream *server = &source->server;
     struct str token = STR_NONE;
-    *server = (struct upstream){ .ecosystem = "log", .ca_file = invocation_option(invocation, "ca-file") };
-    if (server->ca_file && access(server->ca_file, R_OK) != 0) {
-        err_errno(err, "--ca-file: %s", server->ca_file);
-        return err_as(err, ERR_INVALID);
-    }
-    if (!registry_url_parse(arena, str_from(invocation->operand), &server->url, err) ||
+    *server = (struct upstream){ .ecosystem = "log" };
+    if (!access_read_ca_file(invocation, &server->ca_file, err) ||
+        !registry_url_parse(arena, str_from(invocation->operand), &server->url, err) ||
         !upstream_split_url(arena, server, err) ||
-        !read_token(invocation, server->authorization.len, &token, err) ||
+        !access_read_token(invocation, server->authorization.len, &token, err) ||
         (token.len && !upstream_authorize(arena, server, STR_NONE, token, err)))
         return false;
     source->name = server->url.text;

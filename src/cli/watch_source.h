@@ -7,10 +7,6 @@
 
 #include <stdatomic.h>
 
-#define ADMIN_TOKEN_VARIABLE "SANDGATE_ADMIN_TOKEN"
-
-extern const struct option_spec watch_source_options[];
-
 /* `AUTO(watch_source_close) struct watch_source source = { 0 };` */
 struct watch_source {
     struct str name;         /* the URL without any credential, or the folder's absolute path */

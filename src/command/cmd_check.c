@@ -53,9 +53,8 @@ static bool check(struct invocation *invocation, struct err *err)
         return false;
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "read");
     AUTO(checkup_free)
-    struct checkup *checkup = invocation_option(invocation, "deep")
-                                  ? gate_check_deeply(station.gate, &project, ticker_progress(&ticker), err)
-                                  : gate_check(station.gate, NULL, &project, ticker_progress(&ticker), err);
+    struct checkup *checkup = (invocation_option(invocation, "deep") ? gate_check_deeply : gate_check_under)(
+        station.gate, str_from(invocation->settings.profile), &project, ticker_progress(&ticker), err);
     if (!checkup)
         return false;
     invocation->exit_code = checkup->refusal ? EXIT_REFUSED : checkup->fault ? EXIT_FAULT : 0;

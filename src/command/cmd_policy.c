@@ -132,7 +132,7 @@ static void print_text(struct invocation *invocation, struct str profile, struct
         emit_str(out, "text", text);
         emit_object_end(out);
         buf_addc(out, '\n');
-    } else if (!isatty(STDOUT_FILENO)) {
+    } else if (!terminal_is_screen(STDOUT_FILENO)) {
         buf_add(out, text);
     } else {
         for (struct str line; str_next(&text, '\n', &line); buf_addc(out, '\n'))

@@ -3,6 +3,7 @@
 #include "command/command.h"
 #include "command/evidence_output.h"
 #include "command/folder.h"
+#include "command/line_input.h"
 #include "command/sbom_commands.h"
 #include "command/terminal.h"
 
@@ -13,6 +14,11 @@ static const struct {
     [SBOM_SPDX] = { "spdx", ".spdx.json" },
     [SBOM_CSV] = { "csv", ".csv" },
 };
+
+const char *sbom_format_name(enum sbom_format format)
+{
+    return formats[format].name;
+}
 
 const char *sbom_format_suffix(enum sbom_format format)
 {
@@ -33,6 +39,13 @@ enum sbom_format sbom_format_chosen(const struct invocation *invocation, const c
         if (str_is(str_from(invocation_option(invocation, "format")), formats[i].name))
             return (enum sbom_format)i;
     return sbom_format_of_name(path);
+}
+
+bool sbom_input_read(struct arena *arena, const char *path, sbom_item_list *out, struct err *err)
+{
+    struct str bytes;
+    return line_input_bytes(arena, path, SBOM_FILE_MAX, &bytes, err) &&
+           sbom_file_parse(arena, path, bytes, out, err);
 }
 
 bool sbom_write(struct invocation *invocation, const char *path, struct str text, struct err *err)

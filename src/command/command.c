@@ -2,9 +2,78 @@
 
 #include "base/fs.h"
 #include "base/units.h"
+#include "command/visit.h"
 
 #include <pwd.h>
 #include <unistd.h>
+
+int exit_code_for(enum err_kind kind)
+{
+    switch (kind) {
+    case ERR_DENIED:
+    case ERR_MISMATCH:
+        return EXIT_REFUSED;
+    case ERR_INVALID:
+    case ERR_TOO_BIG:
+    case ERR_NOT_FOUND:
+    case ERR_TAKEN:
+        return EXIT_USAGE;
+    default:
+        return EXIT_FAULT;
+    }
+}
+
+struct str option_choices(const struct option_spec *spec)
+{
+    struct str choices = str_from(spec->value);
+    str_eat(&choices, "[");
+    str_eat_suffix(&choices, "]");
+    return str_contains(choices, "|") ? choices : STR_NONE;
+}
+
+bool option_has_choice(const struct option_spec *spec, const char *word)
+{
+    struct str choices = option_choices(spec), choice;
+    while (word && str_next(&choices, '|', &choice))
+        if (str_is(choice, word))
+            return true;
+    return false;
+}
+
+bool option_check(const struct option_spec *spec, const char *value, struct err *err)
+{
+    return !option_choices(spec).len || option_has_choice(spec, value) ||
+           err_set(err, ERR_INVALID, "--%s takes %s, not \"%s\"", spec->name, spec->value, value);
+}
+
+const struct option_spec *command_option(const struct command *command, struct str name)
+{
+    for (size_t list = 0; list < COUNT(command->options); list++)
+        for (const struct option_spec *spec = command->options[list]; spec && spec->name; spec++)
+            if (str_is(name, spec->name))
+                return spec;
+    return NULL;
+}
+
+bool invocation_add_operand(struct invocation *invocation, const char *word, struct err *err)
+{
+    struct str usage = str_from(invocation->command->operands);
+    if (!usage.len || (invocation->operand && !str_contains(usage, "...")))
+        return err_set(err, ERR_INVALID, "\"%s\" is one argument too many", word);
+    if (!invocation->operand)
+        invocation->operand = word;
+    return LIST_PUSH(invocation->arena, &invocation->operands, word, err);
+}
+
+bool invocation_check_complete(const struct invocation *invocation, struct err *err)
+{
+    const struct command *command = invocation->command;
+    if (!command)
+        return err_set(err, ERR_INVALID, "a command is missing");
+    bool needs_operand = command->operands && command->operands[0] != '[';
+    return !needs_operand || invocation->operand || invocation->rest ||
+           err_set(err, ERR_INVALID, "%s is missing", command->operands);
+}
 
 const char *invocation_next(const struct invocation *invocation, const char *name, size_t *cursor)
 {
@@ -34,6 +103,8 @@ bool invocation_duration(const struct invocation *invocation, const char *name, 
 
 struct str invocation_operator(const struct invocation *invocation)
 {
+    if (visit_current())
+        return visit_current()->caller;
     const char *by = invocation_option(invocation, "by");
     const struct passwd *account = by ? NULL : getpwuid(getuid());
     return str_from(account ? account->pw_name : by);
@@ -44,6 +115,8 @@ bool invocation_flush(struct invocation *invocation, struct err *err)
     struct str text;
     if (!buf_finish(&invocation->out, &text, err))
         return false;
+    if (visit_current())
+        return true;
     invocation->out.len = 0;
     return fd_write(STDOUT_FILENO, text, err) || err_wrap(err, "standard output");
 }
@@ -51,7 +124,7 @@ bool invocation_flush(struct invocation *invocation, struct err *err)
 bool invocation_flush_part(struct invocation *invocation, struct err *err)
 {
     struct buf *out = &invocation->out;
-    if (!out->len)
+    if (!out->len || visit_current())
         return true;
     char last = out->ptr[--out->len];
     if (!invocation_flush(invocation, err))

@@ -9,6 +9,7 @@ enum exit_code {
     EXIT_USAGE = 2,
     EXIT_FAULT = 3,
 };
+int exit_code_for(enum err_kind);
 
 /* A list of these ends at a null name. */
 struct option_spec {
@@ -19,6 +20,12 @@ struct option_spec {
     char letter;
 };
 #define OPTIONS(...) ((const struct option_spec[]){ __VA_ARGS__, { 0 } })
+
+/* "a|b"; empty for an option that is no choice. */
+struct str option_choices(const struct option_spec *);
+bool option_has_choice(const struct option_spec *, const char *word);
+/* Fails for a value that is not among its choices, if it has any. */
+MUST_CHECK bool option_check(const struct option_spec *, const char *value, struct err *);
 
 struct invocation;
 
@@ -34,6 +41,9 @@ struct command {
     int failure_code; /* if set, the exit code of every failure */
     bool (*run)(struct invocation *, struct err *);
 };
+
+/* Null if it has none of that name. */
+const struct option_spec *command_option(const struct command *, struct str name);
 
 extern const struct command sandbox_commands[], sbom_commands[], log_commands[], cache_commands[],
     check_commands[], allowlist_commands[], deny_commands[], freeze_commands[], policy_commands[],
@@ -59,7 +69,13 @@ struct invocation {
     bool json;
     struct buf out; /* for standard output; written when the command returns, or by invocation_flush */
     int exit_code;  /* of a command that succeeds */
+    struct str
+        next; /* of a command that printed one page of a list: the cursor for the next, if there is one */
 };
+
+MUST_CHECK bool invocation_add_operand(struct invocation *, const char *word, struct err *);
+/* Fails if it lacks an operand that its command needs. */
+MUST_CHECK bool invocation_check_complete(const struct invocation *, struct err *);
 
 /* The option's last value, or null if it was not given. */
 const char *invocation_option(const struct invocation *, const char *name);
@@ -67,8 +83,9 @@ const char *invocation_option(const struct invocation *, const char *name);
 const char *invocation_next(const struct invocation *, const char *name, size_t *cursor);
 /* A positive duration; `ms` is left alone if the option was not given. */
 MUST_CHECK bool invocation_duration(const struct invocation *, const char *name, int64_t *ms, struct err *);
-/* Who gives the command: --by, or else the account. */
+/* Who gives the command: the caller of the API, or --by, or else the account. */
 struct str invocation_operator(const struct invocation *);
+/* Writes `out`, unless it is for a caller of the API. */
 MUST_CHECK bool invocation_flush(struct invocation *, struct err *);
 /* In the middle of a JSON text: it keeps back the last byte, from which emit.h tells that a comma is due. */
 MUST_CHECK bool invocation_flush_part(struct invocation *, struct err *);

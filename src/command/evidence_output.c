@@ -11,8 +11,9 @@
 
 #define CAVEATS_MAX 4
 
-static bool check_destinations(const struct invocation *invocation, const char *path, struct err *err)
+bool evidence_check_destinations(const struct invocation *invocation, struct err *err)
 {
+    const char *path = invocation_option(invocation, "evidence");
     const char *output = invocation_option(invocation, "output");
     if (!output && invocation_option(invocation, "format"))
         output = "-";
@@ -26,7 +27,7 @@ bool evidence_save(struct invocation *invocation, struct store *store, struct er
     struct evidence evidence;
     struct str text;
     bool is_closed;
-    if (!check_destinations(invocation, path, err) ||
+    if (!evidence_check_destinations(invocation, err) ||
         !evidence_export(store, invocation->arena, str_from(invocation->operand), &evidence, &is_closed,
                          err) ||
         !evidence_write(&evidence, &text, err))

@@ -1,12 +1,19 @@
 #include "command/folder.h"
 
 #include "audit/seal.h"
+#include "command/station.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 #include "store/meta.h"
 
 bool folder_open(struct folder *folder, const struct settings *settings, enum store_mode mode,
                  struct err *err)
 {
+    if (visit_current()) {
+        const struct folder *serving = &visit_current()->station->folder;
+        *folder = (struct folder){ settings, serving->store, serving->audit, .is_borrowed = true };
+        return true;
+    }
     folder->settings = settings;
     folder->store = store_open(settings->data, mode, err);
     return folder->store;
@@ -33,6 +40,8 @@ bool folder_open_log(struct folder *folder, struct err *err)
 
 void folder_close_p(struct folder *folder)
 {
+    if (folder->is_borrowed)
+        return;
     audit_free(folder->audit);
     store_free(folder->store);
 }

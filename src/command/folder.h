@@ -9,6 +9,7 @@ struct folder {
     const struct settings *settings;
     struct store *store;
     struct audit *audit; /* after folder_open_log */
+    bool is_borrowed;    /* in a visit, from the serving gate */
 };
 
 MUST_CHECK bool folder_open(struct folder *, const struct settings *, enum store_mode, struct err *);

@@ -2,6 +2,7 @@
 
 #include "audit/sbom_file.h"
 #include "base/units.h"
+#include "command/sbom_commands.h"
 #include "command/terminal.h"
 #include "policy/horizon.h"
 
@@ -62,7 +63,7 @@ static bool read_replay(struct arena *arena, const char *path, struct str *out, 
     replayed_list files = { 0 };
     struct horizon horizon;
     struct buf json = buf_start(arena, REPLAY_TEXT_MAX);
-    if (!sbom_file_read(arena, path, &items, err) || !add_files(arena, &items, &files, err))
+    if (!sbom_input_read(arena, path, &items, err) || !add_files(arena, &items, &files, err))
         return false;
     replay_emit(&json, &files);
     if (!buf_finish(&json, out, err) || !horizon_read(arena, 0, *out, &horizon, err))

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "command/visit.h"
 #include "policy/words.h"
 
 #include <unistd.h>
@@ -16,8 +17,26 @@ const char *line_input_name(const char *path)
     return is_standard_input(path) ? "standard input" : path;
 }
 
+bool line_input_exists(const char *path)
+{
+    return visit_current() ? visit_upload(visit_current(), path) != NULL : fs_exists(path);
+}
+
+static bool read_upload(const char *name, size_t limit, struct str *out, struct err *err)
+{
+    const struct upload *upload = visit_upload(visit_current(), name);
+    if (!upload)
+        return err_set(err, ERR_INVALID, "the request has no file called %s", name);
+    if (upload->bytes.len > limit)
+        return err_set(err, ERR_TOO_BIG, "%s is over the limit of %zu bytes", name, limit);
+    *out = upload->bytes;
+    return true;
+}
+
 bool line_input_bytes(struct arena *arena, const char *path, size_t limit, struct str *out, struct err *err)
 {
+    if (visit_current())
+        return read_upload(path, limit, out, err);
     return is_standard_input(path) ? fd_read(arena, STDIN_FILENO, limit, out, err)
                                    : fs_read(arena, path, limit, out, err);
 }

@@ -12,7 +12,9 @@ struct line_reader {
 
 /* The path "-" is standard input. */
 MUST_CHECK bool line_input_read(struct arena *, const char *path, const struct line_reader *, struct err *);
-/* The bytes of a file or of standard input. */
+/* Whether line_input_bytes would find such a file. */
+bool line_input_exists(const char *path);
+/* The bytes of a file or of standard input; in a visit, only of a file that the caller sent. */
 MUST_CHECK bool line_input_bytes(struct arena *, const char *path, size_t limit, struct str *out,
                                  struct err *);
 /* The path, as messages name it. */

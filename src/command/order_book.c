@@ -3,6 +3,7 @@
 #include "audit/events.h"
 #include "base/fs.h"
 #include "command/entry_output.h"
+#include "command/visit.h"
 #include "model/purl.h"
 
 #define LOCK_FILE "orders.lock"
@@ -49,12 +50,14 @@ static bool add_event(const struct order_book *book, const struct entry *entry, 
            buf_finish(&purl, &event.package, err) && LIST_PUSH(arena, out, event, err);
 }
 
-/* An update gives the new order, and lifts the old one. */
+/* An update gives the new order, and lifts the old one. A caller of the API is logged as who it is, whatever
+ * its line says. */
 static bool add_events(const struct order_book *book, const struct change *change, struct str by,
                        event_list *out, struct err *err)
 {
     const struct entry *entry = &change->entry;
-    struct order_event giving = { giving_of(entry->verb), .by = entry->by.len ? entry->by : by,
+    struct order_event giving = { giving_of(entry->verb),
+                                  .by = entry->by.len && !visit_current() ? entry->by : by,
                                   .reason = entry->reason };
     if (change->kind == CHANGE_NONE)
         return true;

@@ -40,7 +40,7 @@ static bool ask_batch(struct gate *gate, spec_list batch, struct refresh *refres
 {
     struct project_file project = { .specs = batch };
     AUTO(checkup_free)
-    struct checkup *checkup = gate_check(gate, NULL, &project, (struct progress){ 0 }, err);
+    struct checkup *checkup = gate_check_under(gate, STR_NONE, &project, (struct progress){ 0 }, err);
     for (size_t i = 0; checkup && i < checkup->survey.root_count; i++) {
         const struct branch *root = &checkup->survey.branches.items[i];
         if (root->state != BRANCH_FAULT)

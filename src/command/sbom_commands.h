@@ -2,6 +2,7 @@
 #pragma once
 
 #include "audit/render.h"
+#include "audit/sbom_file.h"
 #include "command/command.h"
 
 #define FORMAT_OPTION                                           \
@@ -14,9 +15,13 @@
 enum sbom_format sbom_format_of_name(const char *path);
 /* --format or, without it, the above. */
 enum sbom_format sbom_format_chosen(const struct invocation *, const char *path);
+const char *sbom_format_name(enum sbom_format);
 const char *sbom_format_suffix(enum sbom_format);
 /* To standard output if the path is null or "-". */
 MUST_CHECK bool sbom_write(struct invocation *, const char *path, struct str text, struct err *);
 
 MUST_CHECK bool sbom_export(struct invocation *, struct err *);
 MUST_CHECK bool sbom_diff(struct invocation *, struct err *);
+
+/* sbom_file_parse for a file that the command was given. */
+MUST_CHECK bool sbom_input_read(struct arena *, const char *path, sbom_item_list *out, struct err *);

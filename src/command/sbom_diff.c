@@ -2,8 +2,8 @@
 
 #include "audit/seal.h"
 #include "base/emit.h"
-#include "base/fs.h"
 #include "command/folder.h"
+#include "command/line_input.h"
 #include "command/sbom_commands.h"
 #include "command/table.h"
 
@@ -30,13 +30,13 @@ static bool read_side(struct invocation *invocation, const char *name, sbom_item
 {
     struct sbom sbom;
     if (strchr(name, '/'))
-        return sbom_file_read(invocation->arena, name, out, err);
+        return sbom_input_read(invocation->arena, name, out, err);
     if (read_sandbox(invocation, name, &sbom, err))
         return sbom_file_parse(invocation->arena, name, sbom.text, out, err);
     if (err->kind != ERR_NOT_FOUND)
         return false;
-    return fs_exists(name)
-               ? sbom_file_read(invocation->arena, name, out, err)
+    return line_input_exists(name)
+               ? sbom_input_read(invocation->arena, name, out, err)
                : err_set(err, ERR_NOT_FOUND, "there is neither a sandbox nor a file called %s", name);
 }
 

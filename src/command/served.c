@@ -183,6 +183,6 @@ bool served_prepare_proxy(struct invocation *invocation, struct folder *folder, 
     if (!read_served(invocation, folder, &served, err))
         return false;
     scout(invocation->arena, folder->store, &served, sandbox);
-    struct folder as_served = { &served.settings, folder->store, folder->audit };
+    struct folder as_served = { &served.settings, folder->store, folder->audit, .is_borrowed = true };
     return client_proxy_prepare(invocation->arena, &as_served, &served.upstreams, setup, err);
 }

@@ -1,6 +1,7 @@
 #include "command/station.h"
 
 #include "base/diag.h"
+#include "command/visit.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -115,6 +116,12 @@ static bool open_gate(struct station *station, struct err *err)
 
 bool station_open_to_check(struct station *station, struct invocation *invocation, struct err *err)
 {
+    if (visit_current()) {
+        station->gate = visit_current()->station->gate;
+        station->gate_config = visit_current()->station->gate_config;
+        station->is_borrowed = true;
+        return folder_open(&station->folder, &invocation->settings, STORE_EXISTING, err);
+    }
     diag_configure(invocation->settings.log_format == LOG_FORMAT_JSON, DIAG_WARNING);
     raise_descriptor_limit();
     return configure_gate(&station->gate_config, invocation, err) &&
@@ -124,7 +131,8 @@ bool station_open_to_check(struct station *station, struct invocation *invocatio
 bool station_open_for(struct station *station, const struct settings *settings,
                       const upstream_list *upstreams, struct err *err)
 {
-    diag_configure(settings->log_format == LOG_FORMAT_JSON, DIAG_WARNING);
+    if (!visit_current())
+        diag_configure(settings->log_format == LOG_FORMAT_JSON, DIAG_WARNING);
     if (!configure_policy(&station->gate_config, settings, err))
         return false;
     station->gate_config.upstreams = *upstreams;
@@ -152,6 +160,8 @@ void station_stop(struct station *station)
 
 void station_close_p(struct station *station)
 {
+    if (station->is_borrowed)
+        return;
     station_stop(station);
     ca_free(station->server_config.ca);
     rulebook_release(station->gate_config.rulebook);

@@ -17,6 +17,7 @@ struct station {
     struct server_config server_config;
     struct gate *gate;
     struct server *server;
+    bool is_borrowed;
 };
 #define STATION_NONE ((struct station){ .listener = LISTENER_NONE })
 
@@ -24,7 +25,8 @@ struct station {
 MUST_CHECK bool station_prepare(struct station *, struct invocation *, const char *address, struct err *);
 /* Blocks `awaited` first, so that those signals reach no thread but the caller's sigwait. */
 MUST_CHECK bool station_start(struct station *, const sigset_t *awaited, struct err *);
-/* In place of those two: a gate with no listener and no log, for commands that only ask what it would say. */
+/* In place of those two: a gate with no listener and no log, for commands that only ask what it would say. In
+ * a visit it is the serving gate, whose default profile may not be the invocation's. */
 MUST_CHECK bool station_open_to_check(struct station *, struct invocation *, struct err *);
 /* The same, with settings and upstreams that are not the command's own. */
 MUST_CHECK bool station_open_for(struct station *, const struct settings *, const upstream_list *,

@@ -1,16 +1,22 @@
 #include "command/terminal.h"
 
 #include "base/text.h"
+#include "command/visit.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+bool terminal_is_screen(int fd)
+{
+    return !visit_current() && isatty(fd);
+}
+
 static bool takes_colour(int fd)
 {
     struct str term = str_from(getenv("TERM"));
-    return !str_from(getenv("NO_COLOR")).len && term.len && !str_is(term, "dumb") && isatty(fd);
+    return !str_from(getenv("NO_COLOR")).len && term.len && !str_is(term, "dumb") && terminal_is_screen(fd);
 }
 
 void terminal_add(struct buf *out, int fd, enum tone tone, struct str text, size_t width)
@@ -33,6 +39,10 @@ void terminal_add(struct buf *out, int fd, enum tone tone, struct str text, size
 
 void terminal_say(enum tone tone, const char *label, const char *text)
 {
+    if (visit_current()) {
+        visit_note(visit_current(), label, text);
+        return;
+    }
     struct buf line = BUF_ON_STACK(8 * KIB);
     buf_adds(&line, "sandgate: ");
     terminal_add(&line, STDERR_FILENO, tone, str_from(label), 0);

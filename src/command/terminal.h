@@ -11,6 +11,9 @@ enum tone {
     TONE_BAD,
 };
 
+/* Whether what the command writes there is read by a person. */
+bool terminal_is_screen(int fd);
+
 /* Adds text, made printable, that is bound for the descriptor `fd`; spaces fill it up to `width`. */
 void terminal_add(struct buf *, int fd, enum tone, struct str text, size_t width);
 

@@ -1,6 +1,7 @@
 #include "command/ticker.h"
 
 #include "command/terminal.h"
+#include "command/visit.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 
 struct ticker ticker_start(const char *noun, const char *verb)
 {
-    return (struct ticker){ noun, verb, monotonic_ms() + FIRST_MS, false };
+    return (struct ticker){ noun, verb, visit_current() ? TIME_NEVER : monotonic_ms() + FIRST_MS, false };
 }
 
 static void tick(void *context, size_t count)

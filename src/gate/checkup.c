@@ -117,14 +117,14 @@ static void note_misses(struct gate *gate, const struct caller *caller, const st
 }
 
 /* A denial that comes during a long walk counts, as it would for a download. */
-struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
-                           struct progress progress, struct err *err)
+static struct checkup *check_in_turn(struct gate *gate, const struct caller *caller, struct charter charter,
+                                     const struct project_file *project, struct progress progress,
+                                     struct err *err)
 {
     AUTO(sem_post) sem_t *share = caller ? sponsor_take_permit(&caller->account->checks, err) : NULL;
     AUTO(sem_post) sem_t *permit = share || !caller ? sponsor_take_permit(&gate->checks, err) : NULL;
     if (!permit)
         return NULL;
-    struct charter charter = caller ? caller->mandate->charter : (struct charter){ 0 };
     for (int tries = 1;; tries++) {
         AUTO(mandate_release) struct mandate *mandate = regime_mandate_for(gate->regime, charter, err);
         struct checkup *checkup = mandate ? check_under(gate, mandate, project, progress, err) : NULL;
@@ -134,6 +134,18 @@ struct checkup *gate_check(struct gate *gate, const struct caller *caller, const
             return checkup;
         checkup_free(checkup);
     }
+}
+
+struct checkup *gate_check(struct gate *gate, const struct caller *caller, const struct project_file *project,
+                           struct progress progress, struct err *err)
+{
+    return check_in_turn(gate, caller, caller->mandate->charter, project, progress, err);
+}
+
+struct checkup *gate_check_under(struct gate *gate, struct str profile, const struct project_file *project,
+                                 struct progress progress, struct err *err)
+{
+    return check_in_turn(gate, NULL, (struct charter){ .profile = profile }, project, progress, err);
 }
 
 void buf_add_branch(struct buf *text, const struct branch *branch)

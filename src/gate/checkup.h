@@ -16,14 +16,16 @@ struct checkup {
     const struct branch *refusal, *fault;
 };
 
-/* Runs in the caller's thread; beyond a few at once, it waits its turn. `caller` is null for the default
- * profile. It fails only at a limit of the walk, since a fault in fetching is a branch's state. Borrows the
- * project. */
+/* Runs in the caller's thread; beyond a few at once, it waits its turn. It fails only at a limit of the walk,
+ * since a fault in fetching is a branch's state. Borrows the project. */
 MUST_CHECK struct checkup *gate_check(struct gate *, const struct caller *, const struct project_file *,
                                       struct progress, struct err *);
-/* The same under the default profile, once each file of the tree has been downloaded and examined. */
-MUST_CHECK struct checkup *gate_check_deeply(struct gate *, const struct project_file *, struct progress,
-                                             struct err *);
+/* The same for no sandbox. An empty name is the default profile's. */
+MUST_CHECK struct checkup *gate_check_under(struct gate *, struct str profile, const struct project_file *,
+                                            struct progress, struct err *);
+/* The same, once each file of the tree has been downloaded and examined. */
+MUST_CHECK struct checkup *gate_check_deeply(struct gate *, struct str profile, const struct project_file *,
+                                             struct progress, struct err *);
 void checkup_free(struct checkup *);
 DEFINE_AUTO(struct checkup *, checkup_free);
 

@@ -148,7 +148,7 @@ static bool mark_failures(const struct probe *probe, struct checkup *checkup, st
     return true;
 }
 
-struct checkup *gate_check_deeply(struct gate *gate, const struct project_file *project,
+struct checkup *gate_check_deeply(struct gate *gate, struct str profile, const struct project_file *project,
                                   struct progress progress, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(FAILURES_MEMORY_MAX, err);
@@ -158,7 +158,7 @@ struct checkup *gate_check_deeply(struct gate *gate, const struct project_file *
         return NULL;
     for (int round = 0; round < ROUNDS_MAX; round++) {
         size_t answered = probe.answered;
-        AUTO(checkup_free) struct checkup *checkup = gate_check(gate, NULL, project, progress, err);
+        AUTO(checkup_free) struct checkup *checkup = gate_check_under(gate, profile, project, progress, err);
         if (!checkup || !ask_all(&probe, checkup, err))
             return NULL;
         checkup->is_deep = true;

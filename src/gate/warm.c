@@ -124,7 +124,7 @@ static bool target_project(struct round *round, struct err *err)
         return true;
     struct progress silent = { 0 };
     AUTO(checkup_free)
-    struct checkup *checkup = gate_check(round->gate, NULL, &round->plan->project, silent, err);
+    struct checkup *checkup = gate_check_under(round->gate, STR_NONE, &round->plan->project, silent, err);
     for (size_t i = 0; checkup && i < checkup->survey.branches.count; i++)
         if (!take_branch(round, checkup, &checkup->survey.branches.items[i], err))
             return false;

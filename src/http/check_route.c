@@ -6,21 +6,12 @@
 
 #define CHECK_MEMORY_MAX (512 * MIB)
 
-/* As forms encode it, with "+" for a space. */
-static bool decode(struct arena *arena, struct str value, struct str *out, struct err *err)
-{
-    struct buf spaced = buf_start(arena, value.len + 1);
-    for (size_t i = 0; i < value.len; i++)
-        buf_addc(&spaced, (char)(value.ptr[i] == '+' ? ' ' : value.ptr[i]));
-    return buf_finish(&spaced, &value, err) && percent_decode(arena, value, out, err);
-}
-
 static bool read_specs(const struct exchange *exchange, struct arena *arena, spec_list *out, struct err *err)
 {
     struct spec spec;
     for (struct str rest = exchange->query, pair; str_next(&rest, '&', &pair);)
         if (str_eat(&pair, "package=") &&
-            (!decode(arena, pair, &pair, err) || !spec_parse_to_check(arena, pair, &spec, err) ||
+            (!form_decode(arena, pair, &pair, err) || !spec_parse_to_check(arena, pair, &spec, err) ||
              !LIST_PUSH(arena, out, spec, err)))
             return false;
     return true;
@@ -31,7 +22,7 @@ static bool read_upload(struct exchange *exchange, struct arena *arena, struct p
 {
     struct str name, bytes;
     return exchange_upload(exchange, &bytes, err) &&
-           decode(arena, exchange_parameter(exchange, "file"), &name, err) &&
+           form_decode(arena, exchange_parameter(exchange, "file"), &name, err) &&
            project_file_parse(arena, name.len ? name.ptr : "the body", bytes, out, err);
 }
 

@@ -131,9 +131,12 @@ static int64_t announced_size(const struct exchange *exchange)
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
-    return !exchange_is_read(exchange) && !exchange->site->config.admin.answer &&
-           exchange_parse(exchange, &answered_later) &&
-           (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later) &&
+    const struct server_routes *admin = &exchange->site->config.admin;
+    if (exchange_is_read(exchange) || !exchange_parse(exchange, &answered_later))
+        return false;
+    if (admin->answer)
+        return admin->wants_upload(admin->context, exchange);
+    return (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later) &&
            caller_reserve_upload(&exchange->caller, announced_size(exchange));
 }
 

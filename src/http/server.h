@@ -13,6 +13,7 @@ struct exchange;
  * response. */
 struct server_routes {
     bool (*answer)(void *context, struct exchange *);
+    bool (*wants_upload)(void *context, struct exchange *); /* asked before a body is read */
     void *context;
 };
 

@@ -100,7 +100,7 @@ def test_the_start_up_line_says_how_the_gate_stands(gate):
     line = gate.start("--profile", "audit")
     assert (line["level"], line["event"], line["profile"]) == ("info", "listening", "audit")
     assert line.keys() >= {"url", "npm", "pypi", "anonymous"}
-    assert "admin_url" not in line
+    assert line["admin_url"] != line["url"]
 
 
 def test_the_server_logs_one_json_object_a_line(registry, gate):

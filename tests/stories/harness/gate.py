@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from .admin import Admin
 from .log import Log
 from .machine import REPOSITORY, SANITIZER_REPORT
 from .waiting import DEADLINE_S, eventually
@@ -163,12 +164,21 @@ class Gate(Caller):
     def start(self, *flags):
         """Returns the "listening" line."""
         assert self.server is None
-        self.server = Server(self.machine, self.command("serve", "--listen", "127.0.0.1:0", *flags))
+        listeners = ("--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+        self.server = Server(self.machine, self.command("serve", *listeners, *flags))
         return self.server.listening
 
     @property
     def url(self):
         return (self.server.listening if self.server else self.start())["url"].rstrip("/")
+
+    @property
+    def admin_url(self):
+        return (self.server.listening if self.server else self.start())["admin_url"].rstrip("/")
+
+    def admin(self, role="admin", name=None):
+        """A caller of the admin API with a new token, which is named after its role unless told."""
+        return Admin(self, self.json("token", "create", "--role", role, "--name", name or role)["token"])
 
     def signal(self, number):
         self.server.process.send_signal(number)

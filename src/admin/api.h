@@ -1,0 +1,12 @@
+/* /api/v1/: finds a request's operation, runs its command, and answers with what that printed. */
+#pragma once
+
+#include "admin/admin.h"
+#include "audit/admin_token.h"
+#include "http/exchange.h"
+
+#define API_SLOW_CALLS_MAX 4
+
+/* For a request that `token` was admitted with; `path` is what follows API_ROOT. Says whether a response was
+ * queued. */
+bool api_route(struct admin *, struct exchange *, const struct admin_token *, struct str path);

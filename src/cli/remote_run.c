@@ -1,0 +1,51 @@
+#include "cli/remote_run.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "command/terminal.h"
+
+#include <unistd.h>
+
+static const struct {
+    const char *command;
+    bool (*run)(struct remote *, struct invocation *, struct err *);
+} own_parts[] = {
+    { "sbom", remote_sbom },
+};
+
+void remote_print(struct invocation *invocation, struct str text)
+{
+    if (!terminal_is_screen(STDOUT_FILENO)) {
+        buf_add(&invocation->out, text);
+        return;
+    }
+    for (struct str line; str_next(&text, '\n', &line);) {
+        str_eat_suffix(&line, "\r");
+        buf_add_printable(&invocation->out, line);
+        buf_addc(&invocation->out, '\n');
+    }
+}
+
+bool remote_forward(struct remote *remote, struct invocation *invocation, struct err *err)
+{
+    const char *path = invocation_option(invocation, "output");
+    struct remote_answer answer;
+    if (!remote_call(remote, invocation, "output", &answer, err))
+        return false;
+    invocation->exit_code = answer.exit_code;
+    if (path && strcmp(path, "-") != 0)
+        return fs_write_output(path, answer.body, err);
+    remote_print(invocation, answer.body);
+    return true;
+}
+
+bool remote_run(struct invocation *invocation, struct err *err)
+{
+    AUTO(remote_close) struct remote remote = { 0 };
+    if (!remote_open(&remote, invocation, err))
+        return false;
+    for (size_t i = 0; i < COUNT(own_parts); i++)
+        if (strcmp(own_parts[i].command, invocation->command->name) == 0)
+            return own_parts[i].run(&remote, invocation, err);
+    return remote_forward(&remote, invocation, err);
+}

@@ -1,0 +1,14 @@
+/* Commands that are given `--server`. Most are one call. Those that write files on this machine, or wait,
+ * have a part of their own here. */
+#pragma once
+
+#include "cli/remote_call.h"
+
+MUST_CHECK bool remote_run(struct invocation *, struct err *);
+
+/* One call, whose answer is printed, or written where --output says. */
+MUST_CHECK bool remote_forward(struct remote *, struct invocation *, struct err *);
+/* Adds an answer to the output. A screen is not trusted to the gate. */
+void remote_print(struct invocation *, struct str text);
+
+MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);
