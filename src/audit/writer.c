@@ -25,6 +25,7 @@ struct log_writer {
     int64_t refusal_limit;
     pthread_t thread;
     round_count groups_settled;
+    struct histogram commits;
 
     pthread_mutex_t mutex;
     pthread_cond_t has_work;
@@ -79,7 +80,10 @@ static void *write_groups(void *argument)
     thread_wait_turns(); /* when the processors are busy, that makes the groups larger */
     for (struct group group; take_group(writer, &group);) {
         struct err err;
-        if (!commit(writer, &group, &err))
+        int64_t began_us = monotonic_us();
+        if (commit(writer, &group, &err))
+            histogram_add(&writer->commits, monotonic_us() - began_us);
+        else
             for (struct pending *entry = STAILQ_FIRST(&group); entry; entry = STAILQ_NEXT(entry, link))
                 entry->ok = err_set(entry->err, ERR_SYSTEM, "write the log: %s", err.text);
         round_finish(&writer->groups_settled);
@@ -118,6 +122,11 @@ void log_writer_free(struct log_writer *writer)
     pthread_cond_signal(&writer->has_work);
     pthread_join(writer->thread, NULL);
     free(writer);
+}
+
+const struct histogram *log_writer_commits(const struct log_writer *writer)
+{
+    return &writer->commits;
 }
 
 bool log_writer_append(struct log_writer *writer, struct str sandbox, const char *kind, struct str fields,

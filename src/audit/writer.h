@@ -3,6 +3,7 @@
 #pragma once
 
 #include "audit/audit.h"
+#include "base/measure.h"
 
 #define NOT_LOGGED ((int64_t)-1)
 
@@ -11,6 +12,8 @@ struct log_writer;
 /* A sandbox's `refuse` entries beyond `refusal_limit` are only counted. */
 MUST_CHECK struct log_writer *log_writer_start(struct audit *, int64_t refusal_limit, struct err *);
 void log_writer_free(struct log_writer *);
+/* How long each commit took, with its wait for the lock. */
+const struct histogram *log_writer_commits(const struct log_writer *);
 
 /* True: the entry is on disk at `index`, or was counted and has the index NOT_LOGGED. ERR_DENIED if the
  * sandbox is closed or has expired. */

@@ -92,6 +92,9 @@ static bool deliver(struct passage *passage, struct err *err)
         return err_set(err, ERR_OUTDATED, "the policy keeps changing");
     if (!ask->size_only && !log_delivery(passage, &original.pin, &download->pin, err))
         return false;
+    if (!ask->size_only)
+        vitals_note_delivery(&gate->vitals, ask->ecosystem, package->fetched_us < passage->began_us,
+                             download->pin.size);
     passage->answer->fd = fd_take(&download->fd);
     passage->answer->size = download->pin.size;
     return true;

@@ -100,6 +100,8 @@ static bool run_download(void *data, struct arena *arena, struct err *err)
     struct download *download = &job->verified.download;
     download->fd =
         acquire_file(job->gate, arena, job->package, job->file, job->may_fetch, &download->pin, err);
+    if (job->may_fetch)
+        job->package->fetched_us = monotonic_us();
     return download->fd >= 0 && verified_note_status(&job->verified, err);
 }
 

@@ -102,6 +102,7 @@ struct gate *gate_open(const struct gate_config *config, struct err *err)
         .store = config->store,
         .bodies.limit = config->cache_memory + BODIES_IN_FLIGHT_MAX,
     };
+    vitals_start(&gate->vitals);
     sem_init(&gate->heavy_work, 0, HEAVY_WORK_MAX);
     sem_init(&gate->checks, 0, CHECKS_MAX);
     return start_parts(gate, err) ? TAKE(gate) : NULL;

@@ -55,6 +55,7 @@ struct package {
     _Atomic int64_t checked_ms;      /* when the upstream last confirmed it */
     _Atomic int64_t failed_ms;       /* when asking the upstream last failed; 0 after a success */
     _Atomic int64_t refresh_debt_ms; /* forced refreshes are paid off until then */
+    _Atomic int64_t fetched_us;      /* monotonic: when one of its files last came from the upstream */
 
     /* Under the catalog's mutex. */
     TAILQ_ENTRY(package) recency;

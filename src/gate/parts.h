@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "gate/gate.h"
 #include "gate/mandate.h"
+#include "gate/vitals.h"
 #include "store/cache.h"
 
 /* For each upstream, so that none can hold up another. A job waits only for the pools below its own. */
@@ -35,6 +36,7 @@ struct gate {
     sem_t checks;          /* permits for checkups, which run in their callers' threads */
     _Atomic int64_t epoch; /* moves when what walks have found must be worked out again */
     atomic_bool log_failing, stopping;
+    struct vitals vitals;
 };
 
 static inline int64_t gate_now(const struct gate *gate)

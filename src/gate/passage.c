@@ -14,6 +14,7 @@ struct passage passage_start(struct gate *gate, struct arena *arena, const struc
         .arena = arena,
         .ask = ask,
         .answer = answer,
+        .began_us = monotonic_us(),
         .profile = mandate->policy.profile,
         .bearings = bearings_start(gate, mandate, ask->deadline_ms),
     };

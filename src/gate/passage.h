@@ -9,6 +9,7 @@ struct passage {
     struct arena *arena;
     const struct ask *ask;
     struct answer *answer;
+    int64_t began_us;
     const struct profile *profile;
     struct bearings bearings;
     bool is_tentative; /* the name was read from a path that may be no package's */

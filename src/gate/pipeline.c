@@ -27,6 +27,8 @@ static bool send_rendering(struct passage *passage, const struct rendering *rend
     struct answer *answer = passage->answer;
     note_hold(passage, &rendering->hold);
     expectation_note_listing(passage, rendering->judged_epoch);
+    vitals_note_listing(&passage->gate->vitals, passage->ask->ecosystem,
+                        passage->loaded.freshness != JUST_CONFIRMED);
 
     answer->body = body_hold(rendering->body);
     answer->stale = passage->loaded.freshness == STALE;

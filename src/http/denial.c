@@ -182,6 +182,7 @@ bool denial_send(struct exchange *exchange, const struct refusal *refusal, enum 
     struct wording wording;
     if (!word(exchange, refusal, &wording))
         return false;
+    vitals_note_refusal(gate_vitals(exchange->site->config.gate), refusal);
     if (!refusal->is_quiet)
         denial_note(exchange->caller.id, refusal);
     unsigned status = status_of(wording.rule);

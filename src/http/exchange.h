@@ -1,6 +1,7 @@
 /* One request, as the routes see it. */
 #pragma once
 
+#include "gate/vitals.h"
 #include "http/server.h"
 
 #include <microhttpd.h>

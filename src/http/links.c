@@ -30,6 +30,11 @@ struct links *links_new(int64_t limit, struct gate *gate, struct err *err)
     return links;
 }
 
+int64_t links_count(const struct links *links)
+{
+    return links->count;
+}
+
 static struct link *enter(struct links *links, int fd, const struct sockaddr_storage *peer,
                           struct str sandbox, struct err *err)
 {

@@ -7,6 +7,7 @@
 MUST_CHECK struct links *links_new(int64_t limit, struct gate *, struct err *);
 /* Also ends the links that were never released. */
 void links_free(struct links *);
+int64_t links_count(const struct links *);
 
 /* A link with one owner. `sandbox` is the one whose socket it came by, if any. */
 MUST_CHECK struct link *links_open(struct links *, int fd, const struct sockaddr_storage *peer,

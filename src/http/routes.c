@@ -43,6 +43,8 @@ bool routes_deliver(struct exchange *exchange, struct answer *answer, const stru
         return routes_fail(exchange, err ? err : &ended);
     if (answer->refusal.verdict.refused && !answer->body)
         return denial_send(exchange, &answer->refusal, style);
+    if (answer->refusal.verdict.refused)
+        vitals_note_refusal(gate_vitals(exchange->site->config.gate), &answer->refusal);
     if (!answer->body && answer->fd < 0)
         return reply_error(exchange, MHD_HTTP_NOT_FOUND, "Sandgate has no attestations for this file.");
     return answer->body ? reply_document(exchange, answer) : reply_file(exchange, answer);

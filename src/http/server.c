@@ -23,6 +23,7 @@ struct server {
     struct relays *relays;
     struct lobby *lobby;
     atomic_size_t requests; /* in progress */
+    struct histogram answered;
 };
 
 /* What libmicrohttpd is given as a client's address, which is all that it carries for us to a connection. */
@@ -90,6 +91,14 @@ static void take_upload(struct exchange *exchange, struct str part)
     *kept += (int64_t)(exchange->upload.len - before);
 }
 
+static bool answer_timed(struct server *server, struct exchange *exchange)
+{
+    int64_t began_us = monotonic_us();
+    bool queued = routes_answer(exchange);
+    histogram_add(&server->answered, monotonic_us() - began_us);
+    return queued;
+}
+
 /* Called once for the headers, once for each part of a body, and once more. Answering before that last call
  * costs the connection, and a client that is still sending would miss the answer; so even a body that no
  * route wants is read, up to a limit. */
@@ -97,7 +106,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state)
 {
-    (void)context, (void)connection, (void)path, (void)version;
+    (void)connection, (void)path, (void)version;
     struct exchange *exchange = *state;
     if (!exchange)
         return MHD_NO;
@@ -121,7 +130,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     if (more_to_come && announced <= DISCARDED_BODY_MAX)
         return MHD_YES;
     exchange->upload_size = announced;
-    return routes_answer(exchange) ? MHD_YES : MHD_NO;
+    return answer_timed(context, exchange) ? MHD_YES : MHD_NO;
 }
 
 static void note_connection(void *context, struct MHD_Connection *connection, void **state,
@@ -193,6 +202,16 @@ void server_adopt(struct server *server, int fd, struct str sandbox)
 int64_t server_faults(const struct server *server)
 {
     return server->site.faults;
+}
+
+const struct histogram *server_requests(const struct server *server)
+{
+    return &server->answered;
+}
+
+int64_t server_connections(const struct server *server)
+{
+    return links_count(server->links);
 }
 
 bool server_drain(struct server *server, int64_t deadline_ms)

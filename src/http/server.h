@@ -8,6 +8,7 @@
 #include "http/listener.h"
 
 struct exchange;
+struct histogram;
 
 /* Routes of a layer above. `answer` gets each parsed request but /-/health, and says whether it queued a
  * response. */
@@ -38,6 +39,9 @@ MUST_CHECK bool server_listen_for_tls(struct server *, struct listener *, struct
 void server_adopt(struct server *, int fd, struct str sandbox);
 /* How many requests got a 5xx. */
 int64_t server_faults(const struct server *);
+/* How long requests took, from their last byte until their answer was ready to be sent. */
+const struct histogram *server_requests(const struct server *);
+int64_t server_connections(const struct server *);
 /* Stops accepting, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
  * whether all of them finished. */
 bool server_drain(struct server *, int64_t deadline_ms);

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/units.h"
 #include "upstream/guard.h"
+#include "upstream/health.h"
 #include "upstream/transfers.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ struct fetcher {
     struct fetcher_config config;
     struct transfers *transfers;
     struct guard guard;
+    struct upstream_health health;
 };
 
 /* One request and its answer; a redirect starts another. */
@@ -53,6 +55,7 @@ struct fetcher *fetcher_new(const struct fetcher_config *config, struct err *err
         .config = *config,
         .transfers = transfers_start(err),
         .guard = { config->allow_addresses, config->catch_all, .mutex = PTHREAD_MUTEX_INITIALIZER },
+        .health.mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     if (!fetcher->transfers) {
         free(fetcher);
@@ -71,6 +74,11 @@ void fetcher_free(struct fetcher *fetcher)
     if (fetcher)
         transfers_free(fetcher->transfers);
     free(fetcher);
+}
+
+struct upstream_health *fetcher_health(struct fetcher *fetcher)
+{
+    return &fetcher->health;
 }
 
 static char mark[33];
@@ -374,13 +382,33 @@ static bool follow(struct fetcher *fetcher, struct arena *arena, const struct fe
     return err_set(err, ERR_UPSTREAM, "it redirects more than %d times", REDIRECTS_MAX);
 }
 
+static void note_answer(struct fetcher *fetcher, const struct upstream *upstream,
+                        const struct fetch_response *response, int64_t duration_us)
+{
+    struct err failure;
+    bool is_failure =
+        response->status >= 500 || response->status == 429 || fetch_was_turned_away(response->status);
+    if (is_failure)
+        fetch_unexpected(upstream, response->status, &failure);
+    counter_add(&fetcher->health.bytes, response->size);
+    upstream_health_note(&fetcher->health, duration_us, is_failure ? &failure : NULL);
+}
+
 bool fetch(struct fetcher *fetcher, struct arena *arena, const struct fetch_request *request,
            struct fetch_response *out, struct err *err)
 {
     if (fetcher->config.offline)
         return err_set(err, ERR_UNAVAILABLE, "the gate is offline, and this is not in its cache");
-    return follow(fetcher, arena, request, out, err) ||
-           (err->kind == ERR_UPSTREAM && upstream_blame(request->upstream, err));
+    int64_t began_us = monotonic_us();
+    if (follow(fetcher, arena, request, out, err)) {
+        note_answer(fetcher, request->upstream, out, monotonic_us() - began_us);
+        return true;
+    }
+    if (err->kind == ERR_UPSTREAM) {
+        upstream_blame(request->upstream, err);
+        upstream_health_note(&fetcher->health, monotonic_us() - began_us, err);
+    }
+    return false;
 }
 
 bool fetch_was_turned_away(long status)

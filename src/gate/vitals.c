@@ -1,0 +1,52 @@
+#include "gate/vitals.h"
+
+#include "gate/parts.h"
+#include "npm/npm.h"
+#include "pypi/pypi.h"
+
+struct vitals *gate_vitals(struct gate *gate)
+{
+    return &gate->vitals;
+}
+
+struct upstream_health *gate_upstream_health(struct gate *gate, const struct upstream *upstream)
+{
+    return fetcher_health(gate_pools(gate, upstream)->fetcher);
+}
+
+const struct histogram *gate_commits(const struct gate *gate)
+{
+    return log_writer_commits(gate->writer);
+}
+
+void vitals_start(struct vitals *vitals)
+{
+    vitals->ecosystems[0].id = ecosystem_npm.id;
+    vitals->ecosystems[1].id = ecosystem_pypi.id;
+}
+
+static struct ecosystem_vitals *of(struct vitals *vitals, const struct ecosystem *ecosystem)
+{
+    return &vitals->ecosystems[ecosystem->id != vitals->ecosystems[0].id];
+}
+
+static void note_use(struct cache_use *use, bool is_hit)
+{
+    counter_add(is_hit ? &use->hits : &use->misses, 1);
+}
+
+void vitals_note_listing(struct vitals *vitals, const struct ecosystem *ecosystem, bool is_hit)
+{
+    note_use(&of(vitals, ecosystem)->listings, is_hit);
+}
+
+void vitals_note_delivery(struct vitals *vitals, const struct ecosystem *ecosystem, bool is_hit, int64_t size)
+{
+    note_use(&of(vitals, ecosystem)->deliveries, is_hit);
+    counter_add(&of(vitals, ecosystem)->delivered_bytes, size);
+}
+
+void vitals_note_refusal(struct vitals *vitals, const struct refusal *refusal)
+{
+    counter_add(&vitals->refusals[rules_leading(refusal->verdict.refused)], 1);
+}
