@@ -1,6 +1,8 @@
 #include "admin/operation.h"
 #include "command/sbom_commands.h"
 
+#define CSV_TYPE "text/csv; charset=utf-8"
+
 static const struct parameter creation[] = {
     { .name = "profile" },
     { .name = "ttl" },
@@ -15,7 +17,13 @@ static const struct parameter creation[] = {
 
 static const char *sbom_media_type(const struct invocation *invocation)
 {
-    return sbom_format_chosen(invocation, NULL) == SBOM_CSV ? "text/csv; charset=utf-8" : "application/json";
+    return sbom_format_chosen(invocation, NULL) == SBOM_CSV ? CSV_TYPE : "application/json";
+}
+
+static const char *sheet_media_type(const struct invocation *invocation)
+{
+    (void)invocation;
+    return CSV_TYPE;
 }
 
 const struct operation sandbox_operations[] = {
@@ -44,6 +52,12 @@ const struct operation sandbox_operations[] = {
             { "remove_labels", PARAMETER_TEXTS, "remove-label", "labels to take off" },
             { "new_token", .kind = PARAMETER_SWITCH }),
         .schema = "Sandbox",
+    },
+    {
+        ROUTE("connectSandbox", "POST", "sandboxes/{id}/connection", FOR_ORCHESTRATORS),
+        RUNS(sandbox_commands, "sandbox connection"),
+        .parameters = PARAMETERS({ "proxy", .kind = PARAMETER_SWITCH }, { .name = "url" }),
+        .schema = "Connection",
     },
     {
         ROUTE("closeSandbox", "POST", "sandboxes/{id}/close", FOR_ORCHESTRATORS),
@@ -75,6 +89,17 @@ const struct operation sandbox_operations[] = {
         .schema = "Sbom",
         .media_type = "application/json, text/csv",
         .media_type_of = sbom_media_type,
+    },
+    {
+        ROUTE("exportSboms", "GET", "sboms/export", FOR_READERS),
+        RUNS(sbom_commands, "sbom export"),
+        .implies = "-",
+        .parameters = PARAMETERS({ .name = "since" }, { .name = "until" }, { .name = "owner" },
+                                 { "label", .kind = PARAMETER_TEXTS }),
+        .summary = "write the SBOMs of many sandboxes as one CSV",
+        .media_type = "text/csv",
+        .media_type_of = sheet_media_type,
+        .is_slow = true,
     },
     {
         ROUTE("compareSboms", "POST", "sboms/diff", FOR_READERS),

@@ -33,7 +33,7 @@ bool sandbox_check_open(const struct sandbox *sandbox, int64_t now_ms, struct er
     return true;
 }
 
-static bool check_id(struct str id, struct err *err)
+bool sandbox_check_id(struct str id, struct err *err)
 {
     if (id.len > SANDBOX_ID_MAX || !ascii_is_alnum(id.ptr[0]) || !str_is_word(id, "._-"))
         return err_set(
@@ -181,7 +181,7 @@ bool sandbox_create(struct audit *audit, struct arena *arena, const struct sandb
     named.id = spec->id.len ? spec->id : buf_text(&made_up);
 
     AUTO(log_end) struct log_txn txn = { 0 };
-    if (!check_id(named.id, err) || !log_begin(audit, &txn, err))
+    if (!sandbox_check_id(named.id, err) || !log_begin(audit, &txn, err))
         return false;
     if (log_sandbox(&txn, named.id, err))
         return err_set(err, ERR_TAKEN, "sandbox " STR_FMT " exists already, and ids are never reused",

@@ -46,3 +46,5 @@ MUST_CHECK bool sandbox_anonymous(struct audit *, struct arena *, struct sandbox
 /* ERR_DENIED if it is closed or has expired. */
 MUST_CHECK bool sandbox_check_open(const struct sandbox *, int64_t now_ms, struct err *);
 struct hex_text sandbox_token_hash(struct str token);
+
+MUST_CHECK bool sandbox_check_id(struct str id, struct err *);

@@ -155,8 +155,10 @@ static void say_notes(const struct remote *remote, struct arena *arena)
 
 static enum err_kind kind_of(long status, int64_t exit_code)
 {
-    if (status == 401 || status == 403 || exit_code == EXIT_REFUSED)
+    if (status == 401 || status == 403)
         return ERR_DENIED;
+    if (exit_code == EXIT_REFUSED)
+        return ERR_MISMATCH;
     return status == 404 ? ERR_NOT_FOUND : exit_code == EXIT_USAGE ? ERR_INVALID : ERR_UPSTREAM;
 }
 
@@ -192,6 +194,7 @@ bool remote_ask(struct remote *remote, struct arena *arena, const struct remote_
     if (!request->is_quiet)
         say_notes(remote, arena);
     *out = (struct remote_answer){ body, header_at(remote, arena, NEXT_HEADER, 0),
-                                   (int)MIN(exit_code, EXIT_FAULT) };
+                                   (int)MIN(exit_code, EXIT_FAULT),
+                                   header_at(remote, arena, NOTE_HEADER, 0).len };
     return true;
 }

@@ -27,6 +27,7 @@ struct remote_request {
 struct remote_answer {
     struct str body, next;
     int exit_code;
+    bool has_notes;
 };
 
 /* Says the gate's notes. Its errors come back with a kind that gives their exit code. */

@@ -10,7 +10,10 @@ static const struct {
     const char *command;
     bool (*run)(struct remote *, struct invocation *, struct err *);
 } own_parts[] = {
+    { "sandbox create", remote_sandbox },
+    { "sandbox update", remote_sandbox },
     { "sbom", remote_sbom },
+    { "sbom export", remote_sbom_export },
 };
 
 void remote_print(struct invocation *invocation, struct str text)

@@ -11,4 +11,6 @@ MUST_CHECK bool remote_forward(struct remote *, struct invocation *, struct err 
 /* Adds an answer to the output. A screen is not trusted to the gate. */
 void remote_print(struct invocation *, struct str text);
 
+MUST_CHECK bool remote_sandbox(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_sbom_export(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);

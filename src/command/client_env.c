@@ -295,8 +295,8 @@ static bool make_stems(struct arena *arena, const struct client_setup *setup, st
 /* No env-file or npmrc can hold a line break. */
 bool client_env_check(struct arena *arena, const struct client_setup *setup, struct err *err)
 {
-    struct url gate;
-    if (!url_parse(arena, setup->url, &gate, err))
+    struct url gate = { 0 };
+    if (setup->url.len && !url_parse(arena, setup->url, &gate, err))
         return err_wrap(err, "the gate's URL");
     if (gate.user.len || gate.password.len || !str_is_word(setup->url, ":/[]._-~%+"))
         return err_set(err, ERR_INVALID, "the gate's URL may only have a scheme, a host, a port and a path");

@@ -1,9 +1,9 @@
 #include "audit/seal.h"
 #include "base/emit.h"
-#include "base/fs.h"
 #include "command/binding_options.h"
 #include "command/folder.h"
 #include "command/horizon_options.h"
+#include "command/sandbox_env.h"
 #include "command/sandbox_options.h"
 #include "command/sandbox_output.h"
 #include "command/served.h"
@@ -11,21 +11,6 @@
 #include "store/meta.h"
 
 #define FORWARDER_URL "http://127.0.0.1:4880" /* in a sandbox that has only a socket */
-
-static const struct option_spec env_options[] = {
-    { .name = "env",
-      .value = "[shell|docker|json]",
-      .help = "print the variables that point clients at the gate" },
-    { .name = "proxy", .help = "make the gate their proxy, so that lockfiles keep the registries' URLs" },
-    { .name = "env-dir", .value = "DIR", .help = "where their files and caches go (default DATA/env/ID)" },
-    { .name = "env-mount",
-      .value = "PATH",
-      .help = "where the sandbox sees that folder (default: the same path)" },
-    { .name = "url",
-      .value = "URL",
-      .help = "the gate as the sandbox reaches it (default: where it last served)" },
-    { 0 },
-};
 
 static bool gate_profile(struct invocation *invocation, struct folder *folder, struct str *out,
                          struct err *err)
@@ -38,39 +23,19 @@ static bool gate_profile(struct invocation *invocation, struct folder *folder, s
 
 static bool gate_url(struct invocation *invocation, struct folder *folder, struct str *out, struct err *err)
 {
-    const char *given = invocation_option(invocation, "url");
-    if (!given && invocation_option(invocation, "socket") && !invocation_option(invocation, "address"))
-        given = FORWARDER_URL;
-    *out = str_from(given ? given : invocation->settings.public_url);
-    str_eat_suffix(out, "/");
+    bool has_only_socket =
+        invocation_option(invocation, "socket") && !invocation_option(invocation, "address");
+    *out = str_from(has_only_socket ? FORWARDER_URL : invocation->settings.public_url);
     return out->len || (folder_meta(folder, invocation->arena, META_SERVE_URL, out, err) &&
                         (out->len || arena_printf(invocation->arena, out, err, "http://%s",
                                                   invocation->settings.listen)));
 }
 
-/* All but the id and the token, so that what can go wrong does so before a sandbox is made. */
 static bool plan_env(struct invocation *invocation, struct folder *folder, struct client_setup *setup,
                      struct err *err)
 {
-    const char *dir = invocation_option(invocation, "env-dir");
-    *setup = (struct client_setup){ .mount = invocation_option(invocation, "env-mount") };
-    if (!invocation_option(invocation, "env"))
-        return !(dir || setup->mount || invocation_option(invocation, "url") ||
-                 invocation_option(invocation, "proxy")) ||
-               err_set(err, ERR_INVALID, "--proxy, --env-dir, --env-mount and --url go with --env");
-    return gate_url(invocation, folder, &setup->url, err) &&
-           client_env_check(invocation->arena, setup, err) &&
-           (!dir || ((setup->dir = path_absolute(invocation->arena, dir, err)) &&
-                     fs_make_dirs(setup->dir, 0700, err)));
-}
-
-static const char *own_env_dir(struct invocation *invocation, struct str id, struct err *err)
-{
-    struct str path;
-    return arena_printf(invocation->arena, &path, err, "%s/env/" STR_FMT, invocation->settings.data,
-                        STR_ARG(id))
-               ? path.ptr
-               : NULL;
+    struct str url;
+    return gate_url(invocation, folder, &url, err) && sandbox_env_plan(invocation, url, setup, err);
 }
 
 static bool write_env(struct invocation *invocation, struct folder *folder, struct client_setup setup,
@@ -78,16 +43,10 @@ static bool write_env(struct invocation *invocation, struct folder *folder, stru
 {
     setup.id = report->sandbox->id;
     setup.token = sandbox_is_bound(report->sandbox) ? STR_NONE : report->token;
-    if (!setup.dir && !(setup.dir = own_env_dir(invocation, setup.id, err)))
-        return false;
-    setup.mount = setup.mount ? setup.mount : setup.dir;
     bool is_prepared = !invocation_option(invocation, "proxy") ||
                        served_prepare_proxy(invocation, folder, report->sandbox, &setup, err);
-    return (is_prepared && client_env_create(invocation->arena, &setup, out, err)) ||
-           err_set(err, err->kind,
-                   "%s; the sandbox is open, and `sandgate sandbox update " STR_FMT
-                   " --new-token --env` tries again",
-                   err->text, STR_ARG(setup.id));
+    return (is_prepared && sandbox_env_write(invocation, setup, out, err)) ||
+           sandbox_env_failed(setup.id, err);
 }
 
 static bool print(struct invocation *invocation, struct folder *folder, const struct sandbox *sandbox,
@@ -105,13 +64,11 @@ static bool print(struct invocation *invocation, struct folder *folder, const st
     struct buf *out = &invocation->out;
     if (invocation->json)
         sandbox_emit(out, &report);
-    else if (str_is(env, "json"))
-        client_env_emit(out, NULL, &variables);
     else if (env.ptr)
-        (str_is(env, "docker") ? client_env_add_docker : client_env_add_shell)(out, &variables);
+        sandbox_env_print(invocation, &variables);
     else
         sandbox_add_details(out, &report);
-    buf_adds(out, invocation->json || str_is(env, "json") ? "\n" : "");
+    buf_adds(out, invocation->json ? "\n" : "");
     return true;
 }
 
@@ -163,10 +120,8 @@ static bool update(struct invocation *invocation, struct err *err)
     struct sandbox_change change = { 0 };
     if (!sandbox_options_read(invocation, &change, err))
         return false;
-    if (!change.new_token && invocation_option(invocation, "env"))
-        return err_set(err, ERR_INVALID,
-                       "--env needs --new-token, since only a hash of the old token is kept");
-    if (!change.new_token && !change.owner && !change.ttl_ms && !change.labels.count && !change.quotas.count)
+    if (!change.new_token && !invocation_option(invocation, "env") && !change.owner && !change.ttl_ms &&
+        !change.labels.count && !change.quotas.count)
         return err_set(err, ERR_INVALID,
                        "give --ttl, --owner, --label, --remove-label, --quota or --new-token");
     AUTO(folder_close) struct folder folder = { 0 };
@@ -196,6 +151,28 @@ static bool show(struct invocation *invocation, struct err *err)
     folder_close_expired(&folder, invocation->arena);
     return read_one(invocation, &folder, &sandbox, err) &&
            print(invocation, &folder, &sandbox, STR_NONE, &(struct client_setup){ 0 }, err);
+}
+
+static bool print_connection(struct invocation *invocation, struct err *err)
+{
+    AUTO(folder_close) struct folder folder = { 0 };
+    struct client_setup setup = { .url = str_from(invocation_option(invocation, "url")) };
+    struct sandbox sandbox;
+    if (!folder_open(&folder, &invocation->settings, STORE_EXISTING, err) ||
+        !read_one(invocation, &folder, &sandbox, err) ||
+        (!setup.url.len && !gate_url(invocation, &folder, &setup.url, err)))
+        return false;
+    setup.id = sandbox.id;
+    if (invocation_option(invocation, "proxy") &&
+        !served_prepare_proxy(invocation, &folder, &sandbox, &setup, err))
+        return false;
+    emit_object(&invocation->out, NULL);
+    emit_str(&invocation->out, "url", setup.url);
+    if (setup.proxy)
+        served_emit_proxy(&invocation->out, setup.proxy);
+    emit_object_end(&invocation->out);
+    buf_addc(&invocation->out, '\n');
+    return true;
 }
 
 static bool close_and_seal(struct invocation *invocation, struct err *err)
@@ -306,6 +283,20 @@ const struct command sandbox_commands[] = {
         .summary = "show one sandbox",
         .examples = "sandgate sandbox show job-42 --json",
         .run = show,
+    },
+    {
+        .name = "sandbox connection",
+        .operands = "ID",
+        .summary = "print, as JSON, what a sandbox's clients need to reach the gate",
+        .details =
+            "This is what `sandbox create --env` is made from, for those who set clients up themselves.",
+        .examples = "sandgate sandbox connection job-42 --proxy | jq -r .trusted > ca.pem",
+        .options = { OPTIONS(
+            { .name = "proxy", .help = "add the upstreams, their hosts and the certificates to trust" },
+            { .name = "url",
+              .value = "URL",
+              .help = "the gate as the sandbox reaches it (default: where it last served)" }) },
+        .run = print_connection,
     },
     {
         .name = "sandbox close",

@@ -3,7 +3,9 @@
 
 #include "audit/render.h"
 #include "audit/sbom_file.h"
+#include "audit/seal.h"
 #include "command/command.h"
+#include "store/sandbox_rows.h"
 
 #define FORMAT_OPTION                                           \
     {                                                           \
@@ -20,6 +22,15 @@ const char *sbom_format_suffix(enum sbom_format);
 /* To standard output if the path is null or "-". */
 MUST_CHECK bool sbom_write(struct invocation *, const char *path, struct str text, struct err *);
 
+/* Where an export's sandboxes are. Of each in the list, it needs the id, owner, labels and times. */
+struct sbom_source {
+    bool (*list)(void *context, struct invocation *, sandbox_list *out, struct err *);
+    bool (*read)(void *context, struct arena *, struct str id, enum sbom_format, struct sbom *out,
+                 struct err *);
+    void *context;
+};
+
+MUST_CHECK bool sbom_export_from(struct invocation *, const struct sbom_source *, struct err *);
 MUST_CHECK bool sbom_export(struct invocation *, struct err *);
 MUST_CHECK bool sbom_diff(struct invocation *, struct err *);
 

@@ -9,6 +9,7 @@
 #include "command/sandbox_filter.h"
 #include "command/sbom_commands.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -23,7 +24,7 @@ struct selection {
 
 struct export
 {
-    struct store *store;
+    const struct sbom_source *source;
     const char *destination;
     enum sbom_format format;
     bool is_one_sheet;
@@ -41,12 +42,6 @@ static bool is_selected(const struct selection *selection, const struct sandbox 
     int64_t end_ms = MIN(sandbox->expires_ms, sandbox->closed_ms ? sandbox->closed_ms : TIME_NEVER);
     return sandbox->created_ms <= selection->period.until_ms && end_ms >= selection->period.since_ms &&
            sandbox_filter_passes(&selection->filter, sandbox);
-}
-
-static bool list_sandboxes(struct store *store, struct arena *arena, sandbox_list *out, struct err *err)
-{
-    AUTO(store_return) struct loan loan = store_borrow(store, err);
-    return loan.db && sandbox_rows_all(loan.db, arena, out, err);
 }
 
 static bool write_file(const struct export *export, struct arena *arena, struct str id, struct str text,
@@ -74,7 +69,7 @@ static bool export_sandbox(struct export *export, struct str id, struct err *err
     AUTO(arena_free) struct arena *arena = arena_new(ONE_SBOM_MEMORY_MAX, err);
     struct sbom sbom;
     struct str titles, path = STR_NONE;
-    if (!arena || !sandbox_sbom_as(export->store, arena, id, export->format, &sbom, err)) {
+    if (!arena || !export->source->read(export->source->context, arena, id, export->format, &sbom, err)) {
         if (err->kind != ERR_MISMATCH)
             return false;
         terminal_sayf(TONE_BAD, "error", STR_FMT " is left out: %s", STR_ARG(id), err->text);
@@ -89,18 +84,6 @@ static bool export_sandbox(struct export *export, struct str id, struct err *err
     return true;
 }
 
-static bool export_selected(struct export *export, struct arena *arena, const struct selection *selection,
-                            struct err *err)
-{
-    sandbox_list all;
-    if (!list_sandboxes(export->store, arena, &all, err))
-        return false;
-    for (size_t i = 0; i < all.count; i++)
-        if (is_selected(selection, &all.items[i]) && !export_sandbox(export, all.items[i].id, err))
-            return false;
-    return true;
-}
-
 static bool choose_destination(const struct invocation *invocation, struct export *export, struct err *err)
 {
     const char *output = invocation_option(invocation, "output");
@@ -110,7 +93,7 @@ static bool choose_destination(const struct invocation *invocation, struct expor
     bool is_output = strcmp(export->destination, "-") == 0;
     export->is_one_sheet = is_output || sbom_format_of_name(export->destination) == SBOM_CSV;
     export->format = sbom_format_chosen(invocation, export->is_one_sheet ? ".csv" : NULL);
-    if (is_output && invocation->json)
+    if (is_output && invocation->json && !visit_current())
         return err_set(err, ERR_INVALID, "--json and the sheet cannot share standard output");
     return !export->is_one_sheet || export->format == SBOM_CSV ||
            err_set(err, ERR_INVALID, "only CSV holds many sandboxes in one file; name a folder");
@@ -128,9 +111,11 @@ static bool print_report(struct invocation *invocation, struct export *export, s
     invocation->exit_code = export->failed ? EXIT_REFUSED : 0;
     if (!buf_finish(&export->report, &sandboxes, err))
         return false;
+    if (strcmp(export->destination, "-") == 0)
+        return true;
     if (invocation->json) {
         buf_addf(out, "{\"sandboxes\":[" STR_FMT "]}\n", STR_ARG(sandboxes));
-    } else if (strcmp(export->destination, "-") != 0) {
+    } else {
         buf_adds(out, "Exported ");
         buf_add_count(out, export->written, "SBOM");
         buf_adds(out, " to ");
@@ -140,22 +125,47 @@ static bool print_report(struct invocation *invocation, struct export *export, s
     return true;
 }
 
-bool sbom_export(struct invocation *invocation, struct err *err)
+bool sbom_export_from(struct invocation *invocation, const struct sbom_source *source, struct err *err)
 {
     struct arena *arena = invocation->arena;
-    struct export export = { .sheet = buf_start(arena, SHEET_MAX), .report = buf_start(arena, SHEET_MAX) };
+    struct export export = { source, .sheet = buf_start(arena, SHEET_MAX),
+                             .report = buf_start(arena, SHEET_MAX) };
     struct selection selection;
-    AUTO(folder_close) struct folder folder = { 0 };
+    sandbox_list all = { 0 };
     if (!choose_destination(invocation, &export, err) || !read_selection(invocation, &selection, err) ||
-        !folder_open(&folder, &invocation->settings, STORE_EXISTING, err) ||
+        !source->list(source->context, invocation, &all, err) ||
         !(export.is_one_sheet || fs_make_dirs(export.destination, 0777, err)))
         return false;
-    folder_close_expired(&folder, arena);
-    export.store = folder.store;
     sheet_add_titles(&export.sheet);
+    for (size_t i = 0; i < all.count; i++)
+        if (is_selected(&selection, &all.items[i]) && !export_sandbox(&export, all.items[i].id, err))
+            return false;
 
     struct str sheet;
-    return export_selected(&export, arena, &selection, err) && buf_finish(&export.sheet, &sheet, err) &&
+    return buf_finish(&export.sheet, &sheet, err) &&
            (!export.is_one_sheet || sbom_write(invocation, export.destination, sheet, err)) &&
            print_report(invocation, &export, err);
+}
+
+static bool list_stored(void *context, struct invocation *invocation, sandbox_list *out, struct err *err)
+{
+    struct folder *folder = context;
+    if (!folder_open(folder, &invocation->settings, STORE_EXISTING, err))
+        return false;
+    folder_close_expired(folder, invocation->arena);
+    AUTO(store_return) struct loan loan = store_borrow(folder->store, err);
+    return loan.db && sandbox_rows_all(loan.db, invocation->arena, out, err);
+}
+
+static bool read_stored(void *context, struct arena *arena, struct str id, enum sbom_format format,
+                        struct sbom *out, struct err *err)
+{
+    const struct folder *folder = context;
+    return sandbox_sbom_as(folder->store, arena, id, format, out, err);
+}
+
+bool sbom_export(struct invocation *invocation, struct err *err)
+{
+    AUTO(folder_close) struct folder folder = { 0 };
+    return sbom_export_from(invocation, &(struct sbom_source){ list_stored, read_stored, &folder }, err);
 }

@@ -104,6 +104,16 @@ static bool read_upstream(struct arena *arena, struct str object, struct upstrea
            read_hosts(arena, scan_get(object, "file_hosts"), &out->file_hosts, err);
 }
 
+static bool read_upstreams(struct arena *arena, struct str record, upstream_list *out, struct err *err)
+{
+    struct upstream upstream;
+    struct str object;
+    for (struct scan scan = scan_array(scan_get(record, "upstreams")); scan_item(&scan, &object);)
+        if (!read_upstream(arena, object, &upstream, err) || !LIST_PUSH(arena, out, upstream, err))
+            return false;
+    return true;
+}
+
 struct served {
     struct settings settings;
     upstream_list upstreams;
@@ -114,19 +124,15 @@ static bool read_served(struct invocation *invocation, struct folder *folder, st
                         struct err *err)
 {
     struct arena *arena = invocation->arena;
-    struct str record, object;
+    struct str record;
     if (!folder_meta(folder, arena, META_SERVE_SETTINGS, &record, err))
         return false;
     *out = (struct served){ invocation->settings, .is_recorded = record.len };
     if (!record.len)
         return settings_upstreams(arena, &out->settings, &out->upstreams, err);
-    struct upstream upstream;
-    for (struct scan scan = scan_array(scan_get(record, "upstreams")); scan_item(&scan, &object);)
-        if (!read_upstream(arena, object, &upstream, err) ||
-            !LIST_PUSH(arena, &out->upstreams, upstream, err))
-            return false;
     out->settings.offline = str_is(scan_get(record, "offline"), "true");
-    return read_text(arena, record, "rules", &out->settings.rules, err) &&
+    return read_upstreams(arena, record, &out->upstreams, err) &&
+           read_text(arena, record, "rules", &out->settings.rules, err) &&
            read_text(arena, record, "allowlists", &out->settings.allowlists, err) &&
            read_text(arena, record, "profile", &out->settings.profile, err) &&
            read_text(arena, record, "tls_cert", &out->settings.tls_cert, err);
@@ -185,4 +191,26 @@ bool served_prepare_proxy(struct invocation *invocation, struct folder *folder, 
     scout(invocation->arena, folder->store, &served, sandbox);
     struct folder as_served = { &served.settings, folder->store, folder->audit, .is_borrowed = true };
     return client_proxy_prepare(invocation->arena, &as_served, &served.upstreams, setup, err);
+}
+
+void served_emit_proxy(struct buf *json, const struct client_proxy *proxy)
+{
+    emit_array(json, "upstreams");
+    for (size_t i = 0; i < proxy->upstreams.count; i++) {
+        struct upstream shown = proxy->upstreams.items[i];
+        shown.ca_file = NULL;
+        emit_upstream(json, &shown);
+    }
+    emit_array_end(json);
+    emit_texts(json, "hosts", &proxy->hosts);
+    emit_str(json, "trusted", proxy->trusted);
+}
+
+bool served_read_proxy(struct arena *arena, struct str object, struct client_setup *setup, struct err *err)
+{
+    struct client_proxy *proxy = ARENA_NEW(arena, struct client_proxy, 1, err);
+    setup->proxy = proxy;
+    return proxy && read_upstreams(arena, object, &proxy->upstreams, err) &&
+           read_texts(arena, scan_get(object, "hosts"), &proxy->hosts, err) &&
+           scan_text(arena, scan_get(object, "trusted"), &proxy->trusted, err);
 }

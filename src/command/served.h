@@ -16,3 +16,8 @@ MUST_CHECK bool served_hosts(struct invocation *, struct folder *, str_list *out
 /* client_proxy_prepare for the last gate to serve from this folder or, if none has, for the settings. */
 MUST_CHECK bool served_prepare_proxy(struct invocation *, struct folder *, const struct sandbox *,
                                      struct client_setup *, struct err *);
+
+/* What that prepared, as the members of an object, and back, for clients that are set up on another machine.
+ */
+void served_emit_proxy(struct buf *, const struct client_proxy *);
+MUST_CHECK bool served_read_proxy(struct arena *, struct str object, struct client_setup *, struct err *);
