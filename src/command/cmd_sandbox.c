@@ -83,7 +83,7 @@ static bool check_profile(struct invocation *invocation, struct folder *folder, 
         return false;
     return logged.len || (profiles_load(invocation->arena, invocation->settings.rules,
                                         invocation->settings.allowlists, &profiles, err) &&
-                          profiles_find(&profiles, name, err));
+                          (profiles_find(&profiles, name, err) || err_as(err, ERR_INVALID)));
 }
 
 /* One that cannot be reached would only keep its socket from the next try. */
