@@ -125,8 +125,7 @@ static bool read_item(struct reader *reader, const struct parameter *parameter, 
                       struct err *err)
 {
     struct str value = STR_NONE;
-    bool is_file = parameter_takes_files(parameter) &&
-                   (scan_is_object(json) || parameter->kind != PARAMETER_FILES_OR_TEXTS);
+    bool is_file = (scan_is_object(json) ? parameter_takes_files : parameter_takes_only_files)(parameter);
     return (is_file ? read_file(reader, json, &value, err) : read_scalar(reader->arena, json, &value, err)) &&
            add_value(reader, parameter, value, err);
 }

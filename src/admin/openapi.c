@@ -40,6 +40,7 @@ static void emit_shape(struct buf *json, const struct operation *operation, cons
             "\"type\":\"object\",\"additionalProperties\":{\"type\":[\"string\",\"integer\"]}",
         [PARAMETER_FILE] = "\"$ref\":\"#/components/schemas/File\"",
         [PARAMETER_FILES] = "\"type\":\"array\",\"items\":{\"$ref\":\"#/components/schemas/File\"}",
+        [PARAMETER_FILE_OR_TEXT] = "\"$ref\":\"#/components/schemas/FileOrText\"",
         [PARAMETER_FILES_OR_TEXTS] =
             "\"type\":\"array\",\"items\":{\"$ref\":\"#/components/schemas/FileOrText\"}",
     };

@@ -7,6 +7,7 @@ static const struct {
     const struct operation *operations;
 } topics[] = {
     { "Sandboxes", sandbox_operations },
+    { "Log", log_operations },
     { "Tokens", token_operations },
 };
 
@@ -90,6 +91,11 @@ bool parameter_repeats(const struct parameter *parameter)
 
 bool parameter_takes_files(const struct parameter *parameter)
 {
-    return parameter->kind == PARAMETER_FILE || parameter->kind == PARAMETER_FILES ||
+    return parameter_takes_only_files(parameter) || parameter->kind == PARAMETER_FILE_OR_TEXT ||
            parameter->kind == PARAMETER_FILES_OR_TEXTS;
+}
+
+bool parameter_takes_only_files(const struct parameter *parameter)
+{
+    return parameter->kind == PARAMETER_FILE || parameter->kind == PARAMETER_FILES;
 }

@@ -25,6 +25,7 @@ enum parameter_kind {
     PARAMETER_PAIRS, /* an object, whose members the command takes as KEY=VALUE */
     PARAMETER_FILE,  /* {"name", and "text" or "base64"}; the command reads it by that name */
     PARAMETER_FILES,
+    PARAMETER_FILE_OR_TEXT,
     PARAMETER_FILES_OR_TEXTS,
 };
 
@@ -62,6 +63,7 @@ struct operation {
 #define RUNS(list, name) .commands = (list), .command = (name)
 
 extern const struct operation sandbox_operations[], token_operations[];
+extern const struct operation log_operations[];
 
 /* Null at the end of the list of all. `topic` may be null. */
 const struct operation *operation_at(size_t position, const char **topic);
@@ -84,3 +86,4 @@ struct implication operation_implication(const struct operation *);
 const struct option_spec *parameter_option(const struct operation *, const struct parameter *);
 bool parameter_repeats(const struct parameter *);
 bool parameter_takes_files(const struct parameter *);
+bool parameter_takes_only_files(const struct parameter *);

@@ -22,6 +22,7 @@
 struct exporter {
     struct arena *arena;
     struct db *db;
+    struct log_source *published; /* if there is no database */
     const char *dir;
     int dir_fd;
     struct tile_tree *tree;
@@ -132,6 +133,18 @@ static bool is_stored(const char *path, const struct sha256 *digest)
     return fd >= 0 && sha256_of_file(fd, &actual, &unused) && sha256_eq(&actual, digest);
 }
 
+static bool read_record(const struct exporter *exporter, struct arena *arena, const char *hex,
+                        struct str *body, struct err *err)
+{
+    const struct log_source *source = exporter->published;
+    struct str path;
+    if (!source)
+        return records_get(exporter->db, arena, str_from(hex), body, err);
+    return arena_printf(arena, &path, err, RECORDS_PATH "%s", hex) &&
+           source->get(source->context, arena, path.ptr, SIZE_MAX, body, err) &&
+           records_check_body(str_from(hex), *body, err);
+}
+
 static bool write_record(void *context, const struct sha256 *digest, struct err *err)
 {
     struct exporter *exporter = context;
@@ -141,7 +154,7 @@ static bool write_record(void *context, const struct sha256 *digest, struct err 
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
     struct str body;
     exporter->report.records++;
-    return scratch && records_get(exporter->db, scratch, str_from(sha256_hex(digest).text), &body, err) &&
+    return scratch && read_record(exporter, scratch, sha256_hex(digest).text, &body, err) &&
            put(exporter, name.text, body, err);
 }
 
@@ -181,10 +194,23 @@ static bool remove_outgrown_partials(const struct exporter *exporter, struct err
     return true;
 }
 
+static struct tile_tree *open_tree(struct exporter *exporter, struct err *err)
+{
+    struct log_source *source = exporter->published;
+    struct checkpoint head;
+    struct str origin;
+    if (!source)
+        return log_tree_open(exporter->db, exporter->arena, &exporter->note, err);
+    return source->get(source->context, exporter->arena, CHECKPOINT_PATH, NOTE_MAX, &exporter->note, err) &&
+                   checkpoint_peek(exporter->note, &origin, &head, err)
+               ? tile_tree_open(exporter->arena, log_source_tiles(source), &head, err)
+               : NULL;
+}
+
 /* The head is read under the folder's lock, so that of two exports the later has the larger tree. */
 static bool export_locked(struct exporter *exporter, bool with_records, struct err *err)
 {
-    if (!(exporter->tree = log_tree_open(exporter->db, exporter->arena, &exporter->note, err)))
+    if (!(exporter->tree = open_tree(exporter, err)))
         return false;
     exporter->report.head = *tile_tree_head(exporter->tree);
     if (!check_folder(exporter, err))
@@ -195,17 +221,30 @@ static bool export_locked(struct exporter *exporter, bool with_records, struct e
            publish(exporter, err) && remove_outgrown_partials(exporter, err);
 }
 
-bool log_export(struct db *db, const char *dir, bool with_records, struct export_report *report,
-                struct err *err)
+static bool export(struct exporter exporter, bool with_records, struct export_report *report, struct err *err)
 {
+    const char *dir = exporter.dir;
     AUTO(arena_free) struct arena *arena = arena_new(EXPORT_MEMORY_MAX, err);
     AUTO(fd_close) int dir_fd = -1;
     if (!arena || !fs_check_path_room(dir, err) || !fs_make_dirs(dir, 0777, err) ||
         !fs_lock(dir, &dir_fd, err))
         return false;
-    struct exporter exporter = { .arena = arena, .db = db, .dir = dir, .dir_fd = dir_fd };
+    exporter.arena = arena;
+    exporter.dir_fd = dir_fd;
     if (!export_locked(&exporter, with_records, err))
         return false;
     *report = exporter.report;
     return true;
+}
+
+bool log_export(struct db *db, const char *dir, bool with_records, struct export_report *report,
+                struct err *err)
+{
+    return export((struct exporter){ .db = db, .dir = dir }, with_records, report, err);
+}
+
+bool log_export_published(struct log_source *source, const char *dir, bool with_records,
+                          struct export_report *report, struct err *err)
+{
+    return export((struct exporter){ .published = source, .dir = dir }, with_records, report, err);
 }

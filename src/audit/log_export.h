@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "audit/log_source.h"
 #include "base/signed_note.h"
 #include "store/db.h"
 
@@ -15,3 +16,7 @@ struct export_report {
  * damaged, or the folder holds one that it does not continue, and is then left alone. */
 MUST_CHECK bool log_export(struct db *, const char *dir, bool with_records, struct export_report *,
                            struct err *);
+/* The same from a published log, whose tiles and records are held to its checkpoint before they are written.
+ */
+MUST_CHECK bool log_export_published(struct log_source *, const char *dir, bool with_records,
+                                     struct export_report *, struct err *);

@@ -3,6 +3,7 @@
 #include "audit/keyring.h"
 #include "audit/log_source.h"
 #include "audit/log_tiles.h"
+#include "store/records.h"
 
 static bool read_handovers(struct db *db, struct arena *arena, struct str *out, struct err *err)
 {
@@ -25,6 +26,14 @@ static bool read_key(struct audit *audit, struct db *db, struct arena *arena, st
            arena_printf(arena, out, err, "%s\n", verifier_text(keyring_newest(&ring, &own)).text);
 }
 
+/* A caller may ask for any digest, so one that is not there is no sign of damage. */
+static bool read_record(struct db *db, struct arena *arena, struct str digest_hex, struct str *out,
+                        struct err *err)
+{
+    return records_get(db, arena, digest_hex, out, err) ||
+           err_as(err, err->kind == ERR_MISMATCH ? ERR_NOT_FOUND : err->kind);
+}
+
 bool log_published_read(struct audit *audit, struct arena *arena, struct str path, struct str *out,
                         struct err *err)
 {
@@ -35,5 +44,7 @@ bool log_published_read(struct audit *audit, struct arena *arena, struct str pat
         return read_handovers(loan.db, arena, out, err);
     if (str_is(path, KEY_PATH))
         return read_key(audit, loan.db, arena, out, err);
+    if (str_eat(&path, RECORDS_PATH))
+        return read_record(loan.db, arena, path, out, err);
     return log_read_path(loan.db, arena, path, out, err);
 }

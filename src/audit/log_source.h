@@ -3,9 +3,10 @@
 
 #include "audit/tile.h"
 
-/* Two paths beside those of C2SP, which a source may lack. */
+/* Paths beside those of C2SP, which a source may lack. */
 #define HANDOVERS_PATH "handovers" /* the `key` entries, a line each, oldest first */
 #define KEY_PATH "key"             /* the verifier key that signs now */
+#define RECORDS_PATH "records/"    /* and a SHA-256 in hex: a text that an entry names */
 #define HANDOVERS_SIZE_MAX (16 * MIB)
 
 /* `get` fails with ERR_NOT_FOUND for a path that is not there, and never with ERR_MISMATCH. */

@@ -85,14 +85,13 @@ static bool check_all_is_taken(const struct call *call, const char *kept, struct
                    invocation->operands.items[call->first_operand]);
 }
 
-/* No SPEC lacks a colon, and a folder is no input. */
+/* A folder is no input. */
 static bool is_file(const struct parameter *parameter, const char *value)
 {
     struct stat status;
-    return parameter->kind != PARAMETER_FILES_OR_TEXTS
-               ? parameter_takes_files(parameter)
-               : strcmp(value, "-") == 0 ||
-                     (!strchr(value, ':') && stat(value, &status) == 0 && !S_ISDIR(status.st_mode));
+    return parameter_takes_only_files(parameter) ||
+           (parameter_takes_files(parameter) &&
+            (strcmp(value, "-") == 0 || (stat(value, &status) == 0 && !S_ISDIR(status.st_mode))));
 }
 
 static bool emit_value(struct call *call, const struct parameter *parameter, const char *value,

@@ -14,6 +14,11 @@ static const struct {
     { "sandbox update", remote_sandbox },
     { "sbom", remote_sbom },
     { "sbom export", remote_sbom_export },
+    { "log key", remote_log_key },
+    { "log rotate-key", remote_log_rotate },
+    { "log proof", remote_log_proof },
+    { "log verify", remote_log_verify },
+    { "log export", remote_log_export },
 };
 
 void remote_print(struct invocation *invocation, struct str text)

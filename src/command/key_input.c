@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/scan.h"
 #include "base/text.h"
+#include "command/line_input.h"
 
 #define KEY_FILE_MAX (2 * MIB) /* room for every key that a log can have */
 
@@ -19,7 +20,7 @@ bool saved_text_read(struct arena *arena, const char *path, const char *member, 
                      struct err *err)
 {
     struct str root;
-    if (!fs_read(arena, path, 2 * NOTE_MAX, out, err) || !text_from_file(arena, *out, out, err))
+    if (!line_input_bytes(arena, path, 2 * NOTE_MAX, out, err) || !text_from_file(arena, *out, out, err))
         return false;
     if (scan_is_object(*out))
         return scan_document(*out, &root, err) && scan_text(arena, scan_get(root, member), out, err);
@@ -103,7 +104,7 @@ static bool add_json(struct given_keys *given, struct str text, struct err *err)
 static bool add_file(struct given_keys *given, const char *path, struct err *err)
 {
     struct str text, line;
-    if (!fs_read(given->arena, path, KEY_FILE_MAX, &text, err) ||
+    if (!line_input_bytes(given->arena, path, KEY_FILE_MAX, &text, err) ||
         !text_from_file(given->arena, text, &text, err))
         return false;
     if (scan_is_object(str_trim(text)))
@@ -122,8 +123,8 @@ bool given_keys_read(struct invocation *invocation, struct verification *out, st
     const char *value;
     for (size_t at = 0; (value = invocation_next(invocation, "key", &at));) {
         size_t before = given.keys.count;
-        if (!(fs_exists(value) ? add_file(&given, value, err)
-                               : add_key(&given, str_from(value), STR_NONE, STR_NONE, err)))
+        if (!(line_input_exists(value) ? add_file(&given, value, err)
+                                       : add_key(&given, str_from(value), STR_NONE, STR_NONE, err)))
             return err_wrap(err, "--key");
         if (given.keys.count == before)
             return err_set(err, ERR_INVALID, "--key: %s holds no verifier key", value);
@@ -135,24 +136,22 @@ bool given_keys_read(struct invocation *invocation, struct verification *out, st
     return true;
 }
 
-/* A watcher's folder, or an exported log's, stands for the checkpoint in it. */
-static struct fs_path checkpoint_file(const char *given)
+const char *checkpoint_file(struct arena *arena, const char *given, struct err *err)
 {
-    struct fs_path inside = fs_path(given, CHECKPOINT_PATH), path = { 0 };
-    struct buf text = buf_fixed(path.text, sizeof path.text);
-    buf_adds(&text, given);
-    return *given && fs_exists(inside.text) ? inside : path;
+    struct fs_path inside = fs_path(given, CHECKPOINT_PATH);
+    return *given && line_input_exists(inside.text) ? arena_cstr(arena, str_from(inside.text), err) : given;
 }
 
 bool given_checkpoints_read(struct invocation *invocation, struct verification *out, struct err *err)
 {
     LIST(struct saved_checkpoint) all = { 0 };
     struct saved_checkpoint saved;
-    for (size_t at = 0; (saved.name = invocation_next(invocation, "checkpoint", &at));)
-        if (!saved_text_read(invocation->arena, checkpoint_file(saved.name).text, "checkpoint", &saved.note,
-                             err) ||
+    for (size_t at = 0; (saved.name = invocation_next(invocation, "checkpoint", &at));) {
+        const char *file = checkpoint_file(invocation->arena, saved.name, err);
+        if (!file || !saved_text_read(invocation->arena, file, "checkpoint", &saved.note, err) ||
             !LIST_PUSH(invocation->arena, &all, saved, err))
             return err_wrap(err, "--checkpoint");
+    }
     out->saved = all.items;
     out->saved_count = all.count;
     return true;

@@ -27,6 +27,15 @@ static void emit_report(struct buf *json, const struct export_report *report)
     emit_object_end(json);
 }
 
+static void print_report(struct invocation *invocation, const struct export_report *report)
+{
+    if (invocation->json)
+        emit_report(&invocation->out, report);
+    else
+        add_report(&invocation->out, invocation->operand, report);
+    buf_addc(&invocation->out, '\n');
+}
+
 bool log_export_run(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
@@ -37,10 +46,16 @@ bool log_export_run(struct invocation *invocation, struct err *err)
     if (!loan.db || !log_check_anchor(loan.db, store_dir(folder.store), err) ||
         !log_export(loan.db, invocation->operand, invocation_option(invocation, "records"), &report, err))
         return false;
-    if (invocation->json)
-        emit_report(&invocation->out, &report);
-    else
-        add_report(&invocation->out, invocation->operand, &report);
-    buf_addc(&invocation->out, '\n');
+    print_report(invocation, &report);
+    return true;
+}
+
+bool log_export_copy(struct invocation *invocation, struct log_source *source, struct err *err)
+{
+    struct export_report report;
+    if (!log_export_published(source, invocation->operand, invocation_option(invocation, "records"), &report,
+                              err))
+        return false;
+    print_report(invocation, &report);
     return true;
 }

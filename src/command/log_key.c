@@ -64,16 +64,24 @@ static void add_terms(struct buf *out, const struct keyring *ring)
     }
 }
 
-bool log_key_run(struct invocation *invocation, struct err *err)
+bool log_key_rotates(const struct invocation *invocation, bool *rotates, struct err *err)
 {
-    bool all = invocation_option(invocation, "all");
     if (invocation->operand && strcmp(invocation->operand, "rotate") != 0)
         return err_set(err, ERR_INVALID, "only `rotate` may follow `log key`");
-    if (invocation->operand || invocation_option(invocation, "rotate"))
-        return all ? err_set(err, ERR_INVALID, "--all does not go with --rotate")
-                   : log_rotate_run(invocation, err);
-    if (invocation_option(invocation, "new-key") || invocation_option(invocation, "by"))
-        return err_set(err, ERR_INVALID, "--new-key and --by go with --rotate");
+    *rotates = invocation->operand || invocation_option(invocation, "rotate");
+    if (*rotates && invocation_option(invocation, "all"))
+        return err_set(err, ERR_INVALID, "--all does not go with --rotate");
+    return *rotates || !(invocation_option(invocation, "new-key") || invocation_option(invocation, "by")) ||
+           err_set(err, ERR_INVALID, "--new-key and --by go with --rotate");
+}
+
+bool log_key_run(struct invocation *invocation, struct err *err)
+{
+    bool all = invocation_option(invocation, "all"), rotates = false;
+    if (!log_key_rotates(invocation, &rotates, err))
+        return false;
+    if (rotates)
+        return log_rotate_run(invocation, err);
 
     struct keyring ring = { .arena = invocation->arena };
     struct verifier own;

@@ -71,5 +71,9 @@ bool log_verify_run(struct invocation *invocation, struct err *err)
             buf_adds(out, "The sealed SBOMs have their digests, but were not rendered again from the "
                           "entries; --sboms does that.\n");
     }
-    return ok || err_wrap(err, "the log does not verify");
+    if (!ok) {
+        terminal_sayf(TONE_BAD, "error", "the log does not verify: %s", err->text);
+        invocation->exit_code = EXIT_REFUSED;
+    }
+    return true;
 }
