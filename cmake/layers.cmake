@@ -23,6 +23,25 @@ function(embed_files layer symbol pattern)
     target_sources(sandgate_${layer} PRIVATE ${CMAKE_BINARY_DIR}/embedded/${symbol}.c)
 endfunction()
 
+# Builds the tables of these lists of names into the policy layer, as `prepared_names`.
+function(embed_prepared_names pattern)
+    file(GLOB lists CONFIGURE_DEPENDS ${pattern})
+    file(GLOB sources CONFIGURE_DEPENDS src/policy/name_*.c src/policy/ranking*.c)
+    add_executable(prepare_names src/prepare_names.c src/policy/edits.c src/policy/spelling.c ${sources})
+    target_link_libraries(prepare_names PRIVATE sandgate_model)
+
+    set(image ${CMAKE_BINARY_DIR}/embedded/prepared_names.bin)
+    set(source ${CMAKE_BINARY_DIR}/embedded/prepared_names.c)
+    add_custom_command(OUTPUT ${image} COMMAND prepare_names ${image} ${lists} DEPENDS prepare_names ${lists})
+    file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+__asm__(".pushsection .rodata; .balign 8; .globl prepared_names; prepared_names: .incbin \"@image@\"; .popsection");
+]])
+    # The link-time optimiser would not see a symbol that only the assembler defines.
+    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${image} COMPILE_OPTIONS -fno-lto)
+    add_library(prepared_names STATIC ${source})
+    target_link_libraries(sandgate_policy PRIVATE prepared_names)
+endfunction()
+
 # Each tests/unit/LAYER/NAME_test.c is a program that sees its own layer and those below.
 function(add_unit_tests)
     file(GLOB support CONFIGURE_DEPENDS tests/unit/support/*.c)

@@ -1,7 +1,9 @@
 #include "policy/name_index.h"
 
 #include "policy/edits.h"
+#include "policy/name_image.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define SLOTS_MIN 1024
@@ -29,6 +31,7 @@ struct name_index {
     unsigned sieve_shift;
     struct outline *outlines; /* of the first names */
     size_t outline_count;
+    bool is_in_image; /* then the tables are not ours to free */
 };
 
 static struct slot *find_slot(struct slot *slots, size_t capacity, uint64_t key)
@@ -128,18 +131,31 @@ static void add_name(struct name_index *index, uint32_t rank)
     add_parts(index, &name, rank);
 }
 
-static bool fill(struct name_index *index, str_list names)
+static struct name_index *index_without_tables(str_list names)
 {
+    struct name_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return NULL;
     unsigned bits = 6;
     while (((size_t)1 << bits) < names.count * SIEVE_BITS_PER_NAME)
         bits++;
     index->names = names;
     index->sieve_shift = 64 - bits;
-    index->sieve = calloc(((size_t)1 << bits) / 64, sizeof *index->sieve);
     index->outline_count = MIN(names.count, TWO_EDITS_RANK_MAX);
+    return index;
+}
+
+static size_t sieve_size(const struct name_index *index)
+{
+    return ((size_t)1 << (64 - index->sieve_shift)) / CHAR_BIT;
+}
+
+static bool fill(struct name_index *index)
+{
+    index->sieve = calloc(sieve_size(index) / sizeof *index->sieve, sizeof *index->sieve);
     index->outlines = calloc(index->outline_count + 1, sizeof *index->outlines);
     bool has_room = index->sieve && index->outlines && make_room(index);
-    for (uint32_t rank = 1; has_room && rank <= names.count; rank++) {
+    for (uint32_t rank = 1; has_room && rank <= index->names.count; rank++) {
         add_name(index, rank);
         has_room = make_room(index);
     }
@@ -148,8 +164,8 @@ static bool fill(struct name_index *index, str_list names)
 
 struct name_index *name_index_new(str_list names, struct err *err)
 {
-    struct name_index *index = calloc(1, sizeof *index);
-    if (index && fill(index, names))
+    struct name_index *index = index_without_tables(names);
+    if (index && fill(index))
         return index;
     name_index_free(index);
     err_no_memory(err);
@@ -158,12 +174,35 @@ struct name_index *name_index_new(str_list names, struct err *err)
 
 void name_index_free(struct name_index *index)
 {
-    if (!index)
-        return;
-    free(index->slots);
-    free(index->sieve);
-    free(index->outlines);
+    if (index && !index->is_in_image) {
+        free(index->slots);
+        free(index->sieve);
+        free(index->outlines);
+    }
     free(index);
+}
+
+void name_index_save(const struct name_index *index, struct buf *image)
+{
+    name_image_add(image, index->slots, index->capacity * sizeof *index->slots);
+    name_image_add(image, index->sieve, sieve_size(index));
+    name_image_add(image, index->outlines, index->outline_count * sizeof *index->outlines);
+}
+
+struct name_index *name_index_in_image(str_list names, const char *image, struct err *err)
+{
+    struct name_index *index = index_without_tables(names);
+    if (!index) {
+        err_no_memory(err);
+        return NULL;
+    }
+    struct str slots = name_image_next(&image);
+    index->is_in_image = true;
+    index->slots = (struct slot *)slots.ptr;
+    index->capacity = slots.len / sizeof *index->slots;
+    index->sieve = (uint64_t *)name_image_next(&image).ptr;
+    index->outlines = (struct outline *)name_image_next(&image).ptr;
+    return index;
 }
 
 struct name_group name_index_get(const struct name_index *index, enum name_facet facet, uint64_t hash)

@@ -2,6 +2,7 @@
  * once built, so threads may share it. */
 #pragma once
 
+#include "base/buf.h"
 #include "policy/name_keys.h"
 
 #define TWO_EDITS_RANK_MAX 8000
@@ -10,6 +11,10 @@ struct name_index;
 
 MUST_CHECK struct name_index *name_index_new(str_list names, struct err *); /* borrows the names */
 void name_index_free(struct name_index *);
+
+/* See name_image.h. The names must be those that it was made from. */
+void name_index_save(const struct name_index *, struct buf *image);
+MUST_CHECK struct name_index *name_index_in_image(str_list names, const char *image, struct err *);
 
 /* The names that agree in some facet. */
 struct name_group {

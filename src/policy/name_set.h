@@ -1,12 +1,17 @@
 /* Known names of one ecosystem, the best known first. Once filled, threads may share it. */
 #pragma once
 
-#include "base/map.h"
+#include "base/buf.h"
 
 struct name_set;
 
 MUST_CHECK struct name_set *name_set_new(str_list names, struct err *); /* borrows the names */
 void name_set_free(struct name_set *);
+DEFINE_AUTO(struct name_set *, name_set_free);
+
+/* With its index; see name_image.h. */
+MUST_CHECK bool name_set_save(const struct name_set *, struct buf *image, struct err *);
+MUST_CHECK struct name_set *name_set_in_image(const char *image, struct err *);
 
 /* From 1; 0 for a name that is not there. */
 size_t name_set_rank(const struct name_set *, struct str name);

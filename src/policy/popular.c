@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "policy/name_image.h"
 #include "policy/name_set.h"
 #include "policy/ranking.h"
 
@@ -14,6 +15,7 @@
 #define POPULAR_MEMORY_MAX ((size_t)GIB)
 
 extern const struct embedded_file shipped_names[];
+extern const char prepared_names[]; /* see src/prepare_names.c */
 
 static const struct dialect *const dialects[] = { &dialect_npm, &dialect_pypi };
 
@@ -47,6 +49,17 @@ struct str popular_shipped(const struct dialect *dialect)
     return file->text;
 }
 
+static const char *shipped_image(const struct dialect *dialect)
+{
+    for (const char *cursor = prepared_names;;) {
+        struct str id = name_image_next(&cursor);
+        assert(id.len);
+        struct str image = name_image_next(&cursor);
+        if (str_is(id, dialect->id))
+            return image.ptr;
+    }
+}
+
 /* Leaves the outputs alone if the folder has no list. One that is there but cannot be read is an error. */
 static bool read_replacement(struct arena *arena, const char *dir, const struct dialect *dialect,
                              const char **path_out, struct str *text, struct err *err)
@@ -74,8 +87,10 @@ static bool load_list(struct arena *arena, const char *rules_dir, const char *da
     for (size_t i = 0; !path && i < COUNT(dirs); i++)
         if (dirs[i] && !read_replacement(arena, dirs[i], dialect, &path, &list->text, err))
             return false;
+    if (!path)
+        return (list->names = name_set_in_image(shipped_image(dialect), err));
     str_list names;
-    return ranking_read(arena, dialect, path ? path : dialect->id, list->text, &names, err) &&
+    return ranking_read(arena, dialect, path, list->text, &names, err) &&
            (list->names = name_set_new(names, err));
 }
 

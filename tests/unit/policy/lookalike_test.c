@@ -3,6 +3,8 @@
 #include "base/fs.h"
 #include "policy/edits.h"
 #include "policy/name_index.h"
+#include "policy/name_set.h"
+#include "policy/ranking.h"
 #include "support/unit.h"
 
 static struct popular *shipped;
@@ -221,6 +223,31 @@ TEST(a_list_in_the_rules_comes_before_one_in_the_data_folder)
                  "npm.txt:2: ");
 }
 
+static void check_prepared(const struct dialect *dialect)
+{
+    str_list names;
+    assert_ok(ranking_read(test_arena, dialect, dialect->id, popular_shipped(dialect), &names, &test_err));
+    AUTO(name_set_free) struct name_set *fresh = name_set_new(names, &test_err);
+    assert_ok(fresh);
+    const struct name_set *prepared = popular_names(shipped, dialect);
+    const struct name_index *ours = name_set_index(fresh, &test_err);
+    const struct name_index *theirs = name_set_index(prepared, &test_err);
+    for (size_t i = 0; i < names.count; i++) {
+        struct str name = names.items[i];
+        assert_true(str_eq(name_set_at(prepared, i + 1), name));
+        assert_int_equal(name_set_rank(prepared, name), name_set_rank(fresh, name));
+        assert_int_equal(name_set_owns_scope(prepared, name), str_starts(name, "@"));
+        assert_int_equal(name_index_get(theirs, FACET_WORD, letters_hash(name)).count,
+                         name_index_get(ours, FACET_WORD, letters_hash(name)).count);
+    }
+}
+
+TEST(the_tables_that_the_build_prepared_are_those_of_the_shipped_lists)
+{
+    check_prepared(&dialect_npm);
+    check_prepared(&dialect_pypi);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +260,7 @@ int main(void)
         UNIT_TEST(names_of_any_length_and_any_number_of_words_are_taken),
         UNIT_TEST(the_index_finds_what_a_comparison_finds),
         UNIT_TEST(a_list_in_the_rules_comes_before_one_in_the_data_folder),
+        UNIT_TEST(the_tables_that_the_build_prepared_are_those_of_the_shipped_lists),
     };
     AUTO(popular_free) struct popular *popular = shipped = popular_load(NULL, NULL, &test_err);
     return popular ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
