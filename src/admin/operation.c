@@ -6,9 +6,10 @@ static const struct {
     const char *name;
     const struct operation *operations;
 } topics[] = {
-    { "Sandboxes", sandbox_operations },
-    { "Log", log_operations },
-    { "Tokens", token_operations },
+    { "Sandboxes", sandbox_operations }, { "Packages", package_operations },
+    { "Grants", grant_operations },      { "Allowlists", allowlist_operations },
+    { "Denials", denial_operations },    { "Policies", policy_operations },
+    { "Log", log_operations },           { "Tokens", token_operations },
 };
 
 const struct operation *operation_at(size_t position, const char **topic)

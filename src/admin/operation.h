@@ -62,6 +62,8 @@ struct operation {
 #define ROUTE(name, verb, route, who) .id = (name), .method = (verb), .path = (route), .roles = (who)
 #define RUNS(list, name) .commands = (list), .command = (name)
 
+extern const struct operation package_operations[], grant_operations[], allowlist_operations[],
+    denial_operations[], policy_operations[];
 extern const struct operation sandbox_operations[], token_operations[];
 extern const struct operation log_operations[];
 

@@ -13,6 +13,7 @@ static const struct {
     { "sandbox create", remote_sandbox },
     { "sandbox update", remote_sandbox },
     { "sbom", remote_sbom },
+    { "freeze", remote_freeze },
     { "sbom export", remote_sbom_export },
     { "log key", remote_log_key },
     { "log rotate-key", remote_log_rotate },

@@ -12,6 +12,7 @@ MUST_CHECK bool remote_forward(struct remote *, struct invocation *, struct err 
 void remote_print(struct invocation *, struct str text);
 
 MUST_CHECK bool remote_sandbox(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_freeze(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom_export(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_key(struct remote *, struct invocation *, struct err *);

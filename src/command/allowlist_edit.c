@@ -6,6 +6,7 @@
 #include "command/import_input.h"
 #include "command/order_book.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 #include "policy/allowlist_file.h"
 #include "policy/allowlist_folder.h"
 
@@ -98,10 +99,10 @@ static bool edit_orders(struct curation *curation, struct edit *edit, struct err
            note_done(arena, edit, &changes, err);
 }
 
-/* Walks the profile's lists that are files. */
+/* Walks the profile's lists that are files. Those stay in git, so a caller of the API reaches none. */
 static const struct allowlist *next_own_list(const struct profile *profile, size_t *cursor)
 {
-    while (profile && *cursor < profile->allowlists.count) {
+    while (profile && !visit_current() && *cursor < profile->allowlists.count) {
         const struct allowlist *list = profile->allowlists.items[(*cursor)++];
         if (!allowlist_source(list)->is_shipped)
             return list;
@@ -116,6 +117,13 @@ static bool add_to_profile(struct curation *curation, struct edit *edit, struct 
         return edit_file(curation, edit, allowlist_source(list)->name, true, err);
     if (!edit_orders(curation, edit, err))
         return false;
+    if (visit_current()) {
+        terminal_sayf(TONE_PLAIN, "note",
+                      "the API edits no file, so this is kept as a logged order for the profile " STR_FMT
+                      "; `sandgate grant export` gives the lines for git",
+                      STR_ARG(curation->profile_name));
+        return true;
+    }
     terminal_sayf(TONE_PLAIN, "note",
                   "found no list file for the profile " STR_FMT ", so this is kept as a logged order in %s; "
                   "`sandgate allowlist remove` undoes it, and --list NAME writes to a file instead",
@@ -144,8 +152,9 @@ static bool check_all_in_profile(struct curation *curation, const struct edit *e
                    add_all(arena, list, &held, err)))
         return false;
     struct str place;
-    return arena_printf(arena, &place, err, "the list files or orders of the profile " STR_FMT,
-                        STR_ARG(curation->profile_name)) &&
+    return arena_printf(arena, &place, err, "the %sorders of the profile " STR_FMT "%s",
+                        visit_current() ? "" : "list files or ", STR_ARG(curation->profile_name),
+                        visit_current() ? " (the API edits no file)" : "") &&
            check_all_found(arena, edit, held, place.ptr, err);
 }
 

@@ -94,7 +94,7 @@ bool allowlist_lint_command(struct invocation *invocation, struct err *err)
     /* Profiles stop at their first fault, so the lists are read whatever becomes of them. */
     struct err fault = { 0 };
     bool are_named = input.sources.count > 0;
-    if (!are_named && curation_load_profiles(&curation, &fault))
+    if (!are_named && curation_read_profiles(&curation, &fault))
         input.profiles = &curation.profiles;
     if ((!are_named && !curation_usual_lists(&curation, &input.sources, err)) ||
         !lint(invocation->arena, &input, &findings, err) ||

@@ -3,6 +3,8 @@
 #include "command/allowlist_commands.h"
 #include "command/curation.h"
 #include "command/entry_output.h"
+#include "command/entry_search.h"
+#include "command/paging.h"
 #include "command/table.h"
 #include "command/terminal.h"
 
@@ -77,12 +79,29 @@ static const char *staleness(const struct survey *survey, size_t position)
                                                                                                : NULL;
 }
 
+static bool keep_page(struct survey *survey, struct err *err)
+{
+    struct entry_search search;
+    struct paging paging;
+    if (!entry_search_read(survey->invocation, &search, err) ||
+        !paging_read(survey->invocation, &paging, err))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < survey->entries.count && !paging.has_more; i++) {
+        if (staleness(survey, i) && entry_search_finds(&search, &survey->entries.items[i], STR_NONE) &&
+            paging_takes(&paging, (int64_t)i + 1)) {
+            survey->entries.items[kept] = survey->entries.items[i];
+            survey->last_use_ms[kept++] = survey->last_use_ms[i];
+        }
+    }
+    survey->entries.count = kept;
+    return paging_finish(&paging, survey->invocation, err);
+}
+
 static void emit_stale(struct buf *json, const struct survey *survey)
 {
     emit_array(json, NULL);
     for (size_t i = 0; i < survey->entries.count; i++) {
-        if (!staleness(survey, i))
-            continue;
         emit_object(json, NULL);
         emit_cstr(json, "state", staleness(survey, i));
         if (survey->last_use_ms[i])
@@ -105,8 +124,7 @@ static bool add_stale_table(struct buf *out, const struct survey *survey, struct
         const struct order *order = &survey->entries.items[i];
         struct time_text time = time_text_seconds(survey->last_use_ms[i]);
         const char *use = survey->last_use_ms[i] ? time.text : entry_is_grant(order->entry) ? "never" : "-";
-        if (staleness(survey, i) &&
-            !TABLE_ROW(&table, err, str_from(place_text(order).text), str_from(staleness(survey, i)),
+        if (!TABLE_ROW(&table, err, str_from(place_text(order).text), str_from(staleness(survey, i)),
                        str_from(use), str_from(entry_text(order->entry).text)))
             return false;
     }
@@ -122,7 +140,7 @@ bool allowlist_stale_command(struct invocation *invocation, struct err *err)
     if (!read_days(invocation, "days", &survey.unused_ms, err) ||
         !read_days(invocation, "expiring", &survey.expiring_ms, err) ||
         !curation_open(invocation, &curation, err) || !curation_entries(&curation, &survey.entries, err) ||
-        !find_last_uses(&survey, curation.folder.store, err))
+        !find_last_uses(&survey, curation.folder.store, err) || !keep_page(&survey, err))
         return false;
     if (!curation.folder.store)
         terminal_sayf(TONE_WARNING, "note", "there is no log in %s, so no entry shows any use",

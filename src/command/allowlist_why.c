@@ -155,8 +155,8 @@ bool allowlist_why_command(struct invocation *invocation, struct err *err)
         return false;
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "read");
     AUTO(admission_end) struct admission admission = { 0 };
-    if (!gate_admission(station.gate, invocation->arena, why.spec.dialect, why.spec.need.name,
-                        ticker_progress(&ticker), &admission, err))
+    if (!gate_admission(station.gate, invocation->arena, str_from(invocation->settings.profile),
+                        why.spec.dialect, why.spec.need.name, ticker_progress(&ticker), &admission, err))
         return false;
     why.admission = admission;
     why.ground = ground_of(&admission, why.version);

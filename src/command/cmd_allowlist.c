@@ -2,6 +2,8 @@
 #include "command/curation.h"
 #include "command/entry_input.h"
 #include "command/entry_output.h"
+#include "command/entry_search.h"
+#include "command/paging.h"
 #include "command/station.h"
 
 #define TARGET_OPTION                                                          \
@@ -22,8 +24,17 @@ static bool list(struct invocation *invocation, struct err *err)
 {
     AUTO(curation_close) struct curation curation = { 0 };
     order_list entries = { 0 };
-    return curation_open(invocation, &curation, err) && curation_entries(&curation, &entries, err) &&
-           entries_print(invocation, &entries, err);
+    struct entry_search search;
+    struct paging paging;
+    if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err) ||
+        !curation_open(invocation, &curation, err) || !curation_entries(&curation, &entries, err))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < entries.count && !paging.has_more; i++)
+        if (entry_search_finds(&search, &entries.items[i], STR_NONE) && paging_takes(&paging, (int64_t)i + 1))
+            entries.items[kept++] = entries.items[i];
+    entries.count = kept;
+    return entries_print(invocation, &entries, err) && paging_finish(&paging, invocation, err);
 }
 
 const struct command allowlist_commands[] = {
@@ -35,18 +46,13 @@ const struct command allowlist_commands[] = {
             "An ENTRY is a SPEC, whose name may be a glob, or a whole line. It goes to the profile's first "
             "list\n"
             "that is a file or, if there is none, into the data folder as a logged order for that profile.\n"
-            "Adding it again changes only the --until, --by or --reason that is given.",
+            "Adding it again changes only the --until, --by or --reason that is given. With --server it is\n"
+            "always an order: files stay in git.",
         .examples = "sandgate allowlist add npm:express@^5 --reason \"web framework\"\n"
                     "sandgate allowlist add 'waive npm next 16.0.7 rule=version-age tree=pinned'\n"
                     "sandgate allowlist add 'pypi:requests>=2.32,<3' --list team --until 90d",
-        .options = { OPTIONS(TARGET_OPTION, ECOSYSTEM_OPTION,
-                             { .name = "rule",
-                               .value = "RULE",
-                               .help = "waive this rule instead; may be repeated" },
-                             { .name = "tree",
-                               .value = "[pinned]",
-                               .help = "waive it for exactly pinned dependencies too" }),
-                     entry_note_options, curation_options },
+        .options = { OPTIONS(TARGET_OPTION, ECOSYSTEM_OPTION), entry_waiver_options, entry_note_options,
+                     curation_options },
         .run = allowlist_add_command,
     },
     {
@@ -87,8 +93,9 @@ const struct command allowlist_commands[] = {
         .operands = "[LIST...]",
         .summary = "print entries, each with its place",
         .details = WHICH_LISTS,
-        .examples = "sandgate allowlist list\nsandgate allowlist list web --json",
-        .options = { OPTIONS(SOURCE_OPTION), curation_options },
+        .examples = "sandgate allowlist list\nsandgate allowlist list web --json\n"
+                    "sandgate allowlist list --search 'waive next' --limit 50",
+        .options = { OPTIONS(SOURCE_OPTION, SEARCH_OPTION), paging_options, curation_options },
         .run = list,
     },
     {
@@ -117,8 +124,9 @@ const struct command allowlist_commands[] = {
                          { .name = "days", .value = "N", .help = "unused for this many days (default 90)" },
                          { .name = "expiring",
                            .value = "N",
-                           .help = "ending within this many days (default 14)" }),
-                     curation_options },
+                           .help = "ending within this many days (default 14)" },
+                         SEARCH_OPTION),
+                     paging_options, curation_options },
         .run = allowlist_stale_command,
     },
     {

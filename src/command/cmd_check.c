@@ -1,18 +1,18 @@
+#include "command/line_input.h"
+#include "command/project_input.h"
 #include "command/station.h"
 #include "command/terminal.h"
 #include "command/ticker.h"
 #include "command/tree_output.h"
-#include "gate/project_files.h"
+#include "command/visit.h"
 #include "store/meta.h"
-
-#include <unistd.h>
 
 /* No SPEC lacks a colon, so such an operand may as well be a file. */
 static bool read_operand(struct arena *arena, const char *operand, struct project_file *out, struct err *err)
 {
     struct spec spec;
-    if (!strchr(operand, ':') && access(operand, F_OK) == 0)
-        return project_file_read(arena, operand, out, err);
+    if (!strchr(operand, ':') && line_input_exists(operand))
+        return project_input_read(arena, operand, out, err);
     return spec_parse_to_check(arena, str_from(operand), &spec, err) &&
            LIST_PUSH(arena, &out->specs, spec, err);
 }
@@ -26,7 +26,7 @@ static bool read_input(struct invocation *invocation, struct project_file *out, 
         if (!read_operand(invocation->arena, invocation->operands.items[i], out, err))
             return false;
     for (size_t at = 0; (path = invocation_next(invocation, "file", &at));)
-        if (!project_file_read(invocation->arena, path, out, err))
+        if (!project_input_read(invocation->arena, path, out, err))
             return false;
     return true;
 }
@@ -49,7 +49,7 @@ static bool check(struct invocation *invocation, struct err *err)
     struct project_file project = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
     if (!read_input(invocation, &project, err) || !station_open_to_check(&station, invocation, err) ||
-        !mention_served_profile(invocation, &station, err))
+        (!visit_current() && !mention_served_profile(invocation, &station, err)))
         return false;
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "read");
     AUTO(checkup_free)

@@ -3,6 +3,7 @@
 #include "command/entry_output.h"
 #include "command/order_book.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 
 /* What is stored must read back. */
 static bool check_entry(struct arena *arena, const struct entry *entry, struct err *err)
@@ -93,7 +94,7 @@ static bool freeze(struct invocation *invocation, struct err *err)
         return give(invocation, since, err);
     if (lifts)
         return lift(invocation, err);
-    if (invocation->operand && !lists)
+    if ((invocation->operand || visit_current()) && !lists)
         return err_set(err, ERR_INVALID, "give --since TIME, such as 6h or now, or --lift");
     return order_book_list(invocation, VERB_FREEZE, err);
 }

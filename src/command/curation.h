@@ -5,6 +5,7 @@
 #include "command/folder.h"
 #include "policy/lint.h"
 #include "policy/orders.h"
+#include "policy/rulebook.h"
 
 extern const struct option_spec curation_options[]; /* --profile, --rules and --allowlists */
 
@@ -16,18 +17,23 @@ struct curation {
     struct str profile_name;
 
     /* After curation_load_profiles. */
+    struct rulebook *serving; /* in a visit, which they are borrowed from */
     profile_list profiles;
     const struct profile *profile; /* null if only the log knows it, from a gate with its own --rules */
 };
 
 MUST_CHECK bool curation_open(struct invocation *, struct curation *out, struct err *);
+/* In a visit these are the profiles in force, with their lists as the gate last read them. */
 MUST_CHECK bool curation_load_profiles(struct curation *, struct err *);
+/* The same, always as the files have them now. */
+MUST_CHECK bool curation_read_profiles(struct curation *, struct err *);
 void curation_close_p(struct curation *);
 
 /* The digest that was last logged for a profile, or empty. */
 MUST_CHECK bool curation_logged_policy(struct curation *, struct str profile, struct str *out, struct err *);
 
-/* Adds the lists that the operands and --list name, by name or by path. */
+/* Adds the lists that the operands and --list name, by name or by path; in a visit, a path is only ever that
+ * of an upload. */
 MUST_CHECK bool curation_named_lists(struct curation *, source_list *out, struct err *);
 /* Adds those of the allowlists folder and the shipped ones of the profile; with --profile, only its own. */
 MUST_CHECK bool curation_usual_lists(struct curation *, source_list *out, struct err *);

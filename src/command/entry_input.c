@@ -5,6 +5,12 @@
 #include "policy/allowlist_folder.h"
 #include "policy/words.h"
 
+const struct option_spec entry_waiver_options[] = {
+    { .name = "rule", .value = "RULE", .help = "waive this rule instead; may be repeated" },
+    { .name = "tree", .value = "[pinned]", .help = "waive it for exactly pinned dependencies too" },
+    { 0 },
+};
+
 const struct option_spec entry_note_options[] = {
     { .name = "reason", .value = "TEXT", .help = "why, for those who meet it later" },
     { .name = "by", .value = "WHO", .help = "who decided it" },

@@ -5,7 +5,8 @@
 #include "policy/changes.h"
 #include "policy/typed_entry.h"
 
-extern const struct option_spec entry_note_options[]; /* --reason, --by and --until */
+extern const struct option_spec entry_waiver_options[]; /* --rule and --tree */
+extern const struct option_spec entry_note_options[];   /* --reason, --by and --until */
 
 #define ECOSYSTEM_OPTION                                              \
     {                                                                 \

@@ -3,8 +3,8 @@
 #include "audit/deliveries.h"
 #include "base/text.h"
 #include "command/entry_input.h"
+#include "command/project_input.h"
 #include "command/terminal.h"
-#include "gate/project_files.h"
 
 #define SHOWN(text) STR_ARG(utf8_head((text), 100))
 
@@ -34,7 +34,7 @@ static bool add_file(struct import *import, const char *path, struct err *err)
 {
     struct project_file file = { 0 };
     import->sources++;
-    if (!project_file_read(import->arena, path, &file, err))
+    if (!project_input_read(import->arena, path, &file, err))
         return false;
     for (size_t i = 0; i < file.notes.count; i++)
         terminal_sayf(TONE_PLAIN, "note", STR_FMT, STR_ARG(file.notes.items[i]));

@@ -1,13 +1,16 @@
 #include "command/policy_preview.h"
 
 #include "audit/requests.h"
+#include "base/conf.h"
 #include "base/emit.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "command/line_input.h"
 #include "command/station.h"
 #include "command/terminal.h"
 #include "command/ticker.h"
+#include "command/visit.h"
 #include "gate/replay.h"
 
 #include <inttypes.h>
@@ -40,14 +43,14 @@ struct difference {
 
 struct preview {
     struct invocation *invocation;
-    struct gate *gate;
+    const struct replay *replay;
     LIST(struct difference) differences;
     int64_t requests, counts[OUTCOME_COUNT];
     bool has_fault;
 };
 
 /* Age only helps, so the first delivery and the last refusal are the ones that could turn out otherwise. */
-static bool replay(struct preview *preview, const struct request_group *group, struct err *err)
+static bool compare(struct preview *preview, const struct request_group *group, struct err *err)
 {
     struct arena *arena = preview->invocation->arena;
     bool was_refused = group->rule.len;
@@ -56,7 +59,7 @@ static bool replay(struct preview *preview, const struct request_group *group, s
     struct difference difference = { .group = group, .outcome = was_refused ? NEWLY_ALLOWED : NEWLY_REFUSED };
     const struct verdict *verdict = &difference.refusal.verdict;
     struct err fault;
-    bool is_judged = gate_replay(preview->gate, arena, &request, &difference.refusal, &fault);
+    bool is_judged = replay_judge(preview->replay, arena, &request, &difference.refusal, &fault);
     preview->requests += (int64_t)group->times.count;
     preview->has_fault = preview->has_fault || !is_judged;
     if (is_judged && was_refused == (verdict->refused != 0))
@@ -139,20 +142,27 @@ static void add_preview(struct buf *out, const struct preview *preview)
     buf_adds(out, preview->differences.count ? "\n" : ": nothing would change\n");
 }
 
-/* A file stands for the profile of its name in the folder that it is in. */
-static bool choose_candidate(struct invocation *invocation, struct err *err)
+/* A file stands for the profile of its name in the folder that it is in. One that a caller sent stands alone,
+ * among the serving gate's rules. */
+static bool choose_candidate(struct invocation *invocation, struct candidate *out, struct err *err)
 {
     struct settings *settings = &invocation->settings;
-    struct str name = str_after_last(str_from(invocation->operand), '/');
-    if (!invocation->operand)
-        return true;
-    if (str_eat_suffix(&name, ".yaml") || str_eat_suffix(&name, ".yml")) {
-        if (access(invocation->operand, R_OK) != 0)
-            return err_errno(err, "%s", invocation->operand);
-        if (!(settings->rules = path_parent(invocation->arena, invocation->operand, err)))
+    const char *word = invocation->operand ? invocation->operand : settings->profile;
+    out->name = str_after_last(str_from(word), '/');
+    bool is_file =
+        invocation->operand && (str_eat_suffix(&out->name, ".yaml") || str_eat_suffix(&out->name, ".yml"));
+    if (visit_current() && (is_file || line_input_exists(word))) {
+        out->source = line_input_name(word);
+        out->name = str_is(out->name, "-") ? STR("candidate") : out->name;
+        if (!line_input_bytes(invocation->arena, word, CONF_FILE_MAX, &out->bytes, err))
+            return false;
+    } else if (is_file) {
+        if (access(word, R_OK) != 0)
+            return err_errno(err, "%s", word);
+        if (!(settings->rules = path_parent(invocation->arena, word, err)))
             return false;
     }
-    return (settings->profile = arena_cstr(invocation->arena, name, err));
+    return (settings->profile = arena_cstr(invocation->arena, out->name, err));
 }
 
 static bool read_history(struct invocation *invocation, request_groups *out, struct err *err)
@@ -171,14 +181,17 @@ bool policy_preview_command(struct invocation *invocation, struct err *err)
 {
     request_groups groups = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
-    if (!choose_candidate(invocation, err) || !read_history(invocation, &groups, err) ||
-        !station_open_to_check(&station, invocation, err))
+    AUTO(replay_end) struct replay replay = { 0 };
+    struct candidate candidate = { 0 };
+    if (!choose_candidate(invocation, &candidate, err) || !read_history(invocation, &groups, err) ||
+        !station_open_to_check(&station, invocation, err) ||
+        !replay_begin(station.gate, &candidate, &replay, err))
         return false;
-    struct preview preview = { .invocation = invocation, .gate = station.gate };
+    struct preview preview = { .invocation = invocation, .replay = &replay };
     AUTO(ticker_end) struct ticker ticker = ticker_start("package", "replayed");
     struct progress progress = ticker_progress(&ticker);
     for (size_t i = 0; i < groups.count; progress_report(&progress, ++i))
-        if (!replay(&preview, groups.items[i], err))
+        if (!compare(&preview, groups.items[i], err))
             return false;
     (invocation->json ? emit_preview : add_preview)(&invocation->out, &preview);
     invocation->exit_code = preview.has_fault ? EXIT_FAULT : 0;

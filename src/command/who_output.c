@@ -218,20 +218,30 @@ static void add_csv(struct buf *out, const struct who_output *output, const stru
 static void end_csv(struct buf *out, const struct who_output *output)
 {
     (void)out;
-    if (!output->lines)
+    if (!output->receptions)
         terminal_say(TONE_PLAIN, "note", nobody(output));
 }
 
 const struct who_format who_csv = { begin_csv, add_csv, end_csv };
+
+bool who_wants_csv(const struct invocation *invocation)
+{
+    return invocation_option(invocation, "csv") ||
+           str_is(str_from(invocation_option(invocation, "format")), "csv");
+}
 
 void who_output_begin(struct who_output *output)
 {
     output->format->begin(&output->invocation->out);
 }
 
-static bool count_sandbox(struct who_output *output, const struct sandbox *sandbox, struct err *err)
+bool who_output_count(struct who_output *output, const struct culprit *culprit, const struct sandbox *sandbox,
+                      struct err *err)
 {
     struct str id;
+    output->receptions++;
+    output->releases += culprit != output->counted;
+    output->counted = culprit;
     if (map_get(&output->sandboxes, sandbox->id))
         return true;
     output->open_sandboxes += is_open(output, sandbox);
@@ -244,11 +254,8 @@ bool who_output_add(struct who_output *output, const struct culprit *culprit,
 {
     struct buf *out = &output->invocation->out;
     output->format->add(out, output, culprit, reception);
-    output->lines++;
-    output->releases += culprit != output->culprit;
     output->culprit = culprit;
-    return count_sandbox(output, &reception->sandbox, err) &&
-           (out->len < FLUSH_AT || invocation_flush_part(output->invocation, err));
+    return out->len < FLUSH_AT || invocation_flush_part(output->invocation, err);
 }
 
 void who_output_end(struct who_output *output)

@@ -10,14 +10,19 @@ struct who_output {
     bool skips_parents, is_filtered;
     int64_t now_ms, log_size, unsearched_files;
 
-    const struct culprit *culprit; /* of the last line */
-    int64_t lines, releases, open_sandboxes;
+    const struct culprit *culprit, *counted; /* of the last line, and of the last reception */
+    int64_t receptions, releases, open_sandboxes;
     struct map sandboxes; /* their ids */
 };
 
 extern const struct who_format who_text, who_json, who_csv;
 
+bool who_wants_csv(const struct invocation *);
+
 void who_output_begin(struct who_output *);
+/* For the totals: each reception, whether or not it is on the page. */
+MUST_CHECK bool who_output_count(struct who_output *, const struct culprit *, const struct sandbox *,
+                                 struct err *);
 MUST_CHECK bool who_output_add(struct who_output *, const struct culprit *, const struct reception *,
                                struct err *);
 void who_output_end(struct who_output *);

@@ -43,10 +43,10 @@ static bool copy_pins(struct arena *arena, struct standing *standing, struct err
     return true;
 }
 
-bool gate_admission(struct gate *gate, struct arena *arena, const struct dialect *dialect, struct str name,
-                    struct progress progress, struct admission *out, struct err *err)
+bool gate_admission(struct gate *gate, struct arena *arena, struct str profile, const struct dialect *dialect,
+                    struct str name, struct progress progress, struct admission *out, struct err *err)
 {
-    if (!(out->mandate = regime_mandate(gate->regime, STR_NONE, err)))
+    if (!(out->mandate = regime_mandate(gate->regime, profile, err)))
         return false;
     const struct ecosystem *ecosystem = ecosystem_at(ecosystem_position(dialect));
     AUTO(bearings_end) struct bearings bearings = bearings_start(gate, out->mandate, TIME_NEVER);

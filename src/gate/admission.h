@@ -1,4 +1,4 @@
-/* Why the default profile admits a name, or does not. */
+/* Why a profile admits a name, or does not. */
 #pragma once
 
 #include "gate/gate.h"
@@ -14,5 +14,5 @@ struct admission {
 };
 void admission_end_p(struct admission *);
 
-MUST_CHECK bool gate_admission(struct gate *, struct arena *, const struct dialect *, struct str name,
-                               struct progress, struct admission *out, struct err *);
+MUST_CHECK bool gate_admission(struct gate *, struct arena *, struct str profile, const struct dialect *,
+                               struct str name, struct progress, struct admission *out, struct err *);

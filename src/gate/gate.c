@@ -146,6 +146,11 @@ bool gate_is_behind(const struct gate *gate)
     return regime_is_behind(gate->regime);
 }
 
+struct rulebook *gate_rulebook(struct gate *gate)
+{
+    return regime_rulebook(gate->regime);
+}
+
 bool gate_check_health(struct gate *gate, struct err *err)
 {
     return !gate->log_failing ||

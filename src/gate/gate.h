@@ -50,6 +50,9 @@ DEFINE_AUTO(struct gate *, gate_free);
 void gate_reload(struct gate *);
 bool gate_is_behind(const struct gate *);
 
+/* The reading that is in force. Gives the caller a reference. */
+struct rulebook *gate_rulebook(struct gate *);
+
 /* Fails while the log cannot be written. */
 MUST_CHECK bool gate_check_health(struct gate *, struct err *);
 

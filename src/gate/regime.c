@@ -217,6 +217,28 @@ struct mandate *regime_mandate(struct regime *regime, struct str profile, struct
     return regime_mandate_for(regime, (struct charter){ .profile = profile }, err);
 }
 
+struct mandate *regime_mandate_of_candidate(struct regime *regime, const struct candidate *candidate,
+                                            struct err *err)
+{
+    struct gate *gate = regime->gate;
+    AUTO(rulebook_release) struct rulebook *in_force = regime_rulebook(regime);
+    AUTO(rulebook_release)
+    struct rulebook *rulebook =
+        rulebook_of_candidate(in_force, candidate, gate->config.rulebook_source.allowlists_dir, err);
+    if (!rulebook)
+        return NULL;
+    LOCK(&regime->mutex);
+    return mandate_new(rulebook, gate->store, &(struct charter){ .profile = candidate->name },
+                       regime->next_serial++, gate_now(gate), err);
+}
+
+struct rulebook *regime_rulebook(struct regime *regime)
+{
+    heed_commands(regime);
+    LOCK(&regime->mutex);
+    return rulebook_hold(regime->rulebook);
+}
+
 bool regime_is_current(struct regime *regime, const struct mandate *mandate)
 {
     heed_commands(regime);

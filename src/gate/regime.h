@@ -12,6 +12,11 @@ void regime_free(struct regime *);
 /* Gives the caller a reference. An empty name is the default profile's. */
 MUST_CHECK struct mandate *regime_mandate(struct regime *, struct str profile, struct err *);
 MUST_CHECK struct mandate *regime_mandate_for(struct regime *, struct charter, struct err *);
+/* One that no request is ever given. */
+MUST_CHECK struct mandate *regime_mandate_of_candidate(struct regime *, const struct candidate *,
+                                                       struct err *);
+/* Gives the caller a reference. */
+struct rulebook *regime_rulebook(struct regime *);
 bool regime_is_current(struct regime *, const struct mandate *);
 
 /* Call a few times a second. Files are read again once two calls have found them changed and alike, since an

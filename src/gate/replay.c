@@ -28,12 +28,25 @@ static bool find_file(struct expedition *expedition, struct chart *chart, const 
     return true;
 }
 
-bool gate_replay(struct gate *gate, struct arena *arena, const struct past_request *request,
-                 struct refusal *out, struct err *err)
+bool replay_begin(struct gate *gate, const struct candidate *candidate, struct replay *out, struct err *err)
+{
+    out->gate = gate;
+    out->mandate = candidate->source ? regime_mandate_of_candidate(gate->regime, candidate, err)
+                                     : regime_mandate(gate->regime, candidate->name, err);
+    return out->mandate;
+}
+
+void replay_end_p(struct replay *replay)
+{
+    mandate_release(replay->mandate);
+}
+
+bool replay_judge(const struct replay *replay, struct arena *arena, const struct past_request *request,
+                  struct refusal *out, struct err *err)
 {
     const struct ecosystem *ecosystem = ecosystem_at(ecosystem_position(request->spec.dialect));
-    AUTO(mandate_release) struct mandate *mandate = regime_mandate(gate->regime, STR_NONE, err);
-    AUTO(expedition_free) struct expedition *expedition = mandate ? expedition_new(gate, mandate, err) : NULL;
+    struct mandate *mandate = replay->mandate;
+    AUTO(expedition_free) struct expedition *expedition = expedition_new(replay->gate, mandate, err);
     struct chart *chart =
         expedition ? atlas_chart(expedition->atlas, ecosystem, request->spec.need.name, err) : NULL;
     const struct listed_file *file;

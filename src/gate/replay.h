@@ -1,4 +1,4 @@
-/* What the default profile would have said to a request of the past, going by today's listings and orders. */
+/* What a profile would have said to a request of the past, going by today's listings and orders. */
 #pragma once
 
 #include "gate/gate.h"
@@ -10,6 +10,16 @@ struct past_request {
     int64_t at_ms;
 };
 
+/* `AUTO(replay_end) struct replay replay = { 0 };` */
+struct replay {
+    struct gate *gate;
+    struct mandate *mandate;
+};
+
+/* A candidate without a source stands for the gate's own profile of that name. */
+MUST_CHECK bool replay_begin(struct gate *, const struct candidate *, struct replay *out, struct err *);
+void replay_end_p(struct replay *);
+
 /* Only the verdict is set if it refuses nothing. A fault is a failure. */
-MUST_CHECK bool gate_replay(struct gate *, struct arena *, const struct past_request *, struct refusal *out,
-                            struct err *);
+MUST_CHECK bool replay_judge(const struct replay *, struct arena *, const struct past_request *,
+                             struct refusal *out, struct err *);

@@ -65,10 +65,17 @@ bool allowlist_names(struct arena *arena, const char *dir, str_list *out, struct
 
 bool allowlist_read(struct arena *arena, const char *path, struct allowlist_source *out, struct err *err)
 {
-    struct str bytes, text;
+    struct str bytes;
     AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
     if (!scratch || !fs_read(scratch, path, ALLOWLIST_FILE_MAX, &bytes, err))
         return err_as(err, ERR_INVALID);
+    return allowlist_of_bytes(arena, path, bytes, out, err);
+}
+
+bool allowlist_of_bytes(struct arena *arena, const char *path, struct str bytes, struct allowlist_source *out,
+                        struct err *err)
+{
+    struct str text;
     if (!text_from_file(arena, bytes, &text, err))
         return err_wrap(err, "%s", path);
     *out =

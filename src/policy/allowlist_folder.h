@@ -17,6 +17,9 @@ MUST_CHECK bool allowlist_names(struct arena *, const char *dir, str_list *out, 
 
 /* Any file, named after its last segment. */
 MUST_CHECK bool allowlist_read(struct arena *, const char *path, struct allowlist_source *out, struct err *);
+/* The same for its bytes. */
+MUST_CHECK bool allowlist_of_bytes(struct arena *, const char *path, struct str bytes,
+                                   struct allowlist_source *out, struct err *);
 /* `dir` may be null. ERR_NOT_FOUND means that there is no such list; a folder or a file that cannot be read
  * never gives way to a shipped list. */
 MUST_CHECK bool allowlist_find(struct arena *, const char *dir, struct str written,

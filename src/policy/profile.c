@@ -214,6 +214,13 @@ static bool add_profile(struct loader *loader, const char *source, struct str na
     return arena_copy(arena, name, &profile.name, err) && LIST_PUSH(arena, &loader->profiles, profile, err);
 }
 
+static bool check_name(const char *source, struct str name, struct err *err)
+{
+    return (name.len && name.len <= PROFILE_NAME_MAX && str_is_word(name, "._-")) ||
+           err_set(err, ERR_INVALID, "%s: a profile's name has up to %d letters, digits and ._-", source,
+                   PROFILE_NAME_MAX);
+}
+
 static bool add_file(struct loader *loader, const char *path, struct str name, struct err *err)
 {
     struct stat status;
@@ -224,9 +231,8 @@ static bool add_file(struct loader *loader, const char *path, struct str name, s
         return true;
     if (!S_ISREG(status.st_mode))
         return err_set(err, ERR_INVALID, "%s: not a regular file", path);
-    if (name.len > PROFILE_NAME_MAX || !str_is_word(name, "._-"))
-        return err_set(err, ERR_INVALID, "%s: a profile's name has up to %d letters, digits and ._-", path,
-                       PROFILE_NAME_MAX);
+    if (!check_name(path, name, err))
+        return false;
     if (lookup(&loader->profiles, name))
         return err_set(err, ERR_INVALID, "%s: another file also defines the profile " STR_FMT, path,
                        STR_ARG(name));
@@ -278,6 +284,21 @@ bool profiles_load(struct arena *arena, const char *rules_dir, const char *allow
         return err_as(err, ERR_INVALID);
     if (loader.profiles.count)
         qsort(loader.profiles.items, loader.profiles.count, sizeof(struct profile), by_name);
+    *out = loader.profiles;
+    return true;
+}
+
+bool profiles_of_candidate(struct arena *arena, const struct candidate *candidate, const char *allowlists_dir,
+                           profile_list *out, struct err *err)
+{
+    struct loader loader = { .arena = arena, .allowlists_dir = allowlists_dir, .allowlists.arena = arena };
+    struct str text;
+    if (!check_name(candidate->source, candidate->name, err))
+        return false;
+    if (!text_from_file(arena, candidate->bytes, &text, err))
+        return err_wrap(err, "%s", candidate->source);
+    if (!add_profile(&loader, candidate->source, candidate->name, text, err))
+        return err_as(err, ERR_INVALID);
     *out = loader.profiles;
     return true;
 }

@@ -59,6 +59,16 @@ typedef LIST(struct profile) profile_list;
 MUST_CHECK bool profiles_load(struct arena *, const char *rules_dir, const char *allowlists_dir,
                               profile_list *out, struct err *);
 
+/* A profile that is in no folder. */
+struct candidate {
+    const char *source; /* for errors */
+    struct str name, bytes;
+};
+
+/* That one alone, copied. It can name lists of the folder and shipped ones, and no other file. */
+MUST_CHECK bool profiles_of_candidate(struct arena *, const struct candidate *, const char *allowlists_dir,
+                                      profile_list *out, struct err *);
+
 /* Changes whenever profiles_load could give another result. It reads no file, so it can be polled. */
 struct sha256 profiles_fingerprint(const char *rules_dir, const char *allowlists_dir);
 

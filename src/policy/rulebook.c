@@ -11,15 +11,21 @@ struct sha256 rulebook_fingerprint(const struct rulebook_source *source)
     return sha256_of_parts(parts, COUNT(parts));
 }
 
-struct rulebook *rulebook_load(const struct rulebook_source *source, struct err *err)
+static struct rulebook *rulebook_new(struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(RULEBOOK_MEMORY_MAX, err);
-    AUTO(rulebook_release)
     struct rulebook *rulebook = arena ? ARENA_NEW(arena, struct rulebook, 1, err) : NULL;
+    if (rulebook)
+        *rulebook = (struct rulebook){ .owners = 1, .arena = TAKE(arena) };
+    return rulebook;
+}
+
+struct rulebook *rulebook_load(const struct rulebook_source *source, struct err *err)
+{
+    AUTO(rulebook_release) struct rulebook *rulebook = rulebook_new(err);
     if (!rulebook)
         return NULL;
-    *rulebook =
-        (struct rulebook){ .owners = 1, .arena = TAKE(arena), .fingerprint = rulebook_fingerprint(source) };
+    rulebook->fingerprint = rulebook_fingerprint(source);
     if (!profiles_load(rulebook->arena, source->rules_dir, source->allowlists_dir, &rulebook->profiles,
                        err) ||
         !profiles_find(&rulebook->profiles, source->default_profile, err) ||
@@ -27,6 +33,20 @@ struct rulebook *rulebook_load(const struct rulebook_source *source, struct err 
         !(rulebook->script_rules = script_rules_load(source->rules_dir, err)))
         return NULL;
     return TAKE(rulebook);
+}
+
+struct rulebook *rulebook_of_candidate(struct rulebook *lender, const struct candidate *candidate,
+                                       const char *allowlists_dir, struct err *err)
+{
+    AUTO(rulebook_release) struct rulebook *rulebook = rulebook_new(err);
+    if (!rulebook)
+        return NULL;
+    rulebook->lender = rulebook_hold(lender);
+    rulebook->popular = lender->popular;
+    rulebook->script_rules = lender->script_rules;
+    return profiles_of_candidate(rulebook->arena, candidate, allowlists_dir, &rulebook->profiles, err)
+               ? TAKE(rulebook)
+               : NULL;
 }
 
 struct rulebook *rulebook_hold(struct rulebook *rulebook)
@@ -37,11 +57,15 @@ struct rulebook *rulebook_hold(struct rulebook *rulebook)
 
 void rulebook_release(struct rulebook *rulebook)
 {
-    if (!rulebook || !refcount_drop(&rulebook->owners))
-        return;
-    popular_free((struct popular *)rulebook->popular);
-    script_rules_free(rulebook->script_rules);
-    arena_free(rulebook->arena);
+    while (rulebook && refcount_drop(&rulebook->owners)) {
+        struct rulebook *lender = rulebook->lender;
+        if (!lender) {
+            popular_free((struct popular *)rulebook->popular);
+            script_rules_free(rulebook->script_rules);
+        }
+        arena_free(rulebook->arena);
+        rulebook = lender;
+    }
 }
 
 bool rulebook_says_the_same(const struct rulebook *rulebook, const struct rulebook *other)

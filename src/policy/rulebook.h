@@ -20,10 +20,14 @@ struct rulebook {
     const struct popular *popular;
     struct script_rules *script_rules;
     struct sha256 fingerprint; /* of the files, taken before they were read */
+    struct rulebook *lender;   /* of all but the profiles, or null */
 };
 
 /* Fails as the loading of any part does, or if the default profile is missing. */
 MUST_CHECK struct rulebook *rulebook_load(const struct rulebook_source *, struct err *);
+/* The same rules, with the candidate as their only profile. */
+MUST_CHECK struct rulebook *rulebook_of_candidate(struct rulebook *, const struct candidate *,
+                                                  const char *allowlists_dir, struct err *);
 struct rulebook *rulebook_hold(struct rulebook *);
 void rulebook_release(struct rulebook *);
 DEFINE_AUTO(struct rulebook *, rulebook_release);
