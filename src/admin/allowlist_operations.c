@@ -11,9 +11,9 @@
     {                     \
         .name = "until"   \
     }
-#define FILES                            \
-    {                                    \
-        "files", PARAMETER_FILES, "file" \
+#define FILES                                      \
+    {                                              \
+        "files", PARAMETER_FILES, .option = "file" \
     }
 #define ENTRIES                                                      \
     { "entries", PARAMETER_TEXTS, OPERAND, "SPECs or whole lines" }, \
