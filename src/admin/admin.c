@@ -1,11 +1,15 @@
 #include "admin/admin.h"
 
 #include "admin/api.h"
+#include "admin/browser.h"
+#include "admin/console_route.h"
+#include "admin/entrance.h"
 #include "admin/log_route.h"
 #include "admin/operation.h"
-#include "audit/admin_token.h"
-#include "http/reply.h"
+#include "admin/session_route.h"
+#include "admin/throttle.h"
 
+#define LOG_ROOT "/log/"
 #define BODIES_MAX ((int64_t)(64 * MIB))
 
 static const struct admin_route {
@@ -14,34 +18,14 @@ static const struct admin_route {
     bool (*answer)(struct admin *, struct exchange *, const struct admin_token *, struct str rest);
 } routes[] = {
     { API_ROOT, FOR_ALL_ROLES, api_route },
-    { "/log/", FOR_READERS, log_route },
+    { LOG_ROOT, FOR_READERS, log_route },
 };
-
-/* The database is asked every time, so a revocation holds from the next request on. */
-static bool admit(struct admin *admin, struct exchange *exchange, struct admin_token *out, struct err *err)
-{
-    struct credential credential;
-    if (!exchange_credential(exchange, &credential, err))
-        return false;
-    if (!credential.given)
-        return err_set(err, ERR_DENIED, "this needs an admin token, which `sandgate token create` makes");
-    AUTO(store_return) struct loan loan = store_borrow(audit_store(admin->audit), err);
-    return loan.db && admin_token_admit(loan.db, credential.token, audit_now(admin->audit), out, err);
-}
-
-static bool turn_away(struct exchange *exchange, unsigned status, const struct err *why)
-{
-    struct buf sentence = BUF_ON_STACK(sizeof why->text + 64);
-    buf_addf(&sentence, "Sandgate refuses the request: %s.", why->text);
-    const char *challenge = status == MHD_HTTP_UNAUTHORIZED ? "Basic realm=\"Sandgate admin\"" : NULL;
-    return reply_error_with(exchange, status, sentence.ptr, HEADERS({ "WWW-Authenticate", challenge }));
-}
 
 bool admin_refuse_role(struct exchange *exchange, const struct admin_token *token, const char *what)
 {
     struct err why;
-    err_set(&why, ERR_DENIED, "the role %s may not use %s", role_name(token->role), what);
-    return turn_away(exchange, MHD_HTTP_FORBIDDEN, &why);
+    err_set(&why, ERR_MISMATCH, "the role %s may not use %s", role_name(token->role), what);
+    return entrance_refuse(exchange, &why);
 }
 
 static bool follow(const struct admin_route *route, struct admin *admin, struct exchange *exchange,
@@ -49,15 +33,35 @@ static bool follow(const struct admin_route *route, struct admin *admin, struct 
 {
     struct admin_token token = { 0 };
     struct err err;
-    if (!admit(admin, exchange, &token, &err))
-        return err.kind == ERR_DENIED ? turn_away(exchange, MHD_HTTP_UNAUTHORIZED, &err)
-                                      : reply_fault(exchange, &err);
+    if (!entrance_admit(admin, exchange, &token, &err))
+        return entrance_refuse(exchange, &err);
     return route->roles & ROLE_BIT(token.role) ? route->answer(admin, exchange, &token, rest)
                                                : admin_refuse_role(exchange, &token, route->root);
 }
 
-static bool answer(void *admin, struct exchange *exchange)
+/* A watcher of the log may know the gate by any name: only a browser can be rebound. */
+static bool is_misdirected(const struct admin *admin, const struct exchange *exchange)
 {
+    return !browser_host_is_ours(admin->settings, exchange) &&
+           (browser_is_calling(exchange) || !str_starts(exchange->path, LOG_ROOT));
+}
+
+static bool answer(void *context, struct exchange *exchange)
+{
+    struct admin *admin = context;
+    if (is_misdirected(admin, exchange))
+        return reply_error(exchange, MHD_HTTP_MISDIRECTED_REQUEST,
+                           "Sandgate's admin listener does not go by that Host; "
+                           "its operator can name it in admin_public_url or admin_hosts.");
+    const struct embedded_file *file = console_file_at(exchange->path);
+    if (file) /* a link from anywhere may lead to the console */
+        return console_route(exchange, file);
+    if (!browser_page_is_ours(admin->settings, exchange))
+        return reply_error(exchange, MHD_HTTP_FORBIDDEN,
+                           "Sandgate takes no request from a page of another origin; "
+                           "behind a proxy, its operator must set admin_public_url.");
+    if (str_is(exchange->path, SESSION_PATH))
+        return session_route(admin, exchange);
     struct str rest = exchange->path;
     for (size_t i = 0; i < COUNT(routes); i++)
         if (str_eat(&rest, routes[i].root))
@@ -67,13 +71,24 @@ static bool answer(void *admin, struct exchange *exchange)
 
 static bool wants_upload(void *admin, struct exchange *exchange)
 {
-    struct admin_token token;
-    struct err answered_later;
-    return admit(admin, exchange, &token, &answered_later);
+    return str_is(exchange->path, SESSION_PATH) ? session_route_wants_upload(exchange)
+                                                : entrance_would_admit(admin, exchange);
 }
 
-struct server_routes admin_routes(struct admin *admin, const struct station *station)
+struct admin *admin_new(struct arena *arena, const struct station *station, struct err *err)
 {
-    *admin = (struct admin){ station, station->folder.audit, .bodies.limit = BODIES_MAX };
-    return (struct server_routes){ answer, wants_upload, admin };
+    struct throttle *throttle = throttle_new(arena, err);
+    struct admin *admin = throttle ? ARENA_NEW(arena, struct admin, 1, err) : NULL;
+    if (admin)
+        *admin = (struct admin){ .station = station,
+                                 .settings = station->folder.settings,
+                                 .audit = station->folder.audit,
+                                 .throttle = throttle,
+                                 .bodies.limit = BODIES_MAX };
+    return admin;
+}
+
+struct server_routes admin_routes(struct admin *admin)
+{
+    return (struct server_routes){ answer, wants_upload, admin, browser_data_headers };
 }

@@ -103,7 +103,7 @@ static bool call(struct admin *admin, struct exchange *exchange, const struct ad
     struct err err;
     AUTO(arena_free) struct arena *arena = arena_new(CALL_MEMORY_MAX, &err);
     struct invocation invocation = { .arena = arena,
-                                     .settings = *admin->station->folder.settings,
+                                     .settings = *admin->settings,
                                      .json = !wants_text(exchange),
                                      .out = buf_start(arena, ANSWER_MAX) };
     struct visit visit = { .station = admin->station, .invocation = &invocation };

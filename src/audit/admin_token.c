@@ -47,7 +47,7 @@ bool admin_token_is_in(struct str text)
     return false;
 }
 
-static struct hex_text hash_of(struct str secret)
+struct hex_text admin_secret_hash(struct str secret)
 {
     struct sha256 hash = sha256_of(secret);
     return sha256_hex(&hash);
@@ -65,14 +65,19 @@ static bool read_row(const struct token_row *row, struct admin_token *out, struc
            err_set(err, ERR_MISMATCH, "token %" PRId64 " is damaged", row->id);
 }
 
+static bool read_only_row(struct rows *rows, struct admin_token *out, struct err *err)
+{
+    struct token_row row;
+    if (token_rows_next(rows, &row))
+        return read_row(&row, out, err);
+    return rows_ok(rows, err) && err_set(err, ERR_NOT_FOUND, "there is no such token");
+}
+
 static bool find_by_secret(struct db *db, struct str secret, struct admin_token *out, struct err *err)
 {
-    struct hex_text hash = hash_of(secret);
+    struct hex_text hash = admin_secret_hash(secret);
     AUTO(rows_close) struct rows rows = token_rows_select_by_hash(db, str_from(hash.text));
-    struct token_row row;
-    if (token_rows_next(&rows, &row))
-        return read_row(&row, out, err);
-    return rows_ok(&rows, err) && err_set(err, ERR_NOT_FOUND, "there is no such token");
+    return read_only_row(&rows, out, err);
 }
 
 bool admin_tokens_list(struct db *db, struct arena *arena, admin_token_list *out, struct err *err)
@@ -101,14 +106,25 @@ static bool find_by_id_or_name(struct db *db, struct str which, struct admin_tok
     return rows_ok(&rows, err) && (found || err_set(err, ERR_NOT_FOUND, "no token has that id or name"));
 }
 
+static bool check_live(bool found, const struct admin_token *token, int64_t now_ms, struct err *err)
+{
+    if (!found)
+        return err->kind == ERR_NOT_FOUND &&
+               err_set(err, ERR_DENIED, "that is not an admin token of this gate");
+    return admin_token_is_live(token, now_ms) ||
+           err_set(err, ERR_DENIED, "that token %s", token->revoked ? "was revoked" : "has expired");
+}
+
 bool admin_token_admit(struct db *db, struct str secret, int64_t now_ms, struct admin_token *out,
                        struct err *err)
 {
-    if (!find_by_secret(db, secret, out, err))
-        return err->kind == ERR_NOT_FOUND &&
-               err_set(err, ERR_DENIED, "that is not an admin token of this gate");
-    return admin_token_is_live(out, now_ms) ||
-           err_set(err, ERR_DENIED, "that token %s", out->revoked ? "was revoked" : "has expired");
+    return check_live(find_by_secret(db, secret, out, err), out, now_ms, err);
+}
+
+bool admin_token_confirm(struct db *db, int64_t id, int64_t now_ms, struct admin_token *out, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = token_rows_select(db, id);
+    return check_live(read_only_row(&rows, out, err), out, now_ms, err);
 }
 
 static bool check_name(struct log_txn *txn, struct str name, struct err *err)
@@ -162,7 +178,7 @@ bool admin_token_create(struct audit *audit, struct arena *arena, const struct a
     buf_add_random_hex(&text, SECRET_BYTES);
     if (!buf_finish(&text, secret, err) || !log_begin(audit, &txn, err) || !check_name(&txn, spec->name, err))
         return false;
-    struct hex_text hash = hash_of(*secret);
+    struct hex_text hash = admin_secret_hash(*secret);
     struct token_row row = {
         .id = log_last_index(&txn) + 1,
         .sha256 = str_from(hash.text),

@@ -101,12 +101,15 @@ static void drain(struct station *station, const struct settings *settings)
          { "requests", finished ? STR("finished") : STR("cut off") });
 }
 
-static bool start_admin(struct station *station, struct admin *admin, struct listener *listener,
+static bool start_admin(struct station *station, struct arena *arena, struct listener *listener,
                         struct keypair *keypair, struct server **out, struct err *err)
 {
     struct server_config config = station->server_config;
     config.keypair = keypair;
-    config.admin = admin_routes(admin, station);
+    struct admin *admin = admin_new(arena, station, err);
+    if (!admin)
+        return false;
+    config.admin = admin_routes(admin);
     return listener->fd < 0 || (*out = server_start(&config, listener, err));
 }
 
@@ -131,14 +134,13 @@ static bool serve(struct invocation *invocation, struct err *err)
     station.server_config.public_url = str_from(settings->public_url);
 
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
-    struct admin admin;
     AUTO(server_free) struct server *admin_server = NULL;
     AUTO(sandbox_sockets_free) struct sandbox_sockets *sockets = NULL;
     if (!leave_address(&station, invocation->arena, settings, err) ||
         !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
         !(sockets =
               sandbox_sockets_start(station.folder.store, station.server, settings->socket_linger_ms, err)) ||
-        !start_admin(&station, &admin, &admin_listener, tls.admin_keypair, &admin_server, err) ||
+        !start_admin(&station, invocation->arena, &admin_listener, tls.admin_keypair, &admin_server, err) ||
         !announce(&station, invocation, admin_server ? admin_listener.url : NULL, tls.addresses, err))
         return false;
     AUTO(refresher_free) struct refresher *refresher = NULL;

@@ -1,5 +1,6 @@
 #include "command/settings_internal.h"
 
+#include "base/endpoint.h"
 #include "base/fs.h"
 
 #include <pwd.h>
@@ -11,6 +12,7 @@
 #define SOURCE_NAME_MAX 128
 #define PORT_MAX 65535
 #define CONNECTIONS_MAX 1000000
+#define SESSION_MAX_MS (30 * DAY_MS)
 
 static bool is_address(struct str text)
 {
@@ -37,21 +39,40 @@ static bool read_address(struct arena *arena, const struct conf_key *key, const 
 }
 
 /* A flag or a variable lists several with commas. */
-static bool read_addresses(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
-                           void *field, struct err *err)
+static bool read_several(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                         bool check(const struct conf_node *, struct str, struct err *), str_list *out,
+                         struct err *err)
 {
     conf_items items;
-    str_list addresses = { 0 };
+    str_list texts = { 0 };
     if (!conf_list(arena, key, node, &items, err))
         return false;
     for (size_t i = 0; i < items.count; i++)
-        for (struct str rest = items.items[i]->text, address; str_next(&rest, ',', &address);)
-            if (!check_address(items.items[i], str_trim(address), err) ||
-                !arena_copy(arena, str_trim(address), &address, err) ||
-                !LIST_PUSH(arena, &addresses, address, err))
+        for (struct str rest = items.items[i]->text, text; str_next(&rest, ',', &text);)
+            if (!check(items.items[i], str_trim(text), err) ||
+                !arena_copy(arena, str_trim(text), &text, err) || !LIST_PUSH(arena, &texts, text, err))
                 return false;
-    *(str_list *)field = addresses;
+    *out = texts;
     return true;
+}
+
+static bool read_addresses(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                           void *field, struct err *err)
+{
+    return read_several(arena, key, node, check_address, field, err);
+}
+
+static bool check_host(const struct conf_node *node, struct str text, struct err *err)
+{
+    struct endpoint endpoint;
+    return (endpoint_parse(text, &endpoint) && str_eq(endpoint.host, text)) ||
+           conf_fail(node, err, "each must be a host's name alone, such as gate.example");
+}
+
+static bool read_hosts(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                       void *field, struct err *err)
+{
+    return read_several(arena, key, node, check_host, field, err);
 }
 
 static bool read_public_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
@@ -70,6 +91,16 @@ static bool read_public_url(struct arena *arena, const struct conf_key *key, con
     return *(const char **)field != NULL;
 }
 
+static bool read_origin(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                        void *field, struct err *err)
+{
+    struct endpoint endpoint;
+    struct str path;
+    return read_public_url(arena, key, node, field, err) &&
+           ((endpoint_split_url(str_from(*(const char **)field), &endpoint, &path) && !path.len) ||
+            conf_fail(node, err, "the URL cannot have a path"));
+}
+
 static bool read_export_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                             void *field, struct err *err)
 {
@@ -84,6 +115,12 @@ const struct conf_key setting_keys[] = {
     { "data", conf_path, AT(data) },
     { "listen", read_address, AT(listen), "127.0.0.1:4880" },
     { "admin_listen", read_address, AT(admin_listen) },
+    { "admin_public_url", read_origin, AT(admin_public_url) },
+    { "admin_hosts", read_hosts, AT(admin_hosts) },
+    { "admin_session_idle", conf_duration, AT(admin_sessions.idle_ms), "30m", .min = 1,
+      .max = SESSION_MAX_MS },
+    { "admin_session_lifetime", conf_duration, AT(admin_sessions.lifetime_ms), "12h", .min = 1,
+      .max = SESSION_MAX_MS },
     { "tls_listen", read_addresses, AT(tls_listen) },
     { "tls_cert", conf_path, AT(tls_cert) },
     { "tls_key", conf_path, AT(tls_key) },

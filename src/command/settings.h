@@ -1,6 +1,7 @@
 /* The operator's settings: a flag beats the environment, which beats sandgate.yaml. */
 #pragma once
 
+#include "audit/admin_session.h"
 #include "model/quota.h"
 #include "upstream/fetch.h"
 
@@ -11,9 +12,12 @@ struct settings {
     const char *listen, *admin_listen; /* HOST:PORT */
     str_list tls_listen;               /* the same */
     const char *tls_cert, *tls_key, *admin_tls_cert, *admin_tls_key;
-    const char *public_url; /* without a final slash */
-    int anonymous;          /* enum anonymous_setting */
-    int log_format;         /* enum log_format */
+    const char *public_url;       /* without a final slash */
+    const char *admin_public_url; /* the same, and without a path */
+    str_list admin_hosts;
+    struct session_limits admin_sessions;
+    int anonymous;  /* enum anonymous_setting */
+    int log_format; /* enum log_format */
     bool offline;
     ip_range_list allow_addresses;
     const char *advisories_url; /* it may hold credentials */

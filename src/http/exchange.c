@@ -140,6 +140,14 @@ enum client exchange_client(const struct exchange *exchange)
     return str_starts(agent, "Bun/") || str_starts(agent, "got ") ? CLIENT_SHOWS_ONLY_URL : CLIENT_OTHER;
 }
 
+int64_t exchange_announced_size(const struct exchange *exchange)
+{
+    int64_t size;
+    bool is_known = !exchange_header(exchange, "Transfer-Encoding").ptr &&
+                    str_to_int(exchange_header(exchange, "Content-Length"), &size);
+    return is_known ? MIN(size, UPLOAD_MAX) : UPLOAD_MAX;
+}
+
 bool exchange_upload(const struct exchange *exchange, struct str *out, struct err *err)
 {
     if (exchange->upload_size > UPLOAD_MAX)

@@ -48,6 +48,7 @@ struct exchange {
     struct str registry; /* from proxy_route: the URL of the upstream, or alias, that it is under */
 
     struct caller caller;
+    const struct header *standing_headers; /* on its response, whichever that is; may be null */
     bool corked;
 };
 
@@ -62,6 +63,8 @@ static inline bool exchange_is_read(const struct exchange *exchange)
 struct str exchange_header(const struct exchange *, const char *name);
 struct str exchange_parameter(const struct exchange *, const char *name);
 
+/* Of the body; UPLOAD_MAX if it is more, or unknown. */
+int64_t exchange_announced_size(const struct exchange *);
 /* The whole body, for a route that routes_want_upload knows. */
 MUST_CHECK bool exchange_upload(const struct exchange *, struct str *out, struct err *);
 

@@ -113,6 +113,12 @@ bool keypair_dress(struct keypair *keypair, SSL *session, struct err *err)
     return dress(&keypair->contents, session, err);
 }
 
+bool keypair_covers(struct keypair *keypair, struct str name)
+{
+    LOCK(&keypair->mutex);
+    return name.len && X509_check_host(keypair->contents.certificate, name.ptr, name.len, 0, NULL) == 1;
+}
+
 static struct str first_exact_name(const GENERAL_NAMES *names)
 {
     for (int i = 0; i < sk_GENERAL_NAME_num(names); i++) {

@@ -14,6 +14,7 @@ DEFINE_AUTO(struct keypair *, keypair_free);
 /* For connections from now on. If the files are broken, what was read before stays. */
 MUST_CHECK bool keypair_reload(struct keypair *, struct err *);
 MUST_CHECK bool keypair_dress(struct keypair *, SSL *session, struct err *);
+bool keypair_covers(struct keypair *, struct str name);
 /* Adds a host that the certificate is good for: the numeric `address` if it is, or if it has no exact name.
  */
 void keypair_add_host(struct keypair *, const char *address, struct buf *out);

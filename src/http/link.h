@@ -2,12 +2,14 @@
  * Texts end in a NUL, and are empty where they do not apply. */
 #pragma once
 
+#include "base/ip.h"
 #include "gate/gate.h"
 
 #include <sys/socket.h>
 
 struct link {
     struct arena *arena;
+    struct ip peer;     /* all zero on a Unix socket */
     struct str sandbox; /* the one that its listening socket is bound to */
     bool secure;        /* its requests come in TLS; in a tunnel, that is the tunnel's own TLS */
 

@@ -43,6 +43,7 @@ static struct link *enter(struct links *links, int fd, const struct sockaddr_sto
     if (!counted)
         return NULL;
     *counted = (struct counted){ .link.arena = arena, .links = links, .owners = 1 };
+    (void)!ip_from_socket((const struct sockaddr *)peer, &counted->link.peer);
     if (!arena_copy(arena, sandbox, &counted->link.sandbox, err))
         return NULL;
     if (links->gate &&

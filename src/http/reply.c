@@ -12,18 +12,25 @@
 
 DEFINE_AUTO(struct MHD_Response *, MHD_destroy_response);
 
+/* libmicrohttpd refuses a value with a line break, and then so do we. */
+static bool add_headers(struct MHD_Response *response, const struct header headers[])
+{
+    for (; headers && headers->name; headers++)
+        if (headers->value && !MHD_add_response_header(response, headers->name, headers->value))
+            return false;
+    return true;
+}
+
 static bool queue(struct exchange *exchange, unsigned status, struct MHD_Response *made,
                   const char *content_type, const char *cache_control, const struct header headers[])
 {
     AUTO(MHD_destroy_response) struct MHD_Response *response = made;
     bool is_last = exchange->site->draining || line_is_surplus(exchange->link->line);
-    bool ok = response && MHD_add_response_header(response, "Content-Type", content_type) &&
-              MHD_add_response_header(response, "Cache-Control", cache_control) &&
-              (!is_last || MHD_add_response_header(response, "Connection", "close"));
-    /* libmicrohttpd refuses a value with a line break, and then so do we. */
-    for (; ok && headers && headers->name; headers++)
-        ok = !headers->value || MHD_add_response_header(response, headers->name, headers->value);
-    return ok && MHD_queue_response(exchange->connection, status, response);
+    return response &&
+           add_headers(response, HEADERS({ "Content-Type", content_type }, { "Cache-Control", cache_control },
+                                         { "Connection", is_last ? "close" : NULL })) &&
+           add_headers(response, exchange->standing_headers) && add_headers(response, headers) &&
+           MHD_queue_response(exchange->connection, status, response);
 }
 
 static void note_answer(const struct exchange *exchange, unsigned status, size_t size)
@@ -152,6 +159,17 @@ bool reply_document(struct exchange *exchange, const struct answer *answer)
                          { "npm-notice", answer->notice.ptr },
                          { "Sandgate-Rule", refused ? rule_id(rules_leading(refused)) : NULL },
                          { "Sandgate-Stale", answer->stale ? "true" : NULL }));
+}
+
+bool reply_constant(struct exchange *exchange, const char *content_type, struct str text)
+{
+    struct sha256 hash = sha256_of(text);
+    struct buf etag = BUF_ON_STACK(64);
+    buf_addf(&etag, "\"%.32s\"", sha256_hex(&hash).text);
+    bool unchanged = negotiate_etag_matches(exchange_header(exchange, "If-None-Match"), etag.ptr);
+    return queue(exchange, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
+                 MHD_create_response_from_buffer(text.len, (void *)text.ptr, MHD_RESPMEM_PERSISTENT),
+                 content_type, "no-cache", HEADERS({ "ETag", etag.ptr }));
 }
 
 /* With no validator, every download comes back to be judged and logged. */

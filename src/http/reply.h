@@ -30,5 +30,7 @@ void reply_finish(struct exchange *);
 
 /* A 200, or a 304 if the client has it. */
 bool reply_document(struct exchange *, const struct answer *);
+/* The same for public text that lasts as long as the program. */
+bool reply_constant(struct exchange *, const char *content_type, struct str text);
 /* Takes the answer's descriptor. */
 bool reply_file(struct exchange *, struct answer *);

@@ -122,14 +122,6 @@ static bool admit(struct exchange *exchange, struct err *err)
            gate_admit(exchange->site->config.gate, &credential, &exchange->caller, err);
 }
 
-static int64_t announced_size(const struct exchange *exchange)
-{
-    int64_t size;
-    bool is_known = !exchange_header(exchange, "Transfer-Encoding").ptr &&
-                    str_to_int(exchange_header(exchange, "Content-Length"), &size);
-    return is_known ? MIN(size, UPLOAD_MAX) : UPLOAD_MAX;
-}
-
 bool routes_want_upload(struct exchange *exchange)
 {
     struct err answered_later;
@@ -139,7 +131,7 @@ bool routes_want_upload(struct exchange *exchange)
     if (admin->answer)
         return admin->wants_upload(admin->context, exchange);
     return (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later) &&
-           caller_reserve_upload(&exchange->caller, announced_size(exchange));
+           caller_reserve_upload(&exchange->caller, exchange_announced_size(exchange));
 }
 
 static bool answer_as_registry(struct exchange *exchange)

@@ -52,6 +52,7 @@ static void *begin_request(void *context, const char *target, struct MHD_Connect
     exchange->site = &server->site;
     exchange->link = link_of(connection);
     exchange->connection = connection;
+    exchange->standing_headers = server->site.config.admin.standing_headers;
     exchange->arena = TAKE(arena);
     server->requests++;
     return exchange;

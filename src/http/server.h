@@ -8,6 +8,7 @@
 #include "http/listener.h"
 
 struct exchange;
+struct header;
 struct histogram;
 
 /* Routes of a layer above. `answer` gets each parsed request but /-/health, and says whether it queued a
@@ -16,6 +17,7 @@ struct server_routes {
     bool (*answer)(void *context, struct exchange *);
     bool (*wants_upload)(void *context, struct exchange *); /* asked before a body is read */
     void *context;
+    const struct header *standing_headers; /* that each exchange starts with */
 };
 
 struct server_config {

@@ -96,6 +96,10 @@ static const char *const migrations[] = {
     "CREATE INDEX sockets_by_closing ON sandboxes (closed) WHERE socket <> '';"
     "CREATE TABLE sandbox_addresses ("
     "  low BLOB NOT NULL, high BLOB NOT NULL, sandbox TEXT NOT NULL, PRIMARY KEY (low, high)) WITHOUT ROWID;",
+
+    "CREATE TABLE admin_sessions ("
+    "  sha256 TEXT NOT NULL PRIMARY KEY, token_id BIGINT NOT NULL, expires BIGINT NOT NULL,"
+    "  idle_until BIGINT NOT NULL);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)
