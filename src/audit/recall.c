@@ -60,30 +60,37 @@ bool recall_releases(struct recall *recall, struct arena *arena, const struct di
     return false;
 }
 
-static bool read_entry(struct db *db, struct arena *arena, const struct arrival_row *arrival,
-                       struct reception *out, struct err *err)
+bool recall_read_sandbox(struct recall *recall, struct arena *arena, struct reception *reception,
+                         struct err *err)
 {
-    AUTO(rows_close) struct rows rows = log_rows_select(db, STR_NONE, arrival->index - 1, 1);
+    return sandbox_rows_by_id(recall->loan.db, arena, reception->sandbox.id, &reception->sandbox, err) ||
+           (err->kind == ERR_NOT_FOUND && err_as(err, ERR_MISMATCH));
+}
+
+bool recall_read_entry(struct recall *recall, struct arena *arena, struct reception *reception,
+                       struct err *err)
+{
+    AUTO(rows_close) struct rows rows = log_rows_select(recall->loan.db, STR_NONE, reception->index - 1, 1);
     struct log_row row;
     struct str entry, time, package;
-    const struct scan_field fields[] = {
-        { "time", &time }, { "package", &package }, { "file", &out->file }, { "sha256", &out->sha256 }
-    };
+    const struct scan_field fields[] = { { "time", &time },
+                                         { "package", &package },
+                                         { "file", &reception->file },
+                                         { "sha256", &reception->sha256 } };
     bool found = log_rows_next(&rows, &row);
     if (!rows_ok(&rows, err) || (found && !(arena_copy(arena, row.entry, &entry, err) &&
                                             scan_texts(arena, entry, fields, COUNT(fields), err))))
         return false;
-    return (found && row.index == arrival->index && str_eq(row.sandbox, arrival->sandbox) &&
-            str_eq(package, arrival->package) && time_parse(time, &out->time_ms)) ||
+    return (found && row.index == reception->index && str_eq(row.sandbox, reception->sandbox.id) &&
+            str_eq(package, reception->package) && time_parse(time, &reception->time_ms)) ||
            err_set(err, ERR_MISMATCH, "entry %" PRId64 " is not as it was indexed; run `sandgate log verify`",
-                   arrival->index);
+                   reception->index);
 }
 
-static bool trace(struct ancestry *ancestry, struct arena *arena, const struct arrival_row *arrival,
-                  struct reception *reception, struct err *err)
+bool recall_trace(struct recall *recall, struct arena *arena, struct reception *reception, struct err *err)
 {
     struct descent descent;
-    if (!ancestry_trace(ancestry, arena, arrival->sandbox, arrival->package, &descent, err))
+    if (!ancestry_trace(&recall->ancestry, arena, reception->sandbox.id, reception->package, &descent, err))
         return false;
     reception->path = descent.path;
     if (!reception->bundled_at.len) {
@@ -93,31 +100,29 @@ static bool trace(struct ancestry *ancestry, struct arena *arena, const struct a
     return true;
 }
 
-static bool visit_arrival(struct recall *recall, const struct arrival_row *arrival, struct str bundled_at,
-                          const struct reception_visitor *visitor, struct err *err)
+struct visitor {
+    reception_visitor *visit;
+    void *context;
+};
+
+static bool visit_arrival(const struct arrival_row *arrival, struct str bundled_at, struct visitor visitor,
+                          struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(RECEPTION_MEMORY_MAX, err);
-    struct reception reception = { .index = arrival->index, .bundled_at = bundled_at };
-    if (!arena || !read_entry(recall->loan.db, arena, arrival, &reception, err))
-        return false;
-    if (!sandbox_rows_by_id(recall->loan.db, arena, arrival->sandbox, &reception.sandbox, err))
-        return err->kind == ERR_NOT_FOUND && err_as(err, ERR_MISMATCH);
-    if (!visitor->wants(visitor->context, &reception))
-        return true;
-    return (!bundled_at.len || LIST_PUSH(arena, &reception.parents, arrival->package, err)) &&
-           (visitor->skips_parents || trace(&recall->ancestry, arena, arrival, &reception, err)) &&
-           visitor->visit(visitor->context, &reception, err);
+    struct reception reception = { arrival->package, bundled_at, arrival->index,
+                                   .sandbox.id = arrival->sandbox };
+    return arena && (!bundled_at.len || LIST_PUSH(arena, &reception.parents, arrival->package, err)) &&
+           visitor.visit(visitor.context, arena, &reception, err);
 }
 
 /* With a copy, only those of the file that bundles it. */
 static bool visit_arrivals(struct recall *recall, struct str package, const struct mention_row *copy,
-                           const struct reception_visitor *visitor, struct err *err)
+                           struct visitor visitor, struct err *err)
 {
     struct str bundled_at = !copy ? STR_NONE : copy->detail.len ? copy->detail : STR(".");
     AUTO(rows_close) struct rows rows = arrival_rows_select(recall->loan.db, package);
     for (struct arrival_row arrival; arrival_rows_next(&rows, &arrival);)
-        if ((!copy || copy->file == arrival.file) &&
-            !visit_arrival(recall, &arrival, bundled_at, visitor, err))
+        if ((!copy || copy->file == arrival.file) && !visit_arrival(&arrival, bundled_at, visitor, err))
             return false;
     return rows_ok(&rows, err);
 }
@@ -134,9 +139,10 @@ static bool read_copies(struct db *db, struct arena *arena, struct str key, ment
     return rows_ok(&rows, err);
 }
 
-bool recall_visit(struct recall *recall, const struct indexed_release *release,
-                  const struct reception_visitor *visitor, struct err *err)
+bool recall_visit(struct recall *recall, const struct indexed_release *release, reception_visitor *visit,
+                  void *context, struct err *err)
 {
+    struct visitor visitor = { visit, context };
     AUTO(arena_free) struct arena *arena = arena_new(MENTIONS_MEMORY_MAX, err);
     mention_list copies = { 0 };
     bool ok = arena && read_copies(recall->loan.db, arena, release->key, &copies, err) &&

@@ -31,25 +31,28 @@ typedef LIST(struct indexed_release) indexed_release_list;
 MUST_CHECK bool recall_releases(struct recall *, struct arena *, const struct dialect *, struct str name,
                                 indexed_release_list *out, struct err *);
 
-/* The first time that one sandbox got one file. It is valid during the visit. */
+/* The first time that one sandbox got one file. The index gives the first three members, which are valid
+ * during the visit. The others cost a look-up or more, so they are read only on demand. */
 struct reception {
-    struct sandbox sandbox;
-    int64_t index, time_ms;
-    struct str file, sha256; /* for a bundled copy, the bundler's */
-    struct str bundled_at;   /* the copy's path in that file; empty if it was delivered itself */
-    str_list parents;        /* purls */
-    str_list path;           /* from a root down to one of the parents; empty without any */
+    struct str package;    /* the purl of what was delivered: for a bundled copy, its bundler */
+    struct str bundled_at; /* the copy's path in that file; empty if it was delivered itself */
+    int64_t index;
+
+    struct sandbox sandbox; /* only its id until recall_read_sandbox */
+
+    int64_t time_ms; /* these three after recall_read_entry */
+    struct str file, sha256;
+
+    str_list parents; /* purls; until recall_trace, only a copy's bundler */
+    str_list path;    /* from a root down to one of the parents; empty without any */
 };
 
-struct reception_visitor {
-    /* Asked before the parents are looked for. */
-    bool (*wants)(void *context, const struct reception *);
-    MUST_CHECK bool (*visit)(void *context, const struct reception *, struct err *);
-    void *context;
-    bool skips_parents; /* all but a copy's bundler */
-};
+typedef bool reception_visitor(void *context, struct arena *, struct reception *, struct err *);
 
-/* Those of the release itself by sandbox, then those of its copies. Memory does not grow with their number.
- */
-MUST_CHECK bool recall_visit(struct recall *, const struct indexed_release *,
-                             const struct reception_visitor *, struct err *);
+/* Those of the release itself by sandbox, then those of its copies, each with an arena of its own. */
+MUST_CHECK bool recall_visit(struct recall *, const struct indexed_release *, reception_visitor *,
+                             void *context, struct err *);
+
+MUST_CHECK bool recall_read_sandbox(struct recall *, struct arena *, struct reception *, struct err *);
+MUST_CHECK bool recall_read_entry(struct recall *, struct arena *, struct reception *, struct err *);
+MUST_CHECK bool recall_trace(struct recall *, struct arena *, struct reception *, struct err *);

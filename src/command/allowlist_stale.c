@@ -51,16 +51,17 @@ static bool find_last_uses(struct survey *survey, struct store *store, struct er
     delivered_release_list releases = { 0 };
     entry_list named = { 0 };
     if (!grants || !(survey->last_use_ms = ARENA_NEW(arena, int64_t, survey->entries.count, err)) ||
-        (store && !deliveries_read(arena, store, STR_NONE, &releases, err)))
+        (store && !deliveries_to_anybody(arena, store, &releases, err)))
         return false;
     for (size_t i = 0; i < releases.count; i++, named.count = 0) {
-        const struct delivered_release *release = releases.items[i];
-        if (!allowlist_match(arena, grants, release->spec.dialect, release->spec.need.name, &named, err))
+        const struct indexed_release *release = &releases.items[i]->release;
+        int64_t delivered_ms = releases.items[i]->last_ms;
+        if (!allowlist_match(arena, grants, release->dialect, release->name, &named, err))
             return false;
         for (size_t n = 0; n < named.count; n++) {
             int64_t *last_ms = &survey->last_use_ms[named.items[n]->line];
-            if (release->last_ms > *last_ms && entry_covers(named.items[n], release->version))
-                *last_ms = release->last_ms;
+            if (delivered_ms > *last_ms && entry_covers(named.items[n], release->version))
+                *last_ms = delivered_ms;
         }
     }
     return true;

@@ -8,27 +8,62 @@
 #include "command/who_output.h"
 
 struct search {
+    struct recall *recall;
     struct period period;
     struct sandbox_filter filter;
+    struct map sandboxes; /* struct acquaintance, by id */
     const struct culprit *culprit;
     struct who_output output;
     struct paging paging;
-    struct err fault; /* of counting */
 };
 
-static bool wants(void *context, const struct reception *reception)
+/* What is kept of a sandbox, so that a reception that is only counted costs no look-up. */
+struct acquaintance {
+    bool passes_filter;
+    struct recipient recipient;
+};
+
+static struct acquaintance *meet(struct search *search, struct arena *scratch, struct reception *reception,
+                                 struct err *err)
 {
-    struct search *search = context;
-    return !search->fault.kind && sandbox_filter_passes(&search->filter, &reception->sandbox) &&
-           reception->time_ms >= search->period.since_ms && reception->time_ms <= search->period.until_ms &&
-           who_output_count(&search->output, search->culprit, &reception->sandbox, &search->fault) &&
-           paging_takes(&search->paging, search->output.receptions);
+    struct acquaintance *known = map_get(&search->sandboxes, reception->sandbox.id);
+    if (known)
+        return known;
+    struct arena *arena = search->sandboxes.arena;
+    struct str id;
+    if (!recall_read_sandbox(search->recall, scratch, reception, err) ||
+        !arena_copy(arena, reception->sandbox.id, &id, err) ||
+        !(known = ARENA_NEW(arena, struct acquaintance, 1, err)))
+        return NULL;
+    known->passes_filter = sandbox_filter_passes(&search->filter, &reception->sandbox);
+    known->recipient = who_output_recipient(&search->output, &reception->sandbox);
+    return map_put(&search->sandboxes, id, known, err) ? known : NULL;
 }
 
-static bool print(void *context, const struct reception *reception, struct err *err)
+static bool print(struct search *search, struct arena *arena, struct reception *reception, struct err *err)
+{
+    struct recall *recall = search->recall;
+    return (reception->sandbox.created_ms || recall_read_sandbox(recall, arena, reception, err)) &&
+           (reception->time_ms || recall_read_entry(recall, arena, reception, err)) &&
+           (search->output.skips_parents || recall_trace(recall, arena, reception, err)) &&
+           who_output_add(&search->output, search->culprit, reception, err);
+}
+
+static bool consider(void *context, struct arena *arena, struct reception *reception, struct err *err)
 {
     struct search *search = context;
-    return who_output_add(&search->output, search->culprit, reception, err);
+    struct period period = search->period;
+    struct acquaintance *sandbox = meet(search, arena, reception, err);
+    if (!sandbox || !sandbox->passes_filter)
+        return sandbox;
+    if (period.since_ms > INT64_MIN || period.until_ms < TIME_NEVER) {
+        if (!recall_read_entry(search->recall, arena, reception, err))
+            return false;
+        if (reception->time_ms < period.since_ms || reception->time_ms > period.until_ms)
+            return true;
+    }
+    who_output_count(&search->output, search->culprit, &sandbox->recipient);
+    return !paging_takes(&search->paging, search->output.receptions) || print(search, arena, reception, err);
 }
 
 struct catch_up {
@@ -69,7 +104,6 @@ static bool read_options(struct invocation *invocation, struct search *search, s
         .is_filtered = invocation_option(invocation, "since") || invocation_option(invocation, "until") ||
                        invocation_option(invocation, "label") || invocation_option(invocation, "owner"),
         .now_ms = clock_now(&system_clock),
-        .sandboxes.arena = invocation->arena,
     };
     return paging_read(invocation, &search->paging, err) && period_read(invocation, &search->period, err) &&
            sandbox_filter_read(invocation, &search->filter, err);
@@ -80,7 +114,7 @@ static bool who(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
     AUTO(recall_end) struct recall recall = { 0 };
-    struct search search = { 0 };
+    struct search search = { &recall, .sandboxes.arena = invocation->arena };
     suspect_list suspects = { 0 };
     culprit_list culprits = { 0 };
     if (!read_options(invocation, &search, err) ||
@@ -90,17 +124,14 @@ static bool who(struct invocation *invocation, struct err *err)
         !who_match(invocation->arena, &recall, &suspects, &culprits, err))
         return false;
 
-    struct reception_visitor visitor = { wants, print, &search, search.output.skips_parents };
     search.output.log_size = recall.log_size;
     search.output.unsearched_files = recall.unsearched_files;
     who_output_begin(&search.output);
     for (size_t i = 0; i < culprits.count; i++) {
         search.culprit = culprits.items[i];
-        if (!recall_visit(&recall, &search.culprit->release, &visitor, err))
+        if (!recall_visit(&recall, &search.culprit->release, consider, &search, err))
             return false;
     }
-    if (search.fault.kind)
-        return err_set(err, search.fault.kind, "%s", search.fault.text);
     who_output_end(&search.output);
     return paging_finish(&search.paging, invocation, err);
 }

@@ -50,11 +50,14 @@ static bool add_sandbox(struct import *import, struct store *store, const char *
     import->sources++;
     if (!store)
         return err_set(err, ERR_NOT_FOUND, "there is no sandbox %s, since there is no data folder", id);
-    if (!deliveries_read(import->arena, store, str_from(id), &releases, err))
+    if (!deliveries_to_sandbox(import->arena, store, str_from(id), &releases, err))
         return false;
-    for (size_t i = 0; i < releases.count; i++)
-        if (!add_spec(import, releases.items[i]->spec, err))
+    for (size_t i = 0; i < releases.count; i++) {
+        struct spec spec;
+        if (!spec_parse(import->arena, releases.items[i]->release.key, &spec, err) ||
+            !add_spec(import, spec, err))
             return false;
+    }
     return true;
 }
 

@@ -107,12 +107,12 @@ static void add_text(struct buf *out, const struct who_output *output, const str
 
 static void end_text(struct buf *out, const struct who_output *output)
 {
-    size_t count = output->sandboxes.count;
+    int64_t count = output->sandboxes;
     if (!count) {
         buf_addf(out, "%s\n", nobody(output));
         return;
     }
-    buf_addf(out, "%zu sandbox%s received ", count, count == 1 ? "" : "es");
+    buf_addf(out, "%" PRId64 " sandbox%s received ", count, count == 1 ? "" : "es");
     buf_add_count(out, output->releases, "release");
     buf_addf(out, "; %" PRId64 " still open\n", output->open_sandboxes);
 }
@@ -160,7 +160,7 @@ static void add_json(struct buf *out, const struct who_output *output, const str
 static void end_json(struct buf *out, const struct who_output *output)
 {
     emit_array_end(out);
-    emit_int(out, "count", (int64_t)output->sandboxes.count);
+    emit_int(out, "count", output->sandboxes);
     emit_int(out, "open", output->open_sandboxes);
     emit_int(out, "log_size", output->log_size);
     if (output->unsearched_files)
@@ -235,18 +235,21 @@ void who_output_begin(struct who_output *output)
     output->format->begin(&output->invocation->out);
 }
 
-bool who_output_count(struct who_output *output, const struct culprit *culprit, const struct sandbox *sandbox,
-                      struct err *err)
+struct recipient who_output_recipient(const struct who_output *output, const struct sandbox *sandbox)
 {
-    struct str id;
+    return (struct recipient){ .is_open = is_open(output, sandbox) };
+}
+
+void who_output_count(struct who_output *output, const struct culprit *culprit, struct recipient *recipient)
+{
     output->receptions++;
     output->releases += culprit != output->counted;
     output->counted = culprit;
-    if (map_get(&output->sandboxes, sandbox->id))
-        return true;
-    output->open_sandboxes += is_open(output, sandbox);
-    return arena_copy(output->sandboxes.arena, sandbox->id, &id, err) &&
-           map_put(&output->sandboxes, id, output, err);
+    if (recipient->is_counted)
+        return;
+    recipient->is_counted = true;
+    output->sandboxes++;
+    output->open_sandboxes += recipient->is_open;
 }
 
 bool who_output_add(struct who_output *output, const struct culprit *culprit,

@@ -3,7 +3,7 @@
 
 #include "command/who_input.h"
 
-/* Start with `{ invocation, format, .sandboxes.arena = arena }`. */
+/* Start with `{ invocation, format }`. */
 struct who_output {
     struct invocation *invocation;
     const struct who_format *format;
@@ -11,8 +11,12 @@ struct who_output {
     int64_t now_ms, log_size, unsearched_files;
 
     const struct culprit *culprit, *counted; /* of the last line, and of the last reception */
-    int64_t receptions, releases, open_sandboxes;
-    struct map sandboxes; /* their ids */
+    int64_t receptions, releases, sandboxes, open_sandboxes;
+};
+
+/* A sandbox, as the totals see it. Keep one for each. */
+struct recipient {
+    bool is_open, is_counted;
 };
 
 extern const struct who_format who_text, who_json, who_csv;
@@ -20,9 +24,9 @@ extern const struct who_format who_text, who_json, who_csv;
 bool who_wants_csv(const struct invocation *);
 
 void who_output_begin(struct who_output *);
+struct recipient who_output_recipient(const struct who_output *, const struct sandbox *);
 /* For the totals: each reception, whether or not it is on the page. */
-MUST_CHECK bool who_output_count(struct who_output *, const struct culprit *, const struct sandbox *,
-                                 struct err *);
+void who_output_count(struct who_output *, const struct culprit *, struct recipient *);
 MUST_CHECK bool who_output_add(struct who_output *, const struct culprit *, const struct reception *,
                                struct err *);
 void who_output_end(struct who_output *);

@@ -1,6 +1,7 @@
 #include "gate/lookout.h"
 
 #include "audit/arrivals.h"
+#include "audit/deliveries.h"
 #include "base/diag.h"
 #include "base/thread.h"
 #include "gate/sweep.h"
@@ -50,7 +51,8 @@ static bool look(struct lookout *lookout, struct err *err)
     struct catch_up_observer observer = { proceed, lookout };
     bool ok = arrivals_complete(audit_store(lookout->audit), &observer, err) &&
               sweep_for_malware(lookout->audit, SWEEP_NEWS, &observer, err);
-    return tell(lookout, ok ? err : &(struct err){ 0 }) && ok;
+    return tell(lookout, ok ? err : &(struct err){ 0 }) && ok &&
+           deliveries_sum_up(audit_store(lookout->audit), err);
 }
 
 static void rest(struct lookout *lookout, int64_t length_ms)

@@ -100,6 +100,10 @@ static const char *const migrations[] = {
     "CREATE TABLE admin_sessions ("
     "  sha256 TEXT NOT NULL PRIMARY KEY, token_id BIGINT NOT NULL, expires BIGINT NOT NULL,"
     "  idle_until BIGINT NOT NULL);",
+
+    /* See audit/deliveries.h. It starts empty. */
+    "CREATE TABLE last_deliveries (package TEXT NOT NULL PRIMARY KEY, delivered BIGINT NOT NULL) WITHOUT "
+    "ROWID;",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

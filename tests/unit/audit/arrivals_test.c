@@ -69,15 +69,17 @@ static bool proceed(void *context, int64_t left, struct err *err)
     return true;
 }
 
-static bool wants(void *context, const struct reception *reception)
-{
-    (void)context, (void)reception;
-    return true;
-}
+struct tracer {
+    struct recall *recall;
+    struct buf *text;
+};
 
-static bool describe(void *text, const struct reception *reception, struct err *err)
+static bool describe(void *context, struct arena *arena, struct reception *reception, struct err *err)
 {
-    (void)err;
+    const struct tracer *tracer = context;
+    struct buf *text = tracer->text;
+    assert_ok(recall_read_entry(tracer->recall, arena, reception, err));
+    assert_ok(recall_trace(tracer->recall, arena, reception, err));
     buf_addf(text, STR_FMT ":", STR_ARG(reception->sandbox.id));
     for (size_t i = 0; i < reception->path.count; i++)
         buf_addf(text, " " STR_FMT, STR_ARG(str_before(str_after_last(reception->path.items[i], '/'), '@')));
@@ -90,12 +92,12 @@ static const char *paths_to(struct bench *bench, const char *name)
     AUTO(recall_end) struct recall recall = { 0 };
     indexed_release_list releases = { 0 };
     struct buf text = buf_start(test_arena, KIB);
-    struct reception_visitor visitor = { wants, describe, &text, false };
+    struct tracer tracer = { &recall, &text };
     assert_ok(recall_begin(&recall, bench->store, test_arena, &(struct catch_up_observer){ proceed, NULL },
                            &test_err));
     assert_ok(recall_releases(&recall, test_arena, &dialect_npm, str_from(name), &releases, &test_err));
     for (size_t i = 0; i < releases.count; i++)
-        assert_ok(recall_visit(&recall, &releases.items[i], &visitor, &test_err));
+        assert_ok(recall_visit(&recall, &releases.items[i], describe, &tracer, &test_err));
     return arena_cstr(test_arena, buf_text(&text), &test_err);
 }
 
