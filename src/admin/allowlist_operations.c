@@ -146,6 +146,7 @@ const struct operation denial_operations[] = {
         ROUTE("listDenials", "GET", "denials", FOR_READERS),
         RUNS(deny_commands, "deny"),
         .implies = "--list",
+        .parameters = PARAMETERS({ .name = "search" }, PAGING),
         .summary = "list the denials in force",
         .schema = "AllowlistEntries",
     },

@@ -24,17 +24,8 @@ static bool list(struct invocation *invocation, struct err *err)
 {
     AUTO(curation_close) struct curation curation = { 0 };
     order_list entries = { 0 };
-    struct entry_search search;
-    struct paging paging;
-    if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err) ||
-        !curation_open(invocation, &curation, err) || !curation_entries(&curation, &entries, err))
-        return false;
-    size_t kept = 0;
-    for (size_t i = 0; i < entries.count && !paging.has_more; i++)
-        if (entry_search_finds(&search, &entries.items[i], STR_NONE) && paging_takes(&paging, (int64_t)i + 1))
-            entries.items[kept++] = entries.items[i];
-    entries.count = kept;
-    return entries_print(invocation, &entries, err) && paging_finish(&paging, invocation, err);
+    return curation_open(invocation, &curation, err) && curation_entries(&curation, &entries, err) &&
+           entries_print(invocation, &entries, err);
 }
 
 const struct command allowlist_commands[] = {

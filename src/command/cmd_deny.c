@@ -1,6 +1,8 @@
 #include "command/entry_input.h"
 #include "command/entry_output.h"
+#include "command/entry_search.h"
 #include "command/order_book.h"
+#include "command/paging.h"
 #include "command/terminal.h"
 
 static bool check_is_denial(const struct entry *entry, struct err *err)
@@ -59,8 +61,11 @@ static bool lift(struct invocation *invocation, struct err *err)
 static bool deny(struct invocation *invocation, struct err *err)
 {
     bool lifts = invocation_option(invocation, "lift");
+    bool narrows = invocation_option(invocation, "search") || invocation_option(invocation, "limit") ||
+                   invocation_option(invocation, "after");
     if (!invocation_option(invocation, "list"))
-        return (lifts ? lift : give)(invocation, err);
+        return narrows ? err_set(err, ERR_INVALID, "--search, --limit and --after go with --list")
+                       : (lifts ? lift : give)(invocation, err);
     if (lifts || invocation->operand || invocation_option(invocation, "file"))
         return err_set(err, ERR_INVALID, "--list takes no packages and no --lift");
     return order_book_list(invocation, VERB_DENY, err);
@@ -84,8 +89,8 @@ const struct command deny_commands[] = {
                                .value = "FILE",
                                .help = "a SPEC or a deny line on each line; - is standard input" },
                              ECOSYSTEM_OPTION, { .name = "list", .help = "print the orders in force" },
-                             { .name = "lift", .help = "take these orders back" }),
-                     entry_note_options },
+                             { .name = "lift", .help = "take these orders back" }, SEARCH_OPTION),
+                     entry_note_options, paging_options },
         .run = deny,
     },
     { 0 },

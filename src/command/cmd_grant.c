@@ -17,15 +17,19 @@
 
 struct grant {
     struct order order;
-    struct str by, time; /* as its log entry has them, whatever its line says */
+    struct str by, time; /* as its log entry has them, after read_origin */
 };
 
 typedef LIST(struct grant) grant_list;
 
-static bool read_origin(struct arena *arena, struct db *db, struct grant *grant, struct err *err)
+static bool read_origin(struct curation *curation, struct grant *grant, struct err *err)
 {
+    struct arena *arena = curation->invocation->arena;
     int64_t id = grant->order.entry->line;
-    AUTO(rows_close) struct rows rows = log_rows_select(db, STR_NONE, id - 1, 1);
+    AUTO(store_return) struct loan loan = store_borrow(curation->folder.store, err);
+    if (!loan.db)
+        return false;
+    AUTO(rows_close) struct rows rows = log_rows_select(loan.db, STR_NONE, id - 1, 1);
     struct log_row row;
     struct str entry;
     if (!log_rows_next(&rows, &row) || row.index != id)
@@ -35,32 +39,24 @@ static bool read_origin(struct arena *arena, struct db *db, struct grant *grant,
            scan_text(arena, scan_get(entry, "time"), &grant->time, err);
 }
 
-static bool add_grants(struct curation *curation, const order_list *orders, const char *profile,
-                       grant_list *out, struct err *err)
-{
-    struct arena *arena = curation->invocation->arena;
-    AUTO(store_return) struct loan loan = store_borrow(curation->folder.store, err);
-    for (size_t i = 0; loan.db && i < orders->count; i++) {
-        struct grant grant = { .order = orders->items[i] };
-        if (entry_is_grant(grant.order.entry) && (!profile || str_is(grant.order.profile, profile)) &&
-            !(read_origin(arena, loan.db, &grant, err) && LIST_PUSH(arena, out, grant, err)))
-            return false;
-    }
-    return loan.db;
-}
-
 /* Those of --profile, or of all, oldest first. A mistyped folder or profile must not pass for one without
  * grants, while those of a profile that has gone must still be found. */
-static bool read_grants(struct invocation *invocation, grant_list *out, struct err *err)
+static bool read_grants(struct invocation *invocation, struct curation *curation, grant_list *out,
+                        struct err *err)
 {
-    AUTO(curation_close) struct curation curation = { 0 };
     const char *profile = invocation_option(invocation, "profile");
     order_list orders = { 0 };
-    return curation_open(invocation, &curation, err) &&
-           (curation.folder.store || folder_open_to_look(&curation.folder, &invocation->settings, err)) &&
-           orders_in_force(invocation->arena, curation.folder.store, &orders, err) &&
-           add_grants(&curation, &orders, profile, out, err) &&
-           (out->count || !profile || curation_load_profiles(&curation, err));
+    if (!curation_open(invocation, curation, err) ||
+        !(curation->folder.store || folder_open_to_look(&curation->folder, &invocation->settings, err)) ||
+        !orders_in_force(invocation->arena, curation->folder.store, &orders, err))
+        return false;
+    for (size_t i = 0; i < orders.count; i++) {
+        struct grant grant = { .order = orders.items[i] };
+        if (entry_is_grant(grant.order.entry) && (!profile || str_is(grant.order.profile, profile)) &&
+            !LIST_PUSH(invocation->arena, out, grant, err))
+            return false;
+    }
+    return out->count || !profile || curation_load_profiles(curation, err);
 }
 
 static void emit_grants(struct buf *json, const grant_list *grants, int64_t now_ms)
@@ -105,15 +101,20 @@ static bool list(struct invocation *invocation, struct err *err)
     int64_t now_ms = clock_now(&system_clock);
     struct entry_search search;
     struct paging paging;
+    AUTO(curation_close) struct curation curation = { 0 };
     grant_list grants = { 0 };
     if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err) ||
-        !read_grants(invocation, &grants, err))
+        !read_grants(invocation, &curation, &grants, err))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < grants.count && !paging.has_more; i++) {
         struct grant grant = grants.items[i];
-        if (entry_search_finds(&search, &grant.order, grant.by) &&
-            paging_takes(&paging, grant.order.entry->line + 1))
+        int64_t number = grant.order.entry->line + 1;
+        if (number <= paging.after)
+            continue;
+        if (!read_origin(&curation, &grant, err))
+            return false;
+        if (entry_search_finds(&search, &grant.order, grant.by) && paging_takes(&paging, number))
             grants.items[kept++] = grant;
     }
     grants.count = kept;
@@ -213,14 +214,15 @@ static bool add_line(struct invocation *invocation, const struct grant *grant, s
 static bool export(struct invocation *invocation, struct err *err)
 {
     int64_t now_ms = clock_now(&system_clock), expired = 0, profiles = 0;
+    AUTO(curation_close) struct curation curation = { 0 };
     grant_list grants = { 0 };
     struct str profile = STR_NONE;
-    if (!read_grants(invocation, &grants, err))
+    if (!read_grants(invocation, &curation, &grants, err))
         return false;
     if (grants.count)
         qsort(grants.items, grants.count, sizeof(struct grant), by_profile);
     for (size_t i = 0; i < grants.count; i++) {
-        const struct grant *grant = &grants.items[i];
+        struct grant *grant = &grants.items[i];
         if (grant->order.entry->expires_ms <= now_ms) {
             expired++;
             continue;
@@ -230,7 +232,7 @@ static bool export(struct invocation *invocation, struct err *err)
             buf_addf(&invocation->out, "%s# Grants of the profile " STR_FMT "\n", profiles++ ? "\n" : "",
                      STR_ARG(profile));
         }
-        if (!add_line(invocation, grant, err))
+        if (!read_origin(&curation, grant, err) || !add_line(invocation, grant, err))
             return false;
     }
     if (expired)

@@ -1,6 +1,8 @@
 #include "command/entry_output.h"
 
 #include "base/emit.h"
+#include "command/entry_search.h"
+#include "command/paging.h"
 #include "command/table.h"
 #include "command/terminal.h"
 
@@ -81,21 +83,35 @@ static bool add_table(struct invocation *invocation, const order_list *orders, i
     return true;
 }
 
+static void emit_entries(struct buf *json, const order_list *orders, int64_t now_ms)
+{
+    emit_array(json, NULL);
+    for (size_t i = 0; i < orders->count; i++) {
+        emit_object(json, NULL);
+        emit_entry_members(json, &orders->items[i], now_ms);
+        emit_object_end(json);
+    }
+    emit_array_end(json);
+    buf_addc(json, '\n');
+}
+
 bool entries_print(struct invocation *invocation, const order_list *orders, struct err *err)
 {
     int64_t now_ms = clock_now(&system_clock);
-    struct buf *out = &invocation->out;
-    if (!invocation->json)
-        return add_table(invocation, orders, now_ms, err);
-    emit_array(out, NULL);
-    for (size_t i = 0; i < orders->count; i++) {
-        emit_object(out, NULL);
-        emit_entry_members(out, &orders->items[i], now_ms);
-        emit_object_end(out);
-    }
-    emit_array_end(out);
-    buf_addc(out, '\n');
-    return true;
+    struct entry_search search;
+    struct paging paging;
+    order_list page = { 0 };
+    if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err))
+        return false;
+    for (size_t i = 0; i < orders->count && !paging.has_more; i++)
+        if (entry_search_finds(&search, &orders->items[i], STR_NONE) &&
+            paging_takes(&paging, (int64_t)i + 1) &&
+            !LIST_PUSH(invocation->arena, &page, orders->items[i], err))
+            return false;
+    if (invocation->json)
+        emit_entries(&invocation->out, &page, now_ms);
+    return (invocation->json || add_table(invocation, &page, now_ms, err)) &&
+           paging_finish(&paging, invocation, err);
 }
 
 static void add_change(struct invocation *invocation, enum change_kind kind, const struct order *order,

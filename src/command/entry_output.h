@@ -20,6 +20,7 @@ struct place_text place_text(const struct order *);
 /* The members of its JSON object. An entry of a file is passed as an order without a profile. */
 void emit_entry_members(struct buf *, const struct order *, int64_t now_ms);
 
+/* Those that --search, --limit and --after ask for. */
 MUST_CHECK bool entries_print(struct invocation *, const order_list *, struct err *);
 /* `profile` is where any grants among them hold. */
 void changes_print(struct invocation *, const change_list *, struct str profile);

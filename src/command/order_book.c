@@ -50,14 +50,23 @@ static bool add_event(const struct order_book *book, const struct entry *entry, 
            buf_finish(&purl, &event.package, err) && LIST_PUSH(arena, out, event, err);
 }
 
-/* An update gives the new order, and lifts the old one. A caller of the API is logged as who it is, whatever
- * its line says. */
+/* A caller of the API gives orders in its own name, whichever name its line has or takes over. */
+static void sign_as(struct change *change, struct str caller)
+{
+    struct entry *entry = &change->entry;
+    if (!entry->by.len || (change->kind != CHANGE_ADD && change->kind != CHANGE_UPDATE))
+        return;
+    entry->by = caller;
+    if (change->held && strcmp(entry_text(entry).text, entry_text(change->held).text) == 0)
+        change->kind = CHANGE_NONE;
+}
+
+/* An update gives the new order, and lifts the old one. */
 static bool add_events(const struct order_book *book, const struct change *change, struct str by,
                        event_list *out, struct err *err)
 {
     const struct entry *entry = &change->entry;
-    struct order_event giving = { giving_of(entry->verb),
-                                  .by = entry->by.len && !visit_current() ? entry->by : by,
+    struct order_event giving = { giving_of(entry->verb), .by = entry->by.len ? entry->by : by,
                                   .reason = entry->reason };
     if (change->kind == CHANGE_NONE)
         return true;
@@ -76,9 +85,12 @@ bool order_book_commit(struct order_book *book, change_list *changes, struct err
 {
     struct str by = invocation_operator(book->invocation);
     event_list events = { 0 };
-    for (size_t i = 0; i < changes->count; i++)
+    for (size_t i = 0; i < changes->count; i++) {
+        if (visit_current())
+            sign_as(&changes->items[i], by);
         if (!add_events(book, &changes->items[i], by, &events, err))
             return false;
+    }
     if (events.count && !audit_orders(book->folder->audit, events.items, events.count, err))
         return false;
 
