@@ -71,8 +71,15 @@ static bool answer(void *context, struct exchange *exchange)
 
 static bool wants_upload(void *admin, struct exchange *exchange)
 {
-    return str_is(exchange->path, SESSION_PATH) ? session_route_wants_upload(exchange)
-                                                : entrance_would_admit(admin, exchange);
+    struct admin_token token;
+    struct str rest = exchange->path;
+    if (str_is(rest, SESSION_PATH))
+        return session_route_wants_upload(exchange);
+    if (!entrance_would_admit(admin, exchange, &token))
+        return false;
+    if (str_eat(&rest, API_ROOT))
+        api_expect_body(admin, exchange, &token, rest);
+    return true;
 }
 
 struct admin *admin_new(struct arena *arena, const struct station *station, struct err *err)

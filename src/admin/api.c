@@ -41,15 +41,6 @@ static const char *digit(int number)
     return digits[MIN(number, EXIT_FAULT)];
 }
 
-static bool reply_failure(struct exchange *exchange, const struct err *err)
-{
-    unsigned status = status_of(err->kind);
-    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
-        DIAG(DIAG_WARNING, "call-failed", { "path", exchange->path }, { "error", str_from(err->text) });
-    return reply_error_with(exchange, status, err->text,
-                            HEADERS({ EXIT_CODE_HEADER, digit(exit_code_for(err->kind)) }));
-}
-
 static const char *header_text(struct arena *arena, struct str text)
 {
     struct buf encoded = buf_start(arena, NOTE_BYTES_MAX);
@@ -65,6 +56,29 @@ static const char *media_type_of(const struct operation *operation, const struct
     return !invocation->json ? TEXT_TYPE : operation->media_type ? operation->media_type : JSON_TYPE;
 }
 
+/* `headers` has room for NOTES_MAX. */
+static void add_notes(struct header headers[], const struct visit *visit)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < MIN(visit->notes.count, NOTES_MAX); i++) {
+        const char *note = header_text(visit->invocation->arena, visit->notes.items[i]);
+        bytes += str_from(note).len;
+        headers[i] = (struct header){ NOTE_HEADER, bytes <= NOTE_BYTES_MAX ? note : NULL };
+    }
+}
+
+/* `visit` may be null. */
+static bool reply_failure(struct exchange *exchange, const struct visit *visit, const struct err *err)
+{
+    unsigned status = status_of(err->kind);
+    struct header headers[NOTES_MAX + 2] = { { EXIT_CODE_HEADER, digit(exit_code_for(err->kind)) } };
+    if (visit)
+        add_notes(headers + 1, visit);
+    if (status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+        DIAG(DIAG_WARNING, "call-failed", { "path", exchange->path }, { "error", str_from(err->text) });
+    return reply_error_with(exchange, status, err->text, headers);
+}
+
 static bool reply_result(struct exchange *exchange, const struct operation *operation,
                          const struct visit *visit, struct str text)
 {
@@ -73,12 +87,7 @@ static bool reply_result(struct exchange *exchange, const struct operation *oper
         { EXIT_CODE_HEADER, digit(invocation->exit_code) },
         { NEXT_HEADER, header_text(invocation->arena, invocation->next) },
     };
-    size_t bytes = 0;
-    for (size_t i = 0; i < MIN(visit->notes.count, NOTES_MAX); i++) {
-        const char *note = header_text(invocation->arena, visit->notes.items[i]);
-        bytes += str_from(note).len;
-        headers[2 + i] = (struct header){ NOTE_HEADER, bytes <= NOTE_BYTES_MAX ? note : NULL };
-    }
+    add_notes(headers + 2, visit);
     return reply_text(exchange, operation->creates ? MHD_HTTP_CREATED : MHD_HTTP_OK,
                       media_type_of(operation, invocation), text, headers);
 }
@@ -97,6 +106,15 @@ static bool name_caller(struct arena *arena, const struct admin_token *token, st
                         (long long)token->id, *token->name ? ")" : "");
 }
 
+static bool take_body(struct exchange *exchange, const struct operation *operation,
+                      struct api_request *request, struct visit *visit, struct err *err)
+{
+    if (!operation->file_max)
+        return exchange_is_read(exchange) || exchange_upload(exchange, &request->body, err);
+    visit->body_fd = &exchange->spool.fd;
+    return spool_check(&exchange->spool, exchange->upload_size, err);
+}
+
 static bool call(struct admin *admin, struct exchange *exchange, const struct admin_token *token,
                  const struct operation *operation, struct str operand)
 {
@@ -110,10 +128,12 @@ static bool call(struct admin *admin, struct exchange *exchange, const struct ad
     struct api_request request = { .operand = operand, .query = exchange->query };
     struct str text;
     bool ok = arena && name_caller(arena, token, &visit.caller, &err) &&
-              (exchange_is_read(exchange) || exchange_upload(exchange, &request.body, &err)) &&
+              take_body(exchange, operation, &request, &visit, &err) &&
               api_request_read(operation, &request, &visit, &err) && visit_run(&visit, &err) &&
               buf_finish(&invocation.out, &text, &err);
-    return ok ? reply_result(exchange, operation, &visit, text) : reply_failure(exchange, &err);
+    if (ok && operation->is_housekeeping)
+        DIAG(DIAG_INFO, "housekeeping", { "operation", str_from(operation->id) }, { "by", visit.caller });
+    return ok ? reply_result(exchange, operation, &visit, text) : reply_failure(exchange, &visit, &err);
 }
 
 static bool call_if_free(struct admin *admin, struct exchange *exchange, const struct admin_token *token,
@@ -147,7 +167,19 @@ static bool reply_openapi(struct exchange *exchange)
                                 HEADERS({ "Allow", "GET" }));
     return openapi_write(exchange->arena, &document, &err)
                ? reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, document, NULL)
-               : reply_failure(exchange, &err);
+               : reply_failure(exchange, NULL, &err);
+}
+
+void api_expect_body(struct admin *admin, struct exchange *exchange, const struct admin_token *token,
+                     struct str path)
+{
+    const struct operation *operation;
+    struct str operand;
+    for (size_t i = 0; (operation = operation_at(i, NULL)); i++)
+        if (operation->file_max && operation_matches(operation, path, &operand) &&
+            str_is(exchange->method, operation->method) && (operation->roles & ROLE_BIT(token->role)))
+            spool_start(&exchange->spool, &exchange->site->spools, store_dir(admin->station->folder.store),
+                        operation->file_max);
 }
 
 bool api_route(struct admin *admin, struct exchange *exchange, const struct admin_token *token,

@@ -198,6 +198,8 @@ bool api_request_read(const struct operation *operation, const struct api_reques
         (request->operand.len && !add_operand(&reader, request->operand, err)) ||
         !read_query(&reader, request->query, err) || !read_body(&reader, request->body, err))
         return false;
+    if (operation->file_max && !invocation->operand && !invocation_add_operand(invocation, "upload", err))
+        return false;
 
     /* The only setting that a caller may choose. */
     const struct option_spec *profile = command_option(invocation->command, STR("profile"));

@@ -72,14 +72,13 @@ bool entrance_admit(struct admin *admin, const struct exchange *exchange, struct
                              : entrance_admit_session(admin, exchange, out, err));
 }
 
-bool entrance_would_admit(struct admin *admin, const struct exchange *exchange)
+bool entrance_would_admit(struct admin *admin, const struct exchange *exchange, struct admin_token *out)
 {
     struct credential credential;
-    struct admin_token token;
     struct err answered_later;
     return find_token(exchange, &credential, &answered_later) &&
-           (credential.given ? look_up(admin, credential.token, &token, &answered_later)
-                             : entrance_admit_session(admin, exchange, &token, &answered_later));
+           (credential.given ? look_up(admin, credential.token, out, &answered_later)
+                             : entrance_admit_session(admin, exchange, out, &answered_later));
 }
 
 /* At Basic a browser would show a password box of its own. */

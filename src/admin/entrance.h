@@ -19,7 +19,7 @@ MUST_CHECK bool entrance_admit_sign_in(struct admin *, const struct exchange *, 
 MUST_CHECK bool entrance_check_csrf(const struct admin *, const struct exchange *, struct err *);
 
 /* What entrance_admit will say, with no effect on the throttle. */
-bool entrance_would_admit(struct admin *, const struct exchange *);
+bool entrance_would_admit(struct admin *, const struct exchange *, struct admin_token *out);
 
 /* Answers one of those failures. Says whether a response was queued. */
 bool entrance_refuse(struct exchange *, const struct err *);

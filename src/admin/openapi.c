@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/emit.h"
 #include "base/scan.h"
+#include "base/units.h"
 
 #define DOCUMENT_MAX (4 * MIB)
 
@@ -139,6 +140,11 @@ static void emit_operation(struct buf *json, const struct operation *operation, 
     emit_parameters(json, operation);
     if (operation_takes_body(operation) && operation->parameters)
         emit_request_body(json, operation);
+    if (operation->file_max)
+        buf_addf(json,
+                 ",\"requestBody\":{\"description\":\"The file itself, of up to %s.\",\"required\":true,"
+                 "\"content\":{\"application/octet-stream\":{}}}",
+                 size_text(operation->file_max).text);
     emit_responses(json, operation);
     emit_object_end(json);
 }

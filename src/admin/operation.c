@@ -6,10 +6,18 @@ static const struct {
     const char *name;
     const struct operation *operations;
 } topics[] = {
-    { "Sandboxes", sandbox_operations }, { "Packages", package_operations },
-    { "Grants", grant_operations },      { "Allowlists", allowlist_operations },
-    { "Denials", denial_operations },    { "Policies", policy_operations },
-    { "Log", log_operations },           { "Tokens", token_operations },
+    { "Sandboxes", sandbox_operations },
+    { "Packages", package_operations },
+    { "Grants", grant_operations },
+    { "Allowlists", allowlist_operations },
+    { "Denials", denial_operations },
+    { "Policies", policy_operations },
+    { "Advisories", advisory_operations },
+    { "Names", name_operations },
+    { "Trust", trust_operations },
+    { "Upkeep", upkeep_operations },
+    { "Log", log_operations },
+    { "Tokens", token_operations },
 };
 
 const struct operation *operation_at(size_t position, const char **topic)
@@ -35,7 +43,8 @@ const struct command *operation_command(const struct operation *operation)
 
 bool operation_takes_body(const struct operation *operation)
 {
-    return strcmp(operation->method, "GET") != 0 && strcmp(operation->method, "DELETE") != 0;
+    return !operation->file_max && strcmp(operation->method, "GET") != 0 &&
+           strcmp(operation->method, "DELETE") != 0;
 }
 
 struct str operation_placeholder(const struct operation *operation)

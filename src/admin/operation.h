@@ -51,13 +51,16 @@ struct operation {
     const char *implies; /* a first operand, or an option as "--lift" or "--evidence=-" */
     /* All that a caller may give. None may name a file of the gate's machine. */
     const struct parameter *parameters;
+    /* If set, the body is no JSON but one file of up to this size, which the operand names. */
+    int64_t file_max;
 
     const char *summary;    /* if it is not the command's */
     const char *schema;     /* of the answer, or of each line of it: a name in api/schemas/ */
     const char *media_type; /* if the answer is not one JSON value */
     const char *(*media_type_of)(const struct invocation *); /* if that varies; `media_type` lists them */
     bool creates;
-    bool is_slow; /* it reads a whole log or asks upstreams, so only a few run at once */
+    bool is_housekeeping; /* the log has no entry for its changes, so the gate's output names the caller */
+    bool is_slow;         /* it reads a whole log or asks upstreams, so only a few run at once */
 };
 #define ROUTE(name, verb, route, who) .id = (name), .method = (verb), .path = (route), .roles = (who)
 #define RUNS(list, name) .commands = (list), .command = (name)
@@ -65,12 +68,13 @@ struct operation {
 extern const struct operation package_operations[], grant_operations[], allowlist_operations[],
     denial_operations[], policy_operations[];
 extern const struct operation sandbox_operations[], token_operations[];
-extern const struct operation log_operations[];
+extern const struct operation log_operations[], advisory_operations[], name_operations[], trust_operations[],
+    upkeep_operations[];
 
 /* Null at the end of the list of all. `topic` may be null. */
 const struct operation *operation_at(size_t position, const char **topic);
 const struct command *operation_command(const struct operation *);
-/* If not, its parameters are in the query. */
+/* One of JSON. If not, its parameters are in the query. */
 bool operation_takes_body(const struct operation *);
 /* "id" for "sandboxes/{id}/close"; empty if it has none. */
 struct str operation_placeholder(const struct operation *);

@@ -32,7 +32,7 @@ bool audit_policy(struct audit *audit, struct str profile, struct str text, stru
            log_add(&txn, NULL, "policy", fields, err) && log_commit(&txn, err);
 }
 
-bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, struct err *err)
+bool audit_baseline(struct audit *audit, int64_t length_ms, struct str by, int64_t *until_ms, struct err *err)
 {
     AUTO(log_end) struct log_txn txn = { 0 };
     if (!log_begin(audit, &txn, err))
@@ -40,6 +40,7 @@ bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, s
     *until_ms = txn.now_ms + length_ms;
     struct buf fields = BUF_ON_STACK(KIB);
     emit_time(&fields, "until", *until_ms);
+    emit_optional(&fields, "by", by);
     if (!history_set_baseline(txn.loan.db, txn.now_ms, *until_ms, err) ||
         !log_add(&txn, NULL, "baseline", buf_text(&fields), err) || !log_commit(&txn, err))
         return false;
@@ -47,7 +48,8 @@ bool audit_baseline(struct audit *audit, int64_t length_ms, int64_t *until_ms, s
     return true;
 }
 
-bool audit_names(struct audit *audit, const char *ecosystem, struct str text, size_t count, struct err *err)
+bool audit_names(struct audit *audit, const char *ecosystem, struct str text, size_t count, struct str by,
+                 struct err *err)
 {
     AUTO(log_end) struct log_txn txn = { 0 };
     struct sha256 digest = sha256_of(text);
@@ -55,11 +57,13 @@ bool audit_names(struct audit *audit, const char *ecosystem, struct str text, si
     emit_cstr(&fields, "ecosystem", ecosystem);
     emit_int(&fields, "count", (int64_t)count);
     emit_cstr(&fields, "sha256", sha256_hex(&digest).text);
+    emit_optional(&fields, "by", by);
     return log_begin(audit, &txn, err) && records_put(txn.loan.db, text, &digest, err) &&
            log_add(&txn, NULL, "names", buf_text(&fields), err) && log_commit(&txn, err);
 }
 
-bool audit_trust(struct audit *audit, const char *change, struct str text, size_t count, struct err *err)
+bool audit_trust(struct audit *audit, const char *change, struct str text, size_t count, struct str by,
+                 struct err *err)
 {
     AUTO(log_end) struct log_txn txn = { 0 };
     struct sha256 digest = sha256_of(text);
@@ -67,6 +71,7 @@ bool audit_trust(struct audit *audit, const char *change, struct str text, size_
     emit_cstr(&fields, "change", change);
     emit_int(&fields, "count", (int64_t)count);
     emit_cstr(&fields, "record", sha256_hex(&digest).text);
+    emit_optional(&fields, "by", by);
     return log_begin(audit, &txn, err) && records_put(txn.loan.db, text, &digest, err) &&
            log_add(&txn, NULL, "trust", buf_text(&fields), err) && log_commit(&txn, err);
 }
@@ -81,6 +86,7 @@ bool audit_advisories(struct audit *audit, const struct advisories_event *event,
     emit_int(&json, "updated", event->updated);
     emit_int(&json, "withdrawn", event->withdrawn);
     emit_int(&json, "unusable", event->unusable);
+    emit_optional(&json, "by", event->by);
     return buf_finish(&json, &fields, err) && log_begin(audit, &txn, err) &&
            log_add(&txn, NULL, "advisories", fields, err) && log_commit(&txn, err);
 }

@@ -1,4 +1,4 @@
-/* The log entries that belong to no sandbox: changes to what the gate will allow. */
+/* The log entries that belong to no sandbox: changes to what the gate will allow. Any `by` may be empty. */
 #pragma once
 
 #include "audit/audit.h"
@@ -7,19 +7,22 @@
 MUST_CHECK bool audit_policy(struct audit *, struct str profile, struct str text, struct err *);
 
 /* Opens a baseline of this length in place of any open one; a length of 0 only ends it. */
-MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, int64_t *until_ms, struct err *);
+MUST_CHECK bool audit_baseline(struct audit *, int64_t length_ms, struct str by, int64_t *until_ms,
+                               struct err *);
 
 /* Keeps the text of a list of popular names that is about to be used, and logs its digest. */
 MUST_CHECK bool audit_names(struct audit *, const char *ecosystem, struct str text, size_t count,
-                            struct err *);
+                            struct str by, struct err *);
 
 /* Keeps the text of all that is imported into the trust root from now on, and logs its digest. */
-MUST_CHECK bool audit_trust(struct audit *, const char *change, struct str text, size_t count, struct err *);
+MUST_CHECK bool audit_trust(struct audit *, const char *change, struct str text, size_t count, struct str by,
+                            struct err *);
 
 /* What an import or a refresh did to the mirror of advisories. */
 struct advisories_event {
     struct str source; /* without credentials */
     int64_t added, updated, withdrawn, unusable;
+    struct str by;
 };
 
 MUST_CHECK bool audit_advisories(struct audit *, const struct advisories_event *, struct err *);

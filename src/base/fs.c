@@ -154,6 +154,17 @@ bool fs_remove_tree(const char *path, struct err *err)
     return true;
 }
 
+int fs_open_scratch(const char *dir, struct err *err)
+{
+    struct fs_path path = fs_path(dir, "scratch-XXXXXX");
+    int fd = mkostemp(path.text, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path.text);
+    else
+        err_errno(err, "create a file in %s", dir);
+    return fd;
+}
+
 bool fs_lock(const char *path, int *fd, struct err *err)
 {
     AUTO(fd_close) int lock = open(path, O_RDONLY | O_CLOEXEC);

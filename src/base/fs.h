@@ -32,6 +32,8 @@ MUST_CHECK bool fs_check_path_room(const char *dir, struct err *);
 
 bool fs_exists(const char *path);
 MUST_CHECK bool fs_read(struct arena *, const char *path, size_t limit, struct str *out, struct err *);
+/* An empty file in that folder which has no name, and so goes when it is closed. -1 on failure. */
+MUST_CHECK int fs_open_scratch(const char *dir, struct err *);
 /* Makes the folder and any missing parents. */
 MUST_CHECK bool fs_make_dirs(const char *path, mode_t, struct err *);
 /* Follows no links. A path that is not there is fine. */

@@ -93,7 +93,7 @@ struct refresher *refresher_start(struct folder *folder, struct err *err)
     }
     *refresher = (struct refresher){
         .folder = folder,
-        .fetcher = advisory_fetcher_new(folder->settings, err),
+        .fetcher = advisory_fetcher_new(folder->settings, false, err),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .woken = PTHREAD_COND_INITIALIZER,
     };

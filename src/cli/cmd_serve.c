@@ -149,6 +149,7 @@ static bool serve(struct invocation *invocation, struct err *err)
     wait_for_the_end(&station, &tls, &awaited);
     sandbox_sockets_free(TAKE(sockets)); /* at once, so that another gate can take them over */
     drain(&station, settings);
+    gate_stop(station.gate); /* or the admin listener would wait for its long calls */
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "command/terminal.h"
 #include "command/upstream_parts.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ANSWER_MAX (1024 * MIB)
@@ -89,13 +90,41 @@ void remote_close_p(struct remote *remote)
 static bool add_headers(struct curl_slist **list, const struct remote *remote,
                         const struct remote_request *request, struct err *err)
 {
-    const char *const lines[] = { remote->authorization, "Content-Type: application/json", "Expect:",
-                                  request->wants_text ? "Accept: text/plain" : "Accept: application/json" };
+    const char *const lines[] = {
+        remote->authorization,
+        request->body_fd ? "Content-Type: application/octet-stream" : "Content-Type: application/json",
+        request->body_fd ? "Expect: 100-continue" : "Expect:", /* so that a refusal can come first */
+        request->wants_text ? "Accept: text/plain" : "Accept: application/json",
+    };
     for (size_t i = 0; i < COUNT(lines); i++) {
         struct curl_slist *longer = curl_slist_append(*list, lines[i]);
         if (!longer)
             return err_no_memory(err);
         *list = longer;
+    }
+    return true;
+}
+
+static size_t read_part(char *bytes, size_t size, size_t count, void *fd)
+{
+    ssize_t length = read(*(const int *)fd, bytes, size * count);
+    return length < 0 ? CURL_READFUNC_ABORT : (size_t)length;
+}
+
+static bool set_body(CURL *curl, const struct remote_request *request, struct err *err)
+{
+    struct stat status;
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+    if (request->body_fd) {
+        if (fstat(*request->body_fd, &status) != 0 || lseek(*request->body_fd, 0, SEEK_SET) != 0)
+            return err_errno(err, "read the file");
+        curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)status.st_size);
+        curl_easy_setopt(curl, CURLOPT_READFUNCTION, read_part);
+        curl_easy_setopt(curl, CURLOPT_READDATA, request->body_fd);
+    } else if (strcmp(request->method, "GET") != 0) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.len ? request->body.ptr : "");
     }
     return true;
 }
@@ -107,18 +136,13 @@ static bool transfer(struct remote *remote, struct arena *arena, const struct re
     AUTO(curl_slist_free_all) struct curl_slist *headers = NULL;
     struct buf received = buf_start(arena, ANSWER_MAX);
     struct str url;
-    if (!add_headers(&headers, remote, request, err) ||
+    if (!add_headers(&headers, remote, request, err) || !set_body(curl, request, err) ||
         !arena_printf(arena, &url, err, STR_FMT STR_FMT, STR_ARG(remote->url),
                       STR_ARG(str_skip(request->target, 1))))
         return false;
     curl_easy_setopt(curl, CURLOPT_URL, url.ptr);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &received);
-    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
-    if (strcmp(request->method, "GET") != 0) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.len ? request->body.ptr : "");
-    }
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, status);
@@ -145,9 +169,10 @@ static void say_notes(const struct remote *remote, struct arena *arena)
 {
     struct str note;
     for (size_t i = 0; (note = header_at(remote, arena, NOTE_HEADER, i)).len; i++) {
-        const char *label = str_eat(&note, "warning: ") ? "warning"
-                            : str_eat(&note, "error: ") ? "error"
-                                                        : "note";
+        const char *label = str_eat(&note, "warning: ")       ? "warning"
+                            : str_eat(&note, "error: ")       ? "error"
+                            : str_eat(&note, "downloading: ") ? "downloading"
+                                                              : "note";
         str_eat(&note, "note: ");
         terminal_say(TONE_WARNING, label, note.ptr);
     }
@@ -188,11 +213,11 @@ bool remote_ask(struct remote *remote, struct arena *arena, const struct remote_
     }
     int64_t exit_code = 0;
     bool has_code = str_to_int(header_at(remote, arena, EXIT_CODE_HEADER, 0), &exit_code);
+    if (has_code && !request->is_quiet)
+        say_notes(remote, arena);
     /* Some other server's 200 must not pass for a verdict. */
     if (status / 100 != 2 || (!has_code && str_starts(request->target, API_ROOT)))
         return explain(remote, arena, status, exit_code, body, err);
-    if (!request->is_quiet)
-        say_notes(remote, arena);
     *out = (struct remote_answer){ body, header_at(remote, arena, NEXT_HEADER, 0),
                                    (int)MIN(exit_code, EXIT_FAULT),
                                    header_at(remote, arena, NOTE_HEADER, 0).len };

@@ -18,8 +18,9 @@ void remote_close_p(struct remote *);
 
 struct remote_request {
     const char *method;
-    struct str target; /* from the listener's root, with any query */
-    struct str body;   /* JSON, or empty */
+    struct str target;  /* from the listener's root, with any query */
+    struct str body;    /* JSON, or empty */
+    const int *body_fd; /* a regular file to send in place of that; or null */
     bool wants_text;
     bool is_quiet; /* its notes are not said */
 };

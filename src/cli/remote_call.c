@@ -32,6 +32,17 @@ static size_t operands_in_path(const struct operation *operation)
            (operation_placeholder(operation).len ? 1U : 0U);
 }
 
+bool remote_check_command(const struct command *command, struct err *err)
+{
+    const struct operation *operation;
+    for (size_t i = 0; (operation = operation_at(i, NULL)); i++)
+        if (operation_command(operation) == command)
+            return true;
+    return err_set(err, ERR_INVALID,
+                   "`%s` works only on the machine where it is given, so it takes no --server",
+                   command->name);
+}
+
 /* One whose switch or verb was given comes before one that implies nothing. */
 static const struct operation *choose_operation(const struct invocation *invocation, struct err *err)
 {
@@ -46,8 +57,7 @@ static const struct operation *choose_operation(const struct invocation *invocat
             plain = operation;
     }
     if (!plain)
-        err_set(err, ERR_INVALID, "`%s` works on this machine's own files, so it takes no --server",
-                invocation->command->name);
+        err_set(err, ERR_INVALID, "that form of `%s` cannot go with --server", invocation->command->name);
     return plain;
 }
 

@@ -3,7 +3,10 @@
 
 #include "cli/remote.h"
 
-/* ERR_INVALID if the API has no operation for the command, or none that takes all that it was given. Input
+/* ERR_INVALID for a command that only ever works on this machine. */
+MUST_CHECK bool remote_check_command(const struct command *, struct err *);
+
+/* ERR_INVALID if the API has no operation for the command that takes all that it was given. Input
  * files are read here. `kept` names the options that the caller sees to, with commas between; it may be null.
  */
 MUST_CHECK bool remote_call(struct remote *, const struct invocation *, const char *kept,

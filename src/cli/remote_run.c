@@ -20,6 +20,9 @@ static const struct {
     { "log proof", remote_log_proof },
     { "log verify", remote_log_verify },
     { "log export", remote_log_export },
+    { "advisories import", remote_advisories_import },
+    { "names score", remote_names_score },
+    { "names phantoms", remote_phantoms },
 };
 
 void remote_print(struct invocation *invocation, struct str text)
@@ -51,7 +54,7 @@ bool remote_forward(struct remote *remote, struct invocation *invocation, struct
 bool remote_run(struct invocation *invocation, struct err *err)
 {
     AUTO(remote_close) struct remote remote = { 0 };
-    if (!remote_open(&remote, invocation, err))
+    if (!remote_check_command(invocation->command, err) || !remote_open(&remote, invocation, err))
         return false;
     for (size_t i = 0; i < COUNT(own_parts); i++)
         if (strcmp(own_parts[i].command, invocation->command->name) == 0)

@@ -20,3 +20,6 @@ MUST_CHECK bool remote_log_rotate(struct remote *, struct invocation *, struct e
 MUST_CHECK bool remote_log_proof(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_verify(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_export(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_advisories_import(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_names_score(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_phantoms(struct remote *, struct invocation *, struct err *);

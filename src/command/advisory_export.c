@@ -5,9 +5,8 @@
 #include "base/fs.h"
 #include "command/advisory_files.h"
 #include "command/upstream_parts.h"
+#include "command/visit.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define REQUEST_MEMORY_MAX MIB
@@ -42,13 +41,7 @@ struct haul {
 /* In the data folder, since /tmp may be memory. */
 static int open_scratch(struct haul *haul, struct err *err)
 {
-    char *path = (char *)path_join(haul->arena, store_dir(haul->config->store), "download-XXXXXX", err);
-    int fd = path ? mkostemp(path, O_CLOEXEC) : -1;
-    if (fd >= 0)
-        unlink(path);
-    else if (path)
-        err_errno(err, "%s", path);
-    return fd;
+    return fs_open_scratch(store_dir(haul->config->store), err);
 }
 
 static struct haul *start(struct arena *arena, const struct export_config *config, const struct url *url,
@@ -77,6 +70,12 @@ void haul_close(struct haul *haul)
     close(haul->spool_fd);
 }
 
+static bool hold_to_visit(void *visit, int64_t size, struct err *err)
+{
+    (void)size;
+    return visit_goes_on(visit, err);
+}
+
 /* `size` is negative for a file that the server does not have. */
 static bool download(const struct haul *haul, struct fetch_request request, int64_t *size, struct err *err)
 {
@@ -84,6 +83,8 @@ static bool download(const struct haul *haul, struct fetch_request request, int6
     struct fetch_response response;
     request.upstream = &haul->upstream;
     request.base = haul->upstream.url.text;
+    request.meter.add = hold_to_visit;
+    request.meter.context = visit_current();
     if (!arena || !fetch(haul->config->fetcher, arena, &request, &response, err))
         return false;
     *size = response.status == 200 ? response.size : -1;
@@ -243,7 +244,8 @@ static bool import_single(const struct haul *haul, const struct parcel *parcel, 
 bool haul_import(const struct haul *haul, struct import *import, struct err *err)
 {
     for (size_t i = 0; i < haul->files.count; i++)
-        if (!advisory_files_read_fd(import, haul->files.items[i].fd, haul->files.items[i].name, err))
+        if (!advisory_files_read_fd(record_sink_of(import), haul->files.items[i].fd,
+                                    haul->files.items[i].name, err))
             return false;
     for (size_t i = 0; i < haul->singles.count; i++)
         if (!import_single(haul, &haul->singles.items[i], import, err))

@@ -6,12 +6,14 @@
 #include "command/advisory_export.h"
 #include "command/advisory_files.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 
 #include <inttypes.h>
 
-struct fetcher *advisory_fetcher_new(const struct settings *settings, struct err *err)
+struct fetcher *advisory_fetcher_new(const struct settings *settings, bool suspects_url, struct err *err)
 {
     struct fetcher_config config = settings_fetcher(settings);
+    config.suspects_upstream = suspects_url;
     return fetcher_new(&config, err);
 }
 
@@ -24,8 +26,8 @@ static struct import *begin(struct advisory_update *update, struct err *err)
 static bool commit(struct advisory_update *update, struct import *import, struct err *err)
 {
     const struct import_counts *counts = import_counts(import);
-    struct advisories_event event = { update->source, counts->added, counts->updated, counts->withdrawn,
-                                      counts->unusable };
+    struct advisories_event event = { update->source,    counts->added,    counts->updated,
+                                      counts->withdrawn, counts->unusable, update->by };
     update->counts = *counts;
     return (import_prepare(import, clock_now(&system_clock), err) || err_wrap(err, "write the mirror")) &&
            (!import_has_changes(import) || audit_advisories(update->folder->audit, &event, err)) &&
@@ -46,8 +48,24 @@ static bool import_path(struct arena *arena, struct advisory_update *update, con
 {
     update->source = str_from(path_absolute(arena, path, err));
     AUTO(import_free) struct import *import = update->source.len ? begin(update, err) : NULL;
-    return import && advisory_files_read(import, path, err) && check_not_empty(update, import, err) &&
-           commit(update, import, err);
+    return import && advisory_files_read(record_sink_of(import), path, err) &&
+           check_not_empty(update, import, err) && commit(update, import, err);
+}
+
+static bool is_url(const char *source)
+{
+    return str_contains(str_from(source), "://");
+}
+
+/* The log must not take a file that was sent for one that was downloaded. */
+static bool import_upload(struct advisory_update *update, int fd, const char *name, struct err *err)
+{
+    if (!*name || is_url(name))
+        return err_set(err, ERR_INVALID, "a file's name is neither empty nor a URL");
+    update->source = str_from(name);
+    AUTO(import_free) struct import *import = begin(update, err);
+    return import && advisory_files_read_fd(record_sink_of(import), fd, name, err) &&
+           check_not_empty(update, import, err) && commit(update, import, err);
 }
 
 typedef struct haul *hauler(struct arena *, const struct export_config *, struct str url, struct err *);
@@ -67,10 +85,18 @@ static bool import_url(struct arena *arena, struct advisory_update *update, haul
            (haul_is_incremental(haul) || check_not_empty(update, import, err)) && commit(update, import, err);
 }
 
+bool advisory_source_is_url(const char *source)
+{
+    return is_url(source) && !fs_exists(source);
+}
+
 bool advisory_update_import(struct arena *arena, struct advisory_update *update, const char *source,
                             struct err *err)
 {
-    if (str_contains(str_from(source), "://") && !fs_exists(source))
+    const struct visit *visit = visit_current();
+    if (visit && visit->body_fd)
+        return import_upload(update, *visit->body_fd, source, err);
+    if (visit || advisory_source_is_url(source))
         return import_url(arena, update, haul_file, source, err);
     return import_path(arena, update, source, err);
 }

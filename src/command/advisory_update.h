@@ -12,15 +12,20 @@ struct advisory_update {
     struct fetcher *fetcher;
     struct import_observer observer;
     void (*announce_download)(struct str url); /* optional */
+    struct str by;                             /* empty for a gate's own refresh */
 
     /* The outcome. */
     struct str source; /* without credentials */
     struct import_counts counts;
 };
 
-MUST_CHECK struct fetcher *advisory_fetcher_new(const struct settings *, struct err *);
+/* A URL that is suspect may lead only where the guard would let an upstream point. */
+MUST_CHECK struct fetcher *advisory_fetcher_new(const struct settings *, bool suspects_url, struct err *);
 
-/* From a ZIP, a folder or one record's file, or the URL of a ZIP or a record. */
+/* Rather than a path on this machine. */
+bool advisory_source_is_url(const char *source);
+/* From a ZIP, a folder or one record's file, or the URL of a ZIP or a record. In a visit, from the request's
+ * body or else a URL. */
 MUST_CHECK bool advisory_update_import(struct arena *, struct advisory_update *, const char *source,
                                        struct err *);
 /* From the export at `advisories_url`. */

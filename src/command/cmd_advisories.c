@@ -5,15 +5,15 @@
 #include "command/command.h"
 #include "command/terminal.h"
 #include "command/ticker.h"
+#include "command/visit.h"
 #include "gate/sweep.h"
 #include "model/spec.h"
 
 static bool show_progress(void *ticker, const struct import_counts *counts, struct err *err)
 {
-    (void)err;
     struct progress progress = ticker_progress(ticker);
     progress_report(&progress, (size_t)counts->read);
-    return true;
+    return visit_goes_on(visit_current(), err);
 }
 
 static void show_problem(void *ticker, const struct import_counts *counts, const char *problem)
@@ -109,13 +109,18 @@ static bool report(struct invocation *invocation, const struct advisory_update *
 static bool update_mirror(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    AUTO(fetcher_free) struct fetcher *fetcher = advisory_fetcher_new(&invocation->settings, err);
+    /* A caller of the API need not stand inside the gate's network, as whoever wrote its settings does. */
+    bool is_callers_url =
+        visit_current() && (invocation->operand || invocation_option(invocation, "advisories-url"));
+    AUTO(fetcher_free)
+    struct fetcher *fetcher = advisory_fetcher_new(&invocation->settings, is_callers_url, err);
     AUTO(ticker_end) struct ticker ticker = ticker_start("record", "read");
     struct advisory_update update = {
         .folder = &folder,
         .fetcher = fetcher,
         .observer = { show_progress, show_problem, &ticker },
         .announce_download = show_download,
+        .by = invocation_operator(invocation),
     };
     const char *source = invocation->operand;
     int64_t first_alert;
@@ -130,6 +135,9 @@ static bool update_mirror(struct invocation *invocation, struct err *err)
 
 static bool refresh(struct invocation *invocation, struct err *err)
 {
+    const char *url = invocation_option(invocation, "advisories-url");
+    if (url && visit_current())
+        invocation->settings.advisories_url = url;
     if (!invocation->settings.advisories_url)
         return err_set(err, ERR_INVALID,
                        "set advisories_url to the base URL of an OSV export, or give --advisories-url");

@@ -108,9 +108,12 @@ static bool verify(struct invocation *invocation, struct err *err)
         buf_add_count(out, (int64_t)checked, "item");
         buf_addc(out, '\n');
     }
-    return !damaged.count ||
-           err_set(err, ERR_MISMATCH, "%zu damaged; removed, to be fetched again when asked for",
-                   damaged.count);
+    if (damaged.count) {
+        terminal_sayf(TONE_BAD, "error", "%zu damaged; removed, to be fetched again when asked for",
+                      damaged.count);
+        invocation->exit_code = EXIT_REFUSED;
+    }
+    return true;
 }
 
 static bool baseline(struct invocation *invocation, struct err *err)
@@ -125,7 +128,7 @@ static bool baseline(struct invocation *invocation, struct err *err)
         return err_set(err, ERR_INVALID, "a baseline lasts %s at most", duration_text(BASELINE_MAX_MS).text);
     AUTO(folder_close) struct folder folder = { 0 };
     if (!folder_open(&folder, &invocation->settings, STORE_CREATE, err) || !folder_open_log(&folder, err) ||
-        !audit_baseline(folder.audit, length_ms, &until_ms, err))
+        !audit_baseline(folder.audit, length_ms, invocation_operator(invocation), &until_ms, err))
         return false;
 
     struct buf *out = &invocation->out;

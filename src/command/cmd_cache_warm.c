@@ -7,6 +7,7 @@
 #include "command/station.h"
 #include "command/terminal.h"
 #include "command/ticker.h"
+#include "command/visit.h"
 #include "gate/project_files.h"
 #include "gate/warm.h"
 #include "store/cache_survey.h"
@@ -75,7 +76,7 @@ static bool read_file(struct arena *arena, const char *path, struct warm_plan *p
         return false;
     if (is_sbom || is_broken_sbom(bytes))
         return read_sbom(arena, name, bytes, plan, err);
-    bool ok = name == path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+    bool ok = !visit_current() && name == path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
                   ? project_file_read(arena, path, &plan->project, err)
                   : project_file_parse(arena, name, bytes, &plan->project, err);
     return ok || add_sbom_formats(err);
@@ -85,7 +86,7 @@ static bool read_file(struct arena *arena, const char *path, struct warm_plan *p
 static bool read_operand(struct arena *arena, const char *operand, struct warm_plan *plan, struct err *err)
 {
     struct spec spec;
-    if (!strchr(operand, ':') || access(operand, F_OK) == 0)
+    if (!strchr(operand, ':') || line_input_exists(operand))
         return read_file(arena, operand, plan, err);
     return spec_parse_to_check(arena, str_from(operand), &spec, err) &&
            LIST_PUSH(arena, &plan->project.specs, spec, err);
@@ -241,7 +242,7 @@ static bool fetch_all(struct gate *gate, struct arena *arena, const struct warm_
 
 static bool warm(struct invocation *invocation, struct err *err)
 {
-    struct warm_plan plan = { 0 };
+    struct warm_plan plan = { .profile = str_from(invocation->settings.profile) };
     struct report report = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
     struct sandbox_spec replaying = { 0 };

@@ -4,8 +4,8 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "command/doctor.h"
-#include "command/station.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 #include "store/schema.h"
 
 #include <stdarg.h>
@@ -94,6 +94,16 @@ static struct db *open_database(struct doctor *doctor)
     return NULL;
 }
 
+/* Closing a database's file in a serving gate could drop the locks that its other threads hold. */
+static struct loan borrow_database(struct doctor *doctor)
+{
+    struct err err;
+    struct loan loan = store_borrow(doctor->serving->folder.store, &err);
+    if (!loan.db)
+        DOCTOR_FAIL(doctor, "database", "restore a backup", "%s", err.text);
+    return loan;
+}
+
 static void conclude(const struct doctor *doctor)
 {
     struct invocation *invocation = doctor->invocation;
@@ -122,9 +132,12 @@ static bool examine(struct invocation *invocation, struct err *err)
     struct doctor doctor = { .invocation = invocation,
                              .arena = invocation->arena,
                              .settings = settings,
+                             .serving = visit_current() ? visit_current()->station : NULL,
                              .clock_ahead_ms = TIME_NEVER };
-    diag_configure(invocation->json, DIAG_WARNING);
-    (void)signal(SIGPIPE, SIG_IGN);
+    if (!doctor.serving) {
+        diag_configure(invocation->json, DIAG_WARNING);
+        (void)signal(SIGPIPE, SIG_IGN);
+    }
     if (!fs_check_path_room(settings->data, err) || !doctor_read_packages(&doctor, err))
         return false;
     if (invocation->json) {
@@ -134,12 +147,14 @@ static bool examine(struct invocation *invocation, struct err *err)
     DOCTOR_OK(&doctor, "settings", "%s",
               settings->file ? settings->file : "no sandgate.yaml, so the defaults");
     AUTO(rulebook_release) struct rulebook *rulebook = check_policy(&doctor);
-    AUTO(db_close) struct db *db = open_database(&doctor);
-    doctor.db = db;
+    AUTO(db_close) struct db *db = doctor.serving ? NULL : open_database(&doctor);
+    AUTO(store_return) struct loan loan = doctor.serving ? borrow_database(&doctor) : (struct loan){ 0 };
+    doctor.db = db ? db : loan.db;
     doctor_check_disk(&doctor);
     doctor_check_key(&doctor);
     doctor_check_certificates(&doctor);
-    doctor_check_isolation(&doctor);
+    if (!doctor.serving)
+        doctor_check_isolation(&doctor);
     doctor_check_advisories(&doctor);
     doctor_check_trust(&doctor);
     if (!doctor_check_upstreams(&doctor, err))

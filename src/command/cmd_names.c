@@ -29,7 +29,11 @@ const struct command names_commands[] = {
                    "It looks at names alone, and asks no registry.",
         .examples = "echo reqeusts | sandgate names score pypi\n"
                     "sandgate names score npm --json < names.txt",
-        .options = { rules_options },
+        .options = { OPTIONS({ .name = "file",
+                               .letter = 'f',
+                               .value = "FILE",
+                               .help = "read the names from this file instead" }),
+                     rules_options },
         .run = names_score,
     },
     {

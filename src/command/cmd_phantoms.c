@@ -2,18 +2,17 @@
 #include "base/emit.h"
 #include "base/fs.h"
 #include "command/miss_input.h"
+#include "command/phantom_commands.h"
 #include "command/phantom_refresh.h"
 #include "command/phantom_report.h"
 #include "command/station.h"
 #include "command/terminal.h"
+#include "command/visit.h"
 #include "policy/words.h"
 
 #define TABLE_ROWS_USUAL 50
 #define EXPORT_HEADING \
     "# Names that did not exist at these times. Load with `sandgate names phantoms --import FILE`.\n"
-
-/* An action can be written as an option or as the first operand. Either way, these follow it. */
-typedef LIST(const char *) word_list;
 
 static const struct dialect *chosen_dialect(const struct invocation *invocation)
 {
@@ -39,6 +38,21 @@ static bool read_limit(const struct invocation *invocation, size_t *out, struct 
     return true;
 }
 
+/* A cursor is the number of rows before its page. */
+static bool skip_to_cursor(struct invocation *invocation, size_t limit, phantom_list *phantoms,
+                           struct err *err)
+{
+    const char *text = invocation_option(invocation, "after");
+    int64_t cursor = 0;
+    if (text && !str_to_int(str_from(text), &cursor))
+        return err_set(err, ERR_INVALID, "--after takes a number of rows to leave out, not \"%s\"", text);
+    size_t skipped = MIN((size_t)cursor, phantoms->count);
+    if (skipped)
+        *phantoms = (phantom_list){ .items = phantoms->items + skipped, .count = phantoms->count - skipped };
+    return phantoms->count <= limit ||
+           arena_printf(invocation->arena, &invocation->next, err, "%zu", skipped + limit);
+}
+
 static bool list(struct invocation *invocation, word_list words, struct err *err)
 {
     (void)words;
@@ -47,6 +61,7 @@ static bool list(struct invocation *invocation, word_list words, struct err *err
     size_t limit = 0;
     return read_limit(invocation, &limit, err) && folder_open_to_look(&folder, &invocation->settings, err) &&
            select_chosen(invocation, &folder, false, &phantoms, err) &&
+           skip_to_cursor(invocation, limit, &phantoms, err) &&
            phantoms_print(invocation, &phantoms, limit, err);
 }
 
@@ -69,15 +84,33 @@ static void print_outcome(struct invocation *invocation, const char *done, size_
     buf_addc(out, '\n');
 }
 
+bool phantoms_export_path(const struct invocation *invocation, word_list words, const char **out,
+                          struct err *err)
+{
+    *out = words.count && strcmp(words.items[0], "-") != 0 ? words.items[0] : NULL;
+    return *out || !invocation->json || visit_current() ||
+           err_set(err, ERR_INVALID, "an exported list is plain text; leave out --json, or give a FILE");
+}
+
+bool phantoms_export_write(struct invocation *invocation, const char *path, struct str text, struct err *err)
+{
+    size_t count = 0;
+    for (struct str rest = text, line; str_next(&rest, '\n', &line);)
+        count += line.len && !str_starts(line, "#");
+    if (!fs_write_output(path, text, err))
+        return false;
+    print_outcome(invocation, "exported", count, 0);
+    return true;
+}
+
 /* A mistyped data folder must not empty a shared list, so this makes no new one. */
 static bool export(struct invocation *invocation, word_list words, struct err *err)
 {
-    const char *path = words.count && strcmp(words.items[0], "-") != 0 ? words.items[0] : NULL;
-    if (!path && invocation->json)
-        return err_set(err, ERR_INVALID, "an exported list is plain text; leave out --json, or give a FILE");
     AUTO(folder_close) struct folder folder = { 0 };
     phantom_list phantoms = { 0 };
-    if (!folder_open(&folder, &invocation->settings, STORE_EXISTING, err) ||
+    const char *path;
+    if (!phantoms_export_path(invocation, words, &path, err) ||
+        !folder_open(&folder, &invocation->settings, STORE_EXISTING, err) ||
         !select_chosen(invocation, &folder, true, &phantoms, err))
         return false;
     struct buf file = buf_start(invocation->arena, invocation->out.limit),
@@ -85,13 +118,8 @@ static bool export(struct invocation *invocation, word_list words, struct err *e
     buf_adds(out, EXPORT_HEADING);
     for (size_t i = 0; i < phantoms.count; i++)
         buf_add_miss(out, &phantoms.items[i].miss);
-    if (!path)
-        return true;
     struct str text;
-    if (!buf_finish(&file, &text, err) || !fs_write_output(path, text, err))
-        return false;
-    print_outcome(invocation, "exported", phantoms.count, 0);
-    return true;
+    return !path || (buf_finish(&file, &text, err) && phantoms_export_write(invocation, path, text, err));
 }
 
 static struct miss_input start_input(const struct invocation *invocation)
@@ -144,10 +172,10 @@ static bool forget(struct invocation *invocation, word_list words, struct err *e
 static const struct action {
     const char *name, *required; /* what must follow it, if anything */
     size_t words_max;
-    const char *options[3]; /* those that not every action takes */
+    const char *options[4]; /* those that not every action takes */
     bool (*run)(struct invocation *, word_list, struct err *);
 } actions[] = {
-    { "list", NULL, 0, { "appeared", "refresh", "limit" }, list },
+    { "list", NULL, 0, { "appeared", "refresh", "limit", "after" }, list },
     { "export", NULL, 1, { "appeared", "refresh" }, export },
     { "import", "a FILE", SIZE_MAX, { "by", "reason", "since" }, import },
     { "forget", "a SPEC", SIZE_MAX, { "by", "reason" }, forget },
@@ -206,16 +234,29 @@ static bool gather_words(const struct invocation *invocation, const struct actio
            err_set(err, ERR_INVALID, "%s needs %s", action->name, action->required);
 }
 
-static bool phantoms(struct invocation *invocation, struct err *err)
+static const struct action *read_action(const struct invocation *invocation, word_list *words,
+                                        struct err *err)
 {
     const struct action *action = action_by_option(invocation);
     size_t first_operand = action ? 0 : 1;
     if (!action)
         action = invocation->operand ? action_named(invocation->operand, err) : &actions[0];
+    bool ok = action && check_options(invocation, action, err) &&
+              gather_words(invocation, action, first_operand, words, err);
+    return ok ? action : NULL;
+}
+
+const char *phantoms_read_action(const struct invocation *invocation, word_list *words, struct err *err)
+{
+    const struct action *action = read_action(invocation, words, err);
+    return action ? action->name : NULL;
+}
+
+static bool phantoms(struct invocation *invocation, struct err *err)
+{
     word_list words = { 0 };
-    return action && check_options(invocation, action, err) &&
-           gather_words(invocation, action, first_operand, &words, err) &&
-           action->run(invocation, words, err);
+    const struct action *action = read_action(invocation, &words, err);
+    return action && action->run(invocation, words, err);
 }
 
 const struct command phantom_commands[] = {
@@ -238,6 +279,7 @@ const struct command phantom_commands[] = {
                            .letter = 'n',
                            .value = "ROWS",
                            .help = "show no more (default 50, and all with --json); 0 shows all" },
+                         { .name = "after", .value = "ROWS", .help = "leave out this many first" },
                          { .name = "ecosystem",
                            .value = "npm|pypi",
                            .help =

@@ -1,7 +1,7 @@
 /* What the parts of `doctor` share. None of them writes anything, or goes through a gate. */
 #pragma once
 
-#include "command/command.h"
+#include "command/station.h"
 #include "model/spec.h"
 #include "policy/profile.h"
 #include "store/db.h"
@@ -16,6 +16,7 @@ struct doctor {
     struct invocation *invocation;
     struct arena *arena;
     const struct settings *settings;
+    const struct station *serving; /* if that gate is examining itself */
     spec_list packages;
     struct db *db;                 /* only to read; null before the first start */
     const struct profile *profile; /* the default one; null if it does not load */

@@ -187,8 +187,14 @@ static void report_advisories(struct doctor *doctor, const char *ecosystem,
 void doctor_check_advisories(struct doctor *doctor)
 {
     struct err err;
+    const struct station *serving = doctor->serving;
+    AUTO(store_return)
+    struct loan loan =
+        serving ? store_borrow_mirror(serving->folder.store, STORE_EXISTING, &err) : (struct loan){ 0 };
     AUTO(db_close)
-    struct db *db = db_open_to_read(fs_path(doctor->settings->data, "advisories.db").text, &err);
+    struct db *own =
+        serving ? NULL : db_open_to_read(fs_path(doctor->settings->data, "advisories.db").text, &err);
+    struct db *db = own ? own : loan.db;
     for (size_t i = 0; i < MIRROR_DIALECT_COUNT; i++) {
         struct advisory_tally tally = { 0 };
         if (db ? !advisory_rows_tally(db, mirror_dialects[i]->id, &tally, &err) : err.kind != ERR_NOT_FOUND) {

@@ -339,7 +339,9 @@ static bool check_upstream(struct doctor *doctor, const upstream_list *all, cons
 bool doctor_check_upstreams(struct doctor *doctor, struct err *err)
 {
     upstream_list all;
-    if (!settings_upstreams(doctor->arena, doctor->settings, &all, err)) {
+    if (doctor->serving) {
+        all = doctor->serving->gate_config.upstreams;
+    } else if (!settings_upstreams(doctor->arena, doctor->settings, &all, err)) {
         doctor_blame_settings(doctor, "upstream", err);
         return true;
     }

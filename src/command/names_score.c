@@ -1,6 +1,6 @@
 #include "base/emit.h"
-#include "base/fs.h"
 #include "base/text.h"
+#include "command/line_input.h"
 #include "command/names_commands.h"
 #include "command/terminal.h"
 #include "policy/lookalike.h"
@@ -22,6 +22,7 @@ struct scorer {
     struct invocation *invocation;
     const struct dialect *dialect;
     const struct popular *popular;
+    const char *file_name;
     size_t line, faults;
 };
 
@@ -81,7 +82,7 @@ static bool score_line(struct scorer *scorer, struct str line, struct err *err)
     if (score.given.len && !scorer->dialect->normalize(invocation->arena, score.given, &name, &fault)) {
         score.fault = &fault;
         if (++scorer->faults <= WARNINGS_MAX)
-            terminal_sayf(TONE_WARNING, "warning", "standard input:%zu: %s", scorer->line, fault.text);
+            terminal_sayf(TONE_WARNING, "warning", "%s:%zu: %s", scorer->file_name, scorer->line, fault.text);
     } else if (score.given.len && !judge(scorer, name, &score, err)) {
         return false;
     }
@@ -97,15 +98,17 @@ bool names_score(struct invocation *invocation, struct err *err)
     const struct dialect *dialect = names_dialect(str_from(invocation->operand), err);
     AUTO(popular_free)
     struct popular *popular = dialect ? popular_load(settings->rules, settings->data, err) : NULL;
+    const char *given = invocation_option(invocation, "file"), *path = given ? given : "-";
+    struct scorer scorer = { invocation, dialect, popular, .file_name = line_input_name(path) };
     struct str text;
     if (!popular)
         return false;
-    if (isatty(STDIN_FILENO))
+    if (!given && terminal_is_screen(STDIN_FILENO))
         terminal_say(TONE_PLAIN, "note", "type a name on each line, then Ctrl-D");
-    if (!fd_read(invocation->arena, STDIN_FILENO, INPUT_MAX, &text, err) ||
-        !text_from_file(invocation->arena, text, &text, err))
-        return err_wrap(err, "standard input");
-    struct scorer scorer = { .invocation = invocation, .dialect = dialect, .popular = popular };
+    if (!line_input_bytes(invocation->arena, path, INPUT_MAX, &text, err))
+        return err_wrap(err, "the names");
+    if (!text_from_file(invocation->arena, text, &text, err))
+        return err_wrap(err, "%s", scorer.file_name);
     for (struct str line; str_next(&text, '\n', &line);)
         if (!score_line(&scorer, line, err))
             return false;

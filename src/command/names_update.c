@@ -149,7 +149,8 @@ static bool apply(struct invocation *invocation, const struct update *update, st
         return false;
     if (update->is_shipped && !fs_exists(path))
         return report(invocation, update, err);
-    if (!audit_names(folder.audit, update->dialect->id, update->text, update->count, err) ||
+    if (!audit_names(folder.audit, update->dialect->id, update->text, update->count,
+                     invocation_operator(invocation), err) ||
         !(update->is_shipped ? fs_remove_tree(path, err) : fs_replace(path, update->text, 0600, err)))
         return false;
     store_counters(folder.store)->policy_generation++;

@@ -4,6 +4,7 @@
 #include "command/station.h"
 #include "command/terminal.h"
 #include "command/ticker.h"
+#include "command/visit.h"
 #include "gate/checkup.h"
 
 #define BATCH_NAMES 256
@@ -59,10 +60,20 @@ static bool ask_all(struct station *station, spec_list specs, struct refresh *re
     for (size_t done = 0; done < specs.count; done += batch_max) {
         spec_list batch = { .items = specs.items + done, .count = MIN(batch_max, specs.count - done) };
         progress_report(&progress, done);
-        if (!ask_batch(station->gate, batch, refresh, err))
+        if (!visit_goes_on(visit_current(), err) || !ask_batch(station->gate, batch, refresh, err))
             return false;
     }
     return true;
+}
+
+/* A cached 404 is no answer to this question, so a serving gate cannot be the one to ask. */
+static bool open_station(struct station *station, struct invocation *invocation, struct err *err)
+{
+    const struct visit *visit = visit_current();
+    invocation->settings.revalidate_after_ms = 0;
+    return visit
+               ? station_open_for(station, &invocation->settings, &visit->station->gate_config.upstreams, err)
+               : station_open_to_check(station, invocation, err);
 }
 
 bool phantoms_refresh(struct invocation *invocation, const struct dialect *dialect, struct err *err)
@@ -70,8 +81,7 @@ bool phantoms_refresh(struct invocation *invocation, const struct dialect *diale
     AUTO(station_close) struct station station = STATION_NONE;
     struct refresh refresh = { 0 };
     spec_list specs = { 0 };
-    invocation->settings.revalidate_after_ms = 0; /* a cached 404 is no answer to this question */
-    if (!station_open_to_check(&station, invocation, err) ||
+    if (!open_station(&station, invocation, err) ||
         !list_missing(invocation->arena, station.folder.store, dialect, &specs, err) ||
         !ask_all(&station, specs, &refresh, err))
         return false;

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "command/station.h"
 #include "command/upstream_parts.h"
+#include "command/visit.h"
 #include "gate/hosts.h"
 #include "gate/scout.h"
 #include "store/meta.h"
@@ -161,6 +162,10 @@ static void scout(struct arena *arena, struct store *store, struct served *serve
 {
     if (!scout_is_needed(store, &served->upstreams))
         return;
+    if (visit_current()) {
+        gate_scout(visit_current()->station->gate, sandbox);
+        return;
+    }
     complete_upstreams(arena, served);
     AUTO(station_close) struct station station = STATION_NONE;
     struct err err;
@@ -174,9 +179,11 @@ bool served_hosts(struct invocation *invocation, struct folder *folder, str_list
 {
     struct arena *arena = invocation->arena;
     struct served served = { .settings = invocation->settings };
-    if (!(settings_name_upstreams(&served.settings)
-              ? settings_upstreams(arena, &served.settings, &served.upstreams, err)
-              : read_served(invocation, folder, &served, err)))
+    if (visit_current())
+        served.upstreams = visit_current()->station->gate_config.upstreams;
+    else if (!(settings_name_upstreams(&served.settings)
+                   ? settings_upstreams(arena, &served.settings, &served.upstreams, err)
+                   : read_served(invocation, folder, &served, err)))
         return false;
     scout(arena, folder->store, &served, &(struct sandbox){ 0 });
     return hosts_list(folder->store, arena, &served.upstreams, out, err);

@@ -101,12 +101,18 @@ bool station_prepare(struct station *station, struct invocation *invocation, con
            (station->server_config.ca = ca_new(settings->data, &system_clock, err));
 }
 
-static bool open_gate(struct station *station, struct err *err)
+static void prepare_process(void)
 {
-    struct gate_config *config = &station->gate_config;
     (void)signal(SIGPIPE, SIG_IGN);
     /* Left to adapt, glibc would come to keep the memory of large listings after they are freed. */
     mallopt(M_MMAP_THRESHOLD, MAPPED_ALLOCATION_MIN);
+}
+
+static bool open_gate(struct station *station, struct err *err)
+{
+    struct gate_config *config = &station->gate_config;
+    if (!visit_current())
+        prepare_process();
     config->store = station->folder.store;
     config->audit = station->folder.audit;
     station->gate = gate_open(config, err);
@@ -136,7 +142,10 @@ bool station_open_for(struct station *station, const struct settings *settings,
     if (!configure_policy(&station->gate_config, settings, err))
         return false;
     station->gate_config.upstreams = *upstreams;
-    return folder_open(&station->folder, settings, STORE_CREATE, err) && open_gate(station, err);
+    if (!folder_open(&station->folder, settings, STORE_CREATE, err))
+        return false;
+    station->folder.audit = NULL; /* a visit's is the serving gate's, which alone may log */
+    return open_gate(station, err);
 }
 
 bool station_start(struct station *station, const sigset_t *awaited, struct err *err)

@@ -104,7 +104,8 @@ static bool apply(struct invocation *invocation, const struct roots *given, stru
         !(resets ? reset(arena, path, &revision, err) : revise(invocation, given, &revision, err)))
         return false;
     if (!revision.changes_nothing) {
-        if (!audit_trust(folder.audit, revision.change, revision.text, revision.imports.anchors.count, err) ||
+        if (!audit_trust(folder.audit, revision.change, revision.text, revision.imports.anchors.count,
+                         invocation_operator(invocation), err) ||
             !(resets ? fs_remove_tree(path, err) : fs_replace(path, revision.text, 0600, err)))
             return false;
         store_counters(folder.store)->policy_generation++;

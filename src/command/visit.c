@@ -1,10 +1,18 @@
 #include "command/visit.h"
 
+#include "command/station.h"
+
 static _Thread_local struct visit *current;
 
 struct visit *visit_current(void)
 {
     return current;
+}
+
+bool visit_goes_on(const struct visit *visit, struct err *err)
+{
+    return !visit || !gate_is_stopping(visit->station->gate) ||
+           err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
 }
 
 bool visit_run(struct visit *visit, struct err *err)

@@ -17,11 +17,14 @@ struct visit {
     struct invocation *invocation;
     struct str caller; /* for the log */
     LIST(struct upload) uploads;
-    str_list notes; /* "warning: TEXT" */
+    const int *body_fd; /* if the request's body is the file that the operand names */
+    str_list notes;     /* "warning: TEXT" */
 };
 
 /* Null in a command that was given on this machine. */
 struct visit *visit_current(void);
+/* Fails once the gate that is visited is stopping; never for null. For long work, in any thread. */
+MUST_CHECK bool visit_goes_on(const struct visit *, struct err *);
 MUST_CHECK bool visit_run(struct visit *, struct err *);
 
 /* Null if the caller sent no such file. */

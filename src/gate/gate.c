@@ -116,6 +116,11 @@ void gate_stop(struct gate *gate)
             fetcher_stop(gate->pools[i].fetcher);
 }
 
+bool gate_is_stopping(const struct gate *gate)
+{
+    return gate->stopping;
+}
+
 void gate_free(struct gate *gate)
 {
     if (!gate)

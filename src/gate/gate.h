@@ -42,6 +42,7 @@ int gate_confined_main(int argc, char **argv);
 MUST_CHECK struct gate *gate_open(const struct gate_config *, struct err *);
 /* Makes requests that wait for an upstream fail now. */
 void gate_stop(struct gate *);
+bool gate_is_stopping(const struct gate *);
 void gate_free(struct gate *);
 DEFINE_AUTO(struct gate *, gate_free);
 

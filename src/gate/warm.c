@@ -61,7 +61,8 @@ static struct warm_target *add_target(struct round *round, const struct ecosyste
     if (!target || !LIST_PUSH(round->arena, &round->targets, target, err))
         return NULL;
     *target =
-        (struct warm_target){ ecosystem, *release, &round->plan->platforms, round->plan->replay, false };
+        (struct warm_target){ ecosystem,           *release, &round->plan->platforms, round->plan->profile,
+                              round->plan->replay, false };
     return target;
 }
 
@@ -124,7 +125,8 @@ static bool target_project(struct round *round, struct err *err)
         return true;
     struct progress silent = { 0 };
     AUTO(checkup_free)
-    struct checkup *checkup = gate_check_under(round->gate, STR_NONE, &round->plan->project, silent, err);
+    struct checkup *checkup =
+        gate_check_under(round->gate, round->plan->profile, &round->plan->project, silent, err);
     for (size_t i = 0; checkup && i < checkup->survey.branches.count; i++)
         if (!take_branch(round, checkup, &checkup->survey.branches.items[i], err))
             return false;

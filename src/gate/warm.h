@@ -1,5 +1,5 @@
 /* Fetches all that an offline gate needs to serve an install: it goes the way of each request, and stops
- * short of delivering or logging. It works under the default profile. */
+ * short of delivering or logging. */
 #pragma once
 
 #include "audit/sbom_file.h"
@@ -10,6 +10,7 @@ struct warm_plan {
     struct project_file project; /* with all that it depends on */
     sbom_item_list items;        /* these alone; each has a version, and is of an ecosystem that we have */
     str_list platforms;          /* globs for the tags of wheels; none means all */
+    struct str profile;          /* empty for the default one */
     struct str replay;           /* the digest of a stored replay, by whose rules to judge; or empty */
 };
 

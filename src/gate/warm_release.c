@@ -180,7 +180,7 @@ bool warm_release(struct gate *gate, struct arena *arena, const struct warm_targ
 {
     AUTO(mandate_release)
     struct mandate *mandate =
-        regime_mandate_for(gate->regime, (struct charter){ .replay = target->replay }, err);
+        regime_mandate_for(gate->regime, (struct charter){ target->profile, .replay = target->replay }, err);
     AUTO(expedition_free) struct expedition *expedition = mandate ? expedition_new(gate, mandate, err) : NULL;
     struct warming warming = { gate, arena, target, out, expedition, NULL, monotonic_ms() + DAY_MS };
     return expedition &&

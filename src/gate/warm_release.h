@@ -7,8 +7,8 @@ struct warm_target {
     const struct ecosystem *ecosystem;
     struct sbom_item release; /* without a file's name or hash, it stands for all its files */
     const str_list *platforms;
-    struct str replay; /* as in the plan */
-    bool is_needed;    /* an install fails without it */
+    struct str profile, replay; /* as in the plan */
+    bool is_needed;             /* an install fails without it */
 };
 
 struct warm_result {

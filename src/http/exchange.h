@@ -3,6 +3,7 @@
 
 #include "gate/vitals.h"
 #include "http/server.h"
+#include "http/spool.h"
 
 #include <microhttpd.h>
 
@@ -16,6 +17,7 @@ struct site {
     atomic_bool draining;
     _Atomic int64_t faults;
     _Atomic int64_t uploads_kept; /* bytes */
+    _Atomic int spools;
 };
 
 enum destination {
@@ -34,6 +36,7 @@ struct exchange {
     int64_t upload_size; /* of its body, as announced or so far */
     bool keeps_upload;
     struct buf upload;
+    struct spool spool; /* in place of that, if a route started it before the body came */
 
     /* From exchange_parse. */
     struct str local_target; /* without any scheme and authority */

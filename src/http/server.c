@@ -70,6 +70,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     gate_dismiss(&exchange->caller);
     if (exchange->upload.len)
         server->site.uploads_kept -= (int64_t)exchange->upload.len;
+    spool_close(&exchange->spool);
     arena_free(exchange->arena);
     server->requests--;
 }
@@ -84,6 +85,10 @@ static void take_upload(struct exchange *exchange, struct str part)
 {
     _Atomic int64_t *kept = &exchange->site->uploads_kept;
     exchange->upload_size += (int64_t)part.len;
+    if (exchange->spool.in_use) {
+        spool_add(&exchange->spool, part);
+        return;
+    }
     exchange->keeps_upload = exchange->keeps_upload && *kept < UPLOADS_KEPT_MAX;
     if (!exchange->keeps_upload)
         return;
@@ -128,7 +133,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     int64_t announced;
     if (!str_to_int(exchange_header(exchange, "Content-Length"), &announced))
         announced = exchange->upload_size;
-    if (more_to_come && announced <= DISCARDED_BODY_MAX)
+    if (more_to_come && announced <= MAX(DISCARDED_BODY_MAX, exchange->spool.limit))
         return MHD_YES;
     exchange->upload_size = announced;
     return answer_timed(context, exchange) ? MHD_YES : MHD_NO;

@@ -54,7 +54,8 @@ struct fetcher *fetcher_new(const struct fetcher_config *config, struct err *err
     *fetcher = (struct fetcher){
         .config = *config,
         .transfers = transfers_start(err),
-        .guard = { config->allow_addresses, config->catch_all, .mutex = PTHREAD_MUTEX_INITIALIZER },
+        .guard = { config->allow_addresses, config->catch_all, config->suspects_upstream,
+                   .mutex = PTHREAD_MUTEX_INITIALIZER },
         .health.mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     if (!fetcher->transfers) {

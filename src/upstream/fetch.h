@@ -17,6 +17,7 @@ struct fetcher_config {
     bool offline; /* every fetch fails with ERR_UNAVAILABLE */
     ip_range_list allow_addresses;
     const struct upstream *catch_all; /* see struct guard */
+    bool suspects_upstream;           /* the same */
 };
 
 MUST_CHECK struct fetcher *fetcher_new(const struct fetcher_config *, struct err *);

@@ -93,7 +93,7 @@ static bool is_home(struct guard *guard, const struct upstream *upstream, struct
 static bool admits(struct guard *guard, const struct upstream *upstream, struct ip ip)
 {
     return !address_kind(ip) || is_in_any(&guard->allowed, ip) || is_in_any(&upstream->allow_addresses, ip) ||
-           is_home(guard, upstream, ip);
+           (!guard->suspects_upstream && is_home(guard, upstream, ip));
 }
 
 static bool refuse(const struct url *url, const char *kind, struct err *err)
@@ -108,7 +108,7 @@ static bool refuse(const struct url *url, const char *kind, struct err *err)
 static bool may_move_indoors(struct guard *guard, const struct upstream *upstream)
 {
     LOCK(&guard->mutex);
-    return upstream->url.secure || !guard->met_in_public;
+    return !guard->suspects_upstream && (upstream->url.secure || !guard->met_in_public);
 }
 
 bool guard_check_address(struct guard *guard, const struct upstream *upstream, const struct url *url,
@@ -125,8 +125,9 @@ bool guard_check_host(struct guard *guard, const struct upstream *upstream, cons
     const char *kind = host_name_kind(url->host);
     struct ip ip = loopback_v4;
     bool has_address = host_address(url->host, &ip) || host_is_localhost(url->host);
-    return !kind || str_eq_nocase(url->host, upstream->url.host) || is_named(upstream, url) ||
-           (has_address && admits(guard, upstream, ip)) || refuse(url, kind, err);
+    bool is_own = !guard->suspects_upstream && str_eq_nocase(url->host, upstream->url.host);
+    return !kind || is_own || is_named(upstream, url) || (has_address && admits(guard, upstream, ip)) ||
+           refuse(url, kind, err);
 }
 
 void guard_note_home(struct guard *guard, struct ip ip)

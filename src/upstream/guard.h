@@ -11,6 +11,7 @@
 struct guard {
     ip_range_list allowed;            /* for every upstream */
     const struct upstream *catch_all; /* the one that takes its ecosystem's other names; may be null */
+    bool suspects_upstream;           /* so that its own address is judged like any other */
 
     /* Where the upstream has answered. A look-up would not do: its owner decides what that gives. */
     pthread_mutex_t mutex;
