@@ -69,7 +69,9 @@ static bool print_json(struct invocation *invocation, const struct roots *roots,
 bool trust_show(struct invocation *invocation, struct err *err)
 {
     struct roots imports, all;
-    return trust_read_imports(invocation->arena, invocation->settings.data, &imports, err) &&
-           trust_compose(invocation->arena, &imports, &all, err) &&
-           (invocation->json ? print_json : print_table)(invocation, &all, err);
+    if (!trust_read_imports(invocation->arena, invocation->settings.data, &imports, err) ||
+        !trust_compose(invocation->arena, &imports, &all, err))
+        return false;
+    all.without_shipped = imports.without_shipped;
+    return (invocation->json ? print_json : print_table)(invocation, &all, err);
 }
