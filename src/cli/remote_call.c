@@ -104,6 +104,13 @@ static bool is_file(const struct parameter *parameter, const char *value)
             (strcmp(value, "-") == 0 || (stat(value, &status) == 0 && !S_ISDIR(status.st_mode))));
 }
 
+static bool explain_body(struct err *err)
+{
+    return err->kind == ERR_TOO_BIG &&
+           err_set(err, ERR_TOO_BIG, "with --server, a command's input may take %d MiB in all, as JSON",
+                   (int)(UPLOAD_MAX / MIB));
+}
+
 static bool emit_value(struct call *call, const struct parameter *parameter, const char *value,
                        struct err *err)
 {
@@ -113,7 +120,7 @@ static bool emit_value(struct call *call, const struct parameter *parameter, con
         return true;
     }
     if (!line_input_bytes(call->invocation->arena, value, UPLOAD_MAX, &bytes, err))
-        return err_as(err, ERR_INVALID);
+        return explain_body(err) || err_as(err, ERR_INVALID);
     emit_object(&call->body, NULL);
     emit_cstr(&call->body, "name", value);
     if (utf8_is_valid(bytes))
@@ -211,6 +218,6 @@ bool remote_call(struct remote *remote, const struct invocation *invocation, con
     struct remote_request request = { operation->method, .wants_text = !invocation->json };
     return check_all_is_taken(&call, kept, err) && add_path(&call, err) && add_parameters(&call, err) &&
            (buf_finish(&call.target, &request.target, err) || err_wrap(err, "the request")) &&
-           (buf_finish(&call.body, &request.body, err) || err_wrap(err, "the request")) &&
+           (buf_finish(&call.body, &request.body, err) || explain_body(err)) &&
            remote_ask(remote, invocation->arena, &request, out, err);
 }

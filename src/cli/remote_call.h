@@ -3,7 +3,7 @@
 
 #include "cli/remote.h"
 
-/* ERR_INVALID for a command that only ever works on this machine. */
+/* ERR_INVALID if the API has no operation for the command. */
 MUST_CHECK bool remote_check_command(const struct command *, struct err *);
 
 /* ERR_INVALID if the API has no operation for the command that takes all that it was given. Input

@@ -54,10 +54,9 @@ bool remote_forward(struct remote *remote, struct invocation *invocation, struct
 bool remote_run(struct invocation *invocation, struct err *err)
 {
     AUTO(remote_close) struct remote remote = { 0 };
-    if (!remote_check_command(invocation->command, err) || !remote_open(&remote, invocation, err))
-        return false;
     for (size_t i = 0; i < COUNT(own_parts); i++)
         if (strcmp(own_parts[i].command, invocation->command->name) == 0)
-            return own_parts[i].run(&remote, invocation, err);
-    return remote_forward(&remote, invocation, err);
+            return remote_open(&remote, invocation, err) && own_parts[i].run(&remote, invocation, err);
+    return remote_check_command(invocation->command, err) && remote_open(&remote, invocation, err) &&
+           remote_forward(&remote, invocation, err);
 }
