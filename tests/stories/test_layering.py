@@ -13,8 +13,8 @@ LEVELS_FROM_THE_BOTTOM = [
     "npm pypi",
     "gate",
     "http",
-    "admin",
     "command",
+    "admin",
     "cli",
 ]
 LEVEL = {layer: level for level, line in enumerate(LEVELS_FROM_THE_BOTTOM) for layer in line.split()}
