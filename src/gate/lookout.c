@@ -2,6 +2,7 @@
 
 #include "audit/arrivals.h"
 #include "audit/deliveries.h"
+#include "audit/rollup.h"
 #include "base/diag.h"
 #include "base/thread.h"
 #include "gate/sweep.h"
@@ -55,6 +56,17 @@ static bool look(struct lookout *lookout, struct err *err)
            deliveries_sum_up(audit_store(lookout->audit), err);
 }
 
+/* A long log takes several rounds, so that alerts are not kept waiting. */
+static bool roll_up(struct lookout *lookout, struct err *err)
+{
+    int64_t deadline_ms = monotonic_ms() + ROUND_MS;
+    for (bool is_behind = true;
+         is_behind && lookout->stop_by_ms == TIME_NEVER && monotonic_ms() < deadline_ms;)
+        if (!rollup_advance(audit_store(lookout->audit), &is_behind, err))
+            return false;
+    return true;
+}
+
 static void rest(struct lookout *lookout, int64_t length_ms)
 {
     int64_t deadline_ms = monotonic_ms() + length_ms;
@@ -68,6 +80,7 @@ static void rest(struct lookout *lookout, int64_t length_ms)
 static void *run(void *argument)
 {
     struct lookout *lookout = argument;
+    bool was_rolling = true;
     for (bool was_ok = true, is_last = false; !is_last; rest(lookout, was_ok ? ROUND_MS : RETRY_MS)) {
         struct err err;
         is_last = lookout->stop_by_ms != TIME_NEVER;
@@ -75,6 +88,10 @@ static void *run(void *argument)
         if (!ok && was_ok && err.kind != ERR_UNAVAILABLE)
             DIAG(DIAG_ERROR, "sweep-failed", { "error", str_from(err.text) });
         was_ok = ok;
+        bool is_rolling = !ok || roll_up(lookout, &err);
+        if (!is_rolling && was_rolling)
+            DIAG(DIAG_WARNING, "rollup-failed", { "error", str_from(err.text) });
+        was_rolling = is_rolling;
     }
     return NULL;
 }

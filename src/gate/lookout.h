@@ -1,5 +1,6 @@
 /* A gate's thread that sweeps for malware among past deliveries each second, and tells the operator of each
- * new alert, whichever process logged it. It also completes the index of deliveries after an upgrade. */
+ * new alert, whichever process logged it. It also completes the index of deliveries after an upgrade, and
+ * keeps the rollup up with the log. */
 #pragma once
 
 #include "audit/audit.h"

@@ -81,6 +81,13 @@ bool log_rows_next(struct rows *rows, struct log_row *out)
     return true;
 }
 
+bool log_rows_end(struct db *db, int64_t *out, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = db_query(db, "SELECT MAX(idx) + 1 FROM log", NULL);
+    *out = rows_next(&rows) ? rows_int(&rows, 0) : 0;
+    return rows_ok(&rows, err);
+}
+
 bool log_head_get(struct db *db, struct arena *arena, struct log_head *out, struct err *err)
 {
     AUTO(rows_close) struct rows rows = db_query(db, "SELECT size, peaks, checkpoint FROM log_head", NULL);

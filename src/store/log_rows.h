@@ -38,5 +38,8 @@ bool log_rows_next_place(struct rows *, struct log_row *out);
 #define LOG_START INT64_MIN
 #define LOG_NO_LIMIT INT64_MAX
 
+/* The index after the last entry's. */
+MUST_CHECK bool log_rows_end(struct db *, int64_t *out, struct err *);
+
 MUST_CHECK bool log_head_get(struct db *, struct arena *, struct log_head *out, struct err *);
 MUST_CHECK bool log_head_set(struct db *, const struct log_head *, struct err *);

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/thread.h"
 #include "store/advisory_rows.h"
+#include "store/rollup_rows.h"
 #include "store/schema.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ struct store {
     struct arena *arena;
     const char *dir;
     struct counters *counters;
-    struct pool main, mirror;
+    struct pool main, mirror, rollup;
 };
 
 static bool map_counters(struct store *store, struct err *err)
@@ -58,7 +59,8 @@ static bool prepare_folder(struct store *store, const char *dir, enum store_mode
     store->dir = arena_cstr(store->arena, str_from(dir), err);
     store->main.path = path_join(store->arena, dir, "sandgate.db", err);
     store->mirror.path = path_join(store->arena, dir, "advisories.db", err);
-    if (!store->dir || !store->main.path || !store->mirror.path)
+    store->rollup.path = path_join(store->arena, dir, "rollup.db", err);
+    if (!store->dir || !store->main.path || !store->mirror.path || !store->rollup.path)
         return false;
     if (!fs_exists(store->main.path)) {
         bool created;
@@ -81,6 +83,7 @@ struct store *store_open(const char *dir, enum store_mode mode, struct err *err)
         .arena = TAKE(arena),
         .main = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
         .mirror = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
+        .rollup = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
     };
     return prepare_folder(store, dir, mode, err) ? TAKE(store) : NULL;
 }
@@ -97,6 +100,7 @@ void store_free(struct store *store)
         return;
     close_idle(&store->main);
     close_idle(&store->mirror);
+    close_idle(&store->rollup);
     if (store->counters)
         munmap(store->counters, COUNTERS_FILE_SIZE);
     arena_free(store->arena);
@@ -137,7 +141,7 @@ struct loan store_borrow(struct store *store, struct err *err)
     return borrow(&store->main, err);
 }
 
-/* A mirror may be deleted and imported anew under a running gate. */
+/* A side database may be deleted and made anew under a running gate. */
 static void forget_if_moved(struct pool *pool)
 {
     LOCK(&pool->mutex);
@@ -145,7 +149,7 @@ static void forget_if_moved(struct pool *pool)
         db_close(pool->idle[--pool->idle_count]);
 }
 
-static bool find_mirror(const char *path, enum store_mode mode, struct err *err)
+static bool find_side(const char *path, enum store_mode mode, struct err *err)
 {
     bool created;
     if (access(path, F_OK) == 0)
@@ -155,19 +159,29 @@ static bool find_mirror(const char *path, enum store_mode mode, struct err *err)
     return fs_create(path, STR_NONE, 0600, &created, err);
 }
 
-struct loan store_borrow_mirror(struct store *store, enum store_mode mode, struct err *err)
+static struct loan borrow_side(struct pool *pool, enum store_mode mode,
+                               bool (*prepare)(struct db *, struct err *), struct err *err)
 {
-    struct pool *pool = &store->mirror;
-    if (!find_mirror(pool->path, mode, err))
+    if (!find_side(pool->path, mode, err))
         return (struct loan){ 0 };
     forget_if_moved(pool);
     struct loan loan = borrow(pool, err);
-    if (!loan.db || !advisory_rows_migrate(loan.db, err)) {
+    if (!loan.db || !prepare(loan.db, err)) {
         store_return_p(&loan);
         err_wrap(err, "%s", pool->path);
         err_as(err, ERR_SYSTEM);
     }
     return loan;
+}
+
+struct loan store_borrow_mirror(struct store *store, enum store_mode mode, struct err *err)
+{
+    return borrow_side(&store->mirror, mode, advisory_rows_migrate, err);
+}
+
+struct loan store_borrow_rollup(struct store *store, enum store_mode mode, struct err *err)
+{
+    return borrow_side(&store->rollup, mode, rollup_rows_migrate, err);
 }
 
 void store_return_p(struct loan *loan)

@@ -30,6 +30,9 @@ void store_return_p(struct loan *);
 /* The advisories have a database of their own, so that a long import never holds the log's write lock. With
  * STORE_EXISTING, a folder that has none is ERR_NOT_FOUND. */
 struct loan store_borrow_mirror(struct store *, enum store_mode, struct err *);
+/* So has the rollup. A thread that holds this loan may take one of the main database too, never the reverse.
+ */
+struct loan store_borrow_rollup(struct store *, enum store_mode, struct err *);
 
 /* Numbers that all processes on the folder see at once. They are hints: a crash can lose a change. */
 struct counters {
