@@ -34,11 +34,7 @@ const struct operation *operation_at(size_t position, const char **topic)
 
 const struct command *operation_command(const struct operation *operation)
 {
-    const struct command *command = operation->commands;
-    while (command->name && strcmp(command->name, operation->command) != 0)
-        command++;
-    assert(command->name);
-    return command;
+    return command_named(operation->commands, operation->command);
 }
 
 bool operation_takes_body(const struct operation *operation)

@@ -5,9 +5,7 @@
 
 bool remote_log_rotate(struct remote *remote, struct invocation *invocation, struct err *err)
 {
-    invocation->command = log_commands;
-    while (strcmp(invocation->command->name, "log rotate") != 0)
-        invocation->command++;
+    invocation->command = command_named(log_commands, "log rotate");
     invocation->operands.count = 0;
     return remote_forward(remote, invocation, err);
 }

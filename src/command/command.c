@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "command/visit.h"
 
+#include <assert.h>
+#include <inttypes.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -46,6 +48,14 @@ bool option_check(const struct option_spec *spec, const char *value, struct err 
            err_set(err, ERR_INVALID, "--%s takes %s, not \"%s\"", spec->name, spec->value, value);
 }
 
+const struct command *command_named(const struct command list[], const char *name)
+{
+    while (list->name && strcmp(list->name, name) != 0)
+        list++;
+    assert(list->name);
+    return list;
+}
+
 const struct option_spec *command_option(const struct command *command, struct str name)
 {
     for (size_t list = 0; list < COUNT(command->options); list++)
@@ -63,6 +73,20 @@ bool invocation_add_operand(struct invocation *invocation, const char *word, str
     if (!invocation->operand)
         invocation->operand = word;
     return LIST_PUSH(invocation->arena, &invocation->operands, word, err);
+}
+
+bool invocation_add_option(struct invocation *invocation, const char *name, const char *value,
+                           struct err *err)
+{
+    struct given_option given = { command_option(invocation->command, str_from(name)), value };
+    return LIST_PUSH(invocation->arena, &invocation->options, given, err);
+}
+
+bool invocation_add_number(struct invocation *invocation, const char *name, int64_t value, struct err *err)
+{
+    struct str text;
+    return arena_printf(invocation->arena, &text, err, "%" PRId64, value) &&
+           invocation_add_option(invocation, name, text.ptr, err);
 }
 
 bool invocation_check_complete(const struct invocation *invocation, struct err *err)

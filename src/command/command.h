@@ -42,6 +42,8 @@ struct command {
     bool (*run)(struct invocation *, struct err *);
 };
 
+/* The list must have it. */
+const struct command *command_named(const struct command list[], const char *name);
 /* Null if it has none of that name. */
 const struct option_spec *command_option(const struct command *, struct str name);
 
@@ -74,6 +76,9 @@ struct invocation {
 };
 
 MUST_CHECK bool invocation_add_operand(struct invocation *, const char *word, struct err *);
+/* `name` is an option of its command, and `value` must last. */
+MUST_CHECK bool invocation_add_option(struct invocation *, const char *name, const char *value, struct err *);
+MUST_CHECK bool invocation_add_number(struct invocation *, const char *name, int64_t value, struct err *);
 /* Fails if it lacks an operand that its command needs. */
 MUST_CHECK bool invocation_check_complete(const struct invocation *, struct err *);
 

@@ -10,13 +10,20 @@ const struct option_spec paging_options[] = {
     { 0 },
 };
 
+bool paging_read_limit(const struct invocation *invocation, int64_t *room, struct err *err)
+{
+    const char *limit = invocation_option(invocation, "limit");
+    *room = INT64_MAX;
+    return !limit || (str_to_int(str_from(limit), room) && *room) ||
+           err_set(err, ERR_INVALID, "--limit takes a number above 0");
+}
+
 bool paging_read(const struct invocation *invocation, struct paging *out, struct err *err)
 {
-    const char *limit = invocation_option(invocation, "limit"),
-               *after = invocation_option(invocation, "after");
-    *out = (struct paging){ .room = INT64_MAX };
-    if (limit && !(str_to_int(str_from(limit), &out->room) && out->room))
-        return err_set(err, ERR_INVALID, "--limit takes a number above 0");
+    const char *after = invocation_option(invocation, "after");
+    *out = (struct paging){ 0 };
+    if (!paging_read_limit(invocation, &out->room, err))
+        return false;
     return !after || str_to_int(str_from(after), &out->after) ||
            err_set(err, ERR_INVALID, "--after takes the cursor that the last page gave");
 }
@@ -33,11 +40,20 @@ bool paging_takes(struct paging *paging, int64_t number)
     return true;
 }
 
+void paging_go_on(struct invocation *invocation, struct str cursor)
+{
+    invocation->next = cursor;
+    if (!invocation->json)
+        terminal_sayf(TONE_PLAIN, "note", "there are more; go on with --after " STR_FMT, STR_ARG(cursor));
+}
+
 bool paging_finish(const struct paging *paging, struct invocation *invocation, struct err *err)
 {
+    struct str cursor;
     if (!paging->has_more)
         return true;
-    if (!invocation->json)
-        terminal_sayf(TONE_PLAIN, "note", "there are more; go on with --after %" PRId64, paging->last);
-    return arena_printf(invocation->arena, &invocation->next, err, "%" PRId64, paging->last);
+    if (!arena_printf(invocation->arena, &cursor, err, "%" PRId64, paging->last))
+        return false;
+    paging_go_on(invocation, cursor);
+    return true;
 }

@@ -16,3 +16,7 @@ MUST_CHECK bool paging_read(const struct invocation *, struct paging *out, struc
 bool paging_takes(struct paging *, int64_t number);
 /* Says where the list goes on, if it does. */
 MUST_CHECK bool paging_finish(const struct paging *, struct invocation *, struct err *);
+
+/* The parts of those, for a list whose cursor is a text. Without --limit, `room` is INT64_MAX. */
+MUST_CHECK bool paging_read_limit(const struct invocation *, int64_t *room, struct err *);
+void paging_go_on(struct invocation *, struct str cursor);
