@@ -17,7 +17,29 @@
         "csv", PARAMETER_SWITCH, .help = "CSV in place of the table; it needs Accept: text/plain"    \
     }
 
+const struct parameter log_entry_parameters[] = {
+    { .name = "sandbox" },
+    { "kind", .kind = PARAMETER_TEXTS },
+    { "package", .kind = PARAMETER_TEXTS },
+    { "rule", .kind = PARAMETER_TEXTS },
+    { .name = "since" },
+    { .name = "until" },
+    { "from", .kind = PARAMETER_NUMBER },
+    { "before", .kind = PARAMETER_NUMBER },
+    { "newest", .kind = PARAMETER_SWITCH },
+    { "limit", PARAMETER_NUMBER, .help = "at most this many, and never over 1000" },
+    { "after", .help = "the last page's Sandgate-Next; a page that has one may be short, or empty" },
+    { 0 },
+};
+
 const struct operation log_operations[] = {
+    {
+        ROUTE("listLogEntries", "GET", "log/entries", FOR_READERS),
+        RUNS(log_commands, "log show"),
+        .parameters = log_entry_parameters,
+        .schema = "LogEntry",
+        .media_type = "application/x-ndjson",
+    },
     {
         ROUTE("getLogKey", "GET", "log/key", FOR_ALL_ROLES),
         RUNS(log_commands, "log key"),

@@ -70,6 +70,7 @@ extern const struct operation package_operations[], grant_operations[], allowlis
 extern const struct operation sandbox_operations[], token_operations[];
 extern const struct operation log_operations[], advisory_operations[], name_operations[], trust_operations[],
     upkeep_operations[];
+extern const struct parameter log_entry_parameters[];
 
 /* Null at the end of the list of all. `topic` may be null. */
 const struct operation *operation_at(size_t position, const char **topic);

@@ -15,6 +15,7 @@ static const struct {
     { "sbom", remote_sbom },
     { "freeze", remote_freeze },
     { "sbom export", remote_sbom_export },
+    { "log show", remote_log_show },
     { "log key", remote_log_key },
     { "log rotate-key", remote_log_rotate },
     { "log proof", remote_log_proof },

@@ -15,6 +15,7 @@ MUST_CHECK bool remote_sandbox(struct remote *, struct invocation *, struct err 
 MUST_CHECK bool remote_freeze(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom_export(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_log_show(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_key(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_rotate(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_log_proof(struct remote *, struct invocation *, struct err *);

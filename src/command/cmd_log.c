@@ -51,21 +51,8 @@ const struct command log_commands[] = {
         .examples = "sandgate log show --sandbox job-42\n"
                     "sandgate log show --package npm:express@^4 --kind deliver --since 7d\n"
                     "sandgate log show --kind refuse --last 10 --follow --json",
-        .options = { OPTIONS(
-            { .name = "sandbox", .value = "ID", .help = "only this sandbox's entries" },
-            { .name = "kind",
-              .value = "KIND",
-              .help = "only entries of this kind, such as deliver or refuse" },
-            { .name = "package",
-              .value = "SPEC",
-              .help = "only entries about this package or range; a purl will do" },
-            { .name = "rule", .value = "RULE", .help = "only what this rule refused, held or flagged" },
-            { .name = "since", .value = "TIME", .help = "from a time, a date, or a duration ago" },
-            { .name = "until", .value = "TIME", .help = "up to then; a date includes that day" },
-            { .name = "from", .value = "INDEX", .help = "start at this entry" },
-            { .name = "last", .value = "N", .help = "start at the last N that pass" },
-            { .name = "limit", .value = "N", .help = "stop after printing N" },
-            { .name = "follow", .letter = 'f', .help = "go on printing entries as they are logged" }) },
+        .options = { OPTIONS({ .name = "sandbox", .value = "ID", .help = "only this sandbox's entries" }),
+                     log_show_options },
         .run = log_show_run,
     },
     {

@@ -5,6 +5,9 @@
 #include "base/signed_note.h"
 #include "command/command.h"
 
+extern const struct option_spec log_show_options[];
+
+/* Also `sandbox timeline`, whose operand stands for --sandbox. */
 MUST_CHECK bool log_show_run(struct invocation *, struct err *);
 MUST_CHECK bool log_key_run(struct invocation *, struct err *);
 MUST_CHECK bool log_rotate_run(struct invocation *, struct err *);

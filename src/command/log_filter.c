@@ -1,7 +1,6 @@
 #include "command/log_filter.h"
 
-#include "base/clock.h"
-#include "base/scan.h"
+#include "audit/span.h"
 #include "model/purl.h"
 #include "model/spec.h"
 
@@ -55,39 +54,18 @@ bool log_filter_read(const struct invocation *invocation, struct log_filter *out
            read_words(invocation, "rule", &out->rules, err) && period_read(invocation, &out->period, err);
 }
 
-/* Times, rules and purls need no escapes in JSON. */
-static struct str unquoted(struct str value)
+static bool is_among(void *context, struct str word)
 {
-    return str_before(str_skip(value, 1), '"');
-}
-
-static bool is_among(struct str word, const str_list *words)
-{
+    const str_list *words = context;
     for (size_t i = 0; i < words->count; i++)
         if (str_eq_nocase(word, words->items[i]))
             return true;
     return false;
 }
 
-static bool names_rule(struct str entry, const str_list *rules)
+static bool overlaps(const struct period *period, int64_t earliest_ms, int64_t latest_ms)
 {
-    struct str rule, lists[3];
-    const struct scan_field fields[] = {
-        { "rule", &rule }, { "rules", &lists[0] }, { "would_refuse", &lists[1] }, { "flags", &lists[2] }
-    };
-    scan_fields(entry, fields, COUNT(fields));
-    bool found = is_among(unquoted(rule), rules);
-    for (size_t i = 0; i < COUNT(lists); i++)
-        for (struct scan scan = scan_array(lists[i]); !found && scan_item(&scan, &rule);)
-            found = is_among(unquoted(rule), rules);
-    return found;
-}
-
-static bool is_in_period(struct str entry, const struct period *period)
-{
-    int64_t ms;
-    return time_parse(unquoted(scan_get(entry, "time")), &ms) && period->since_ms <= ms &&
-           ms <= period->until_ms;
+    return period->since_ms <= latest_ms && earliest_ms <= period->until_ms;
 }
 
 static bool test_package(const struct wanted_package *wanted, struct str package, bool *passes,
@@ -104,18 +82,49 @@ static bool test_package(const struct wanted_package *wanted, struct str package
     return true;
 }
 
+static bool looks_inside(const struct log_filter *filter)
+{
+    return filter->has_period || filter->rules.count || filter->packages.count;
+}
+
+bool log_filter_is_empty(const struct log_filter *filter)
+{
+    return !filter->kinds.count && !looks_inside(filter);
+}
+
 bool log_filter_test(const struct log_filter *filter, const struct log_row *row, bool *passes,
                      struct err *err)
 {
-    *passes = (!filter->kinds.count || is_among(row->kind, &filter->kinds)) &&
-              (!filter->has_period || is_in_period(row->entry, &filter->period)) &&
-              (!filter->rules.count || names_rule(row->entry, &filter->rules));
+    str_list kinds = filter->kinds, rules = filter->rules;
+    *passes = !kinds.count || is_among(&kinds, row->kind);
+    if (!*passes || !looks_inside(filter))
+        return true;
+    struct gist gist = gist_of(row->entry);
+    *passes =
+        (!filter->has_period || (gist.has_time && overlaps(&filter->period, gist.time_ms, gist.time_ms))) &&
+        (!rules.count || gist_offer_rules(&gist, is_among, &rules));
     if (!*passes || !filter->packages.count)
         return true;
-    struct str package = unquoted(scan_get(row->entry, "package"));
     *passes = false;
     for (size_t i = 0; !*passes && i < filter->packages.count; i++)
-        if (!test_package(&filter->packages.items[i], package, passes, err))
+        if (!test_package(&filter->packages.items[i], gist.package, passes, err))
             return false;
     return true;
+}
+
+static bool may_hold_any(const struct span_row *span, enum term_kind kind, const str_list *words)
+{
+    bool may = !words->count;
+    for (size_t i = 0; !may && i < words->count; i++)
+        may = span_may_hold(span, kind, words->items[i]);
+    return may;
+}
+
+bool log_filter_may_pass(const struct log_filter *filter, const struct span_row *span)
+{
+    bool may = !filter->packages.count;
+    for (size_t i = 0; !may && i < filter->packages.count; i++)
+        may = span_may_hold(span, TERM_PACKAGE, filter->packages.items[i].purl);
+    return may && overlaps(&filter->period, span->earliest_ms, span->latest_ms) &&
+           may_hold_any(span, TERM_KIND, &filter->kinds) && may_hold_any(span, TERM_RULE, &filter->rules);
 }

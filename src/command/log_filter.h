@@ -5,6 +5,7 @@
 #include "command/period.h"
 #include "model/dialect.h"
 #include "store/log_rows.h"
+#include "store/rollup_rows.h"
 
 struct wanted_package {
     const struct dialect *dialect;
@@ -22,3 +23,6 @@ struct log_filter {
 MUST_CHECK bool log_filter_read(const struct invocation *, struct log_filter *out, struct err *);
 MUST_CHECK bool log_filter_test(const struct log_filter *, const struct log_row *, bool *passes,
                                 struct err *);
+bool log_filter_is_empty(const struct log_filter *);
+/* False only if none of the span's entries passes. */
+bool log_filter_may_pass(const struct log_filter *, const struct span_row *);

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from fixtures import days_ago
-from harness.waiting import DEADLINE_S
+from harness.waiting import DEADLINE_S, eventually
 
 
 def test_filters_pick_entries(registry, gate):
@@ -16,6 +16,7 @@ def test_filters_pick_entries(registry, gate):
         gate.download("npm", "@acme/pad", version)
     gate.download("npm", "@acme/pad-more")
     gate.download("pypi", "tiny-pad")
+    auditor = gate.admin("auditor")
     gate.create_sandbox("other")
     entries = gate.log.entries()
     old, newer, young, more, wheel = (entry.index for entry in entries if "package" in entry)
@@ -35,28 +36,62 @@ def test_filters_pick_entries(registry, gate):
         f"--kind deliver --from {more} --last 9": [more, wheel],
         f"--from {newer} --limit 2": [newer, young],
         "--last 0": [],
+        "--limit 0": [],
+        "--kind deliver --newest --limit 2": [wheel, more],
+        "--kind deliver --newest --last 3": [wheel, more, newer],
+        f"--kind deliver --newest --after {more}": [newer, old],
+        f"--kind deliver --after {old} --before {wheel}": [newer, more],
         "--until 1h": [],
         f"--since {entries[-1].time} --until today": [entries[-1].index],
     }.items():
-        shown = gate.cli("log", "show", "--json", *words.split()).stdout.splitlines()
-        assert [json.loads(line)["index"] for line in shown] == indexes, words
-    for words in ("--kind=", "--package pad", "--since soon", "--from -1", "--limit many"):
+        shown = gate.cli("log", "show", "--json", *words.split()).stdout
+        assert [json.loads(line)["index"] for line in shown.splitlines()] == indexes, words
+        assert auditor.cli("log", "show", "--json", *words.split()).stdout == shown, words
+    assert auditor.cli("log", "show").stdout == gate.cli("log", "show").stdout
+    for words in ("--kind=", "--package pad", "--since soon", "--from -1", "--limit many", "--newest -f"):
         assert words.split()[0].strip("=") in gate.cli("log", "show", *words.split(), expect=2).stderr
+    for query in ({"kind": ""}, {"package": "pad"}, {"after": "x"}, {"follow": True}):
+        assert auditor.call("GET", "log/entries", **query).status == 400
+    assert "nobody" in auditor.cli("log", "show", "--sandbox", "nobody", expect=2).stderr
+
+
+def test_a_long_log_comes_in_pages_which_the_command_follows(gate, machine):
+    names = machine.root / "names.txt"
+    names.write_text("".join(f"npm:bad-{number}\n" for number in range(1100)))
+    gate.cli("deny", "-f", names, "--reason", "test")
+    auditor = gate.admin("auditor")
+    gate.start()
+    eventually((gate.data / "rollup.db").exists)
+
+    first = auditor.call("GET", "log/entries", kind="deny", newest=True)
+    rest = auditor.call("GET", "log/entries", kind="deny", newest=True, after=first.headers["Sandgate-Next"])
+    assert (len(first.body.splitlines()), rest.headers["Sandgate-Next"]) == (1000, None)
+    assert (first.body + rest.body).decode() == gate.cli(
+        "log", "show", "--kind=deny", "--newest", "--json"
+    ).stdout
+    for words in ("--json", "--last 1050", "--package npm:bad-300"):
+        assert (
+            auditor.cli("log", "show", *words.split()).stdout
+            == gate.cli("log", "show", *words.split()).stdout
+            != ""
+        )
 
 
 def test_follow_misses_and_repeats_nothing_and_ends_cleanly(registry, gate, machine):
     registry.npm("tiny-pad")
     gate.download("npm", "tiny-pad")
     command = gate.command("log", "show", "--json", "--follow")
-    signalled, abandoned = (machine.spawn(*command, stdout=subprocess.PIPE) for _ in range(2))
-    with signalled.stdout, abandoned.stdout:
+    afar = (*command[:5], "--server", gate.admin_url, "--token", gate.admin("auditor").token)
+    followers = [machine.spawn(*words, stdout=subprocess.PIPE) for words in (command, command, afar)]
+    signalled, abandoned, remote = followers
+    with signalled.stdout, abandoned.stdout, remote.stdout:
         for _ in range(20):
             gate.download("npm", "tiny-pad")
         leaves = gate.log.leaves()
-        for follower in (signalled, abandoned):
+        for follower in followers:
             assert [follower.stdout.readline().strip().encode() for _ in leaves] == leaves
         with gate.log.database() as db:
             assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0, "a snapshot is held"
         signalled.send_signal(signal.SIGINT)
         assert signalled.stdout.read() == ""
-    assert [follower.wait(DEADLINE_S) for follower in (signalled, abandoned)] == [0, 0]
+    assert [follower.wait(DEADLINE_S) for follower in followers] == [0, 0, 0]
