@@ -72,8 +72,25 @@ const struct operation sandbox_operations[] = {
     {
         ROUTE("listSandboxes", "GET", "sandboxes", FOR_ALL_ROLES),
         RUNS(sandbox_commands, "sandbox list"),
-        .parameters = PARAMETERS({ .name = "state" }),
+        .parameters =
+            PARAMETERS({ .name = "state" }, { .name = "profile" }, { .name = "owner" },
+                       { "label", .kind = PARAMETER_TEXTS }, { .name = "search" },
+                       { "newest", .kind = PARAMETER_SWITCH },
+                       { "limit", PARAMETER_NUMBER, .help = "at most this many, and never over 1000" },
+                       { .name = "after" }),
         .schema = "Sandboxes",
+    },
+    {
+        ROUTE("getSandboxTimeline", "GET", "sandboxes/{id}/timeline", FOR_ALL_ROLES),
+        RUNS(sandbox_commands, "sandbox timeline"),
+        .parameters = log_entry_parameters + 1, /* all but the sandbox */
+        .schema = "LogEntry",
+        .media_type = "application/x-ndjson",
+    },
+    {
+        ROUTE("getSandboxTree", "GET", "sandboxes/{id}/tree", FOR_ALL_ROLES),
+        RUNS(sandbox_commands, "sandbox tree"),
+        .schema = "SandboxTree",
     },
     {
         ROUTE("getEvidence", "GET", "sandboxes/{id}/evidence", FOR_ALL_ROLES),

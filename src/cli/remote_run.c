@@ -12,6 +12,8 @@ static const struct {
 } own_parts[] = {
     { "sandbox create", remote_sandbox },
     { "sandbox update", remote_sandbox },
+    { "sandbox list", remote_sandbox_list },
+    { "sandbox timeline", remote_log_show },
     { "sbom", remote_sbom },
     { "freeze", remote_freeze },
     { "sbom export", remote_sbom_export },

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/remote_call.h"
+#include "store/sandbox_rows.h"
 
 MUST_CHECK bool remote_run(struct invocation *, struct err *);
 
@@ -12,6 +13,9 @@ MUST_CHECK bool remote_forward(struct remote *, struct invocation *, struct err 
 void remote_print(struct invocation *, struct str text);
 
 MUST_CHECK bool remote_sandbox(struct remote *, struct invocation *, struct err *);
+MUST_CHECK bool remote_sandbox_list(struct remote *, struct invocation *, struct err *);
+/* All that the gate has, with what `sandbox list` shows of each. */
+MUST_CHECK bool remote_all_sandboxes(struct remote *, struct arena *, sandbox_list *out, struct err *);
 MUST_CHECK bool remote_freeze(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom_export(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);

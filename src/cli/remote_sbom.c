@@ -1,9 +1,6 @@
 /* `sbom` and `sbom export` with --server. */
 #include "admin/operation.h"
-#include "audit/sandbox.h"
-#include "base/clock.h"
 #include "base/encoding.h"
-#include "base/scan.h"
 #include "cli/remote_run.h"
 #include "command/evidence_output.h"
 #include "command/sbom_commands.h"
@@ -37,40 +34,9 @@ bool remote_sbom(struct remote *remote, struct invocation *invocation, struct er
            sbom_write(invocation, path, answer.body, err);
 }
 
-static bool read_time(struct str text, int64_t *out, struct err *err)
-{
-    return !text.len || time_parse(text, out) ||
-           err_set(err, ERR_UPSTREAM, "the gate sent an unreadable time");
-}
-
-/* The id will name a file here. */
-static bool read_sandbox(struct arena *arena, struct str object, struct sandbox *out, struct err *err)
-{
-    struct str created, expires, closed;
-    *out = (struct sandbox){ .labels = scan_get(object, "labels") };
-    const struct scan_field fields[] = {
-        { "id", &out->id },         { "owner", &out->owner }, { "created_at", &created },
-        { "expires_at", &expires }, { "closed_at", &closed },
-    };
-    return scan_texts(arena, object, fields, COUNT(fields), err) && sandbox_check_id(out->id, err) &&
-           read_time(created, &out->created_ms, err) && read_time(expires, &out->expires_ms, err) &&
-           read_time(closed, &out->closed_ms, err);
-}
-
 static bool list_remote(void *remote, struct invocation *invocation, sandbox_list *out, struct err *err)
 {
-    struct remote_request request = { "GET", .target = STR(API_ROOT "sandboxes") };
-    struct remote_answer answer;
-    struct sandbox sandbox;
-    struct str array, object;
-    if (!remote_ask(remote, invocation->arena, &request, &answer, err) ||
-        !scan_document(answer.body, &array, err))
-        return false;
-    for (struct scan scan = scan_array(array); scan_item(&scan, &object);)
-        if (!read_sandbox(invocation->arena, object, &sandbox, err) ||
-            !LIST_PUSH(invocation->arena, out, sandbox, err))
-            return false;
-    return true;
+    return remote_all_sandboxes(remote, invocation->arena, out, err);
 }
 
 /* The only note that comes with an SBOM is that it is not sealed. */

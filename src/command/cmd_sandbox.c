@@ -3,9 +3,13 @@
 #include "command/binding_options.h"
 #include "command/folder.h"
 #include "command/horizon_options.h"
+#include "command/log_commands.h"
+#include "command/paging.h"
 #include "command/sandbox_env.h"
 #include "command/sandbox_options.h"
 #include "command/sandbox_output.h"
+#include "command/sandbox_search.h"
+#include "command/sandbox_tree.h"
 #include "command/served.h"
 #include "policy/profile.h"
 #include "store/meta.h"
@@ -185,21 +189,6 @@ static bool close_and_seal(struct invocation *invocation, struct err *err)
            print(invocation, &folder, &sandbox, STR_NONE, &(struct client_setup){ 0 }, err);
 }
 
-static bool read_matching(struct invocation *invocation, struct folder *folder, sandbox_list *out,
-                          struct err *err)
-{
-    AUTO(store_return) struct loan loan = store_borrow(folder->store, err);
-    if (!loan.db || !sandbox_rows_all(loan.db, invocation->arena, out, err))
-        return false;
-    const char *state = invocation_option(invocation, "state");
-    size_t kept = 0;
-    for (size_t i = 0; i < out->count; i++)
-        if (!state || strcmp(state, sandbox_state(&out->items[i])) == 0)
-            out->items[kept++] = out->items[i];
-    out->count = kept;
-    return true;
-}
-
 static bool list(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
@@ -208,8 +197,8 @@ static bool list(struct invocation *invocation, struct err *err)
     if (!folder_open_to_look(&folder, &invocation->settings, err))
         return false;
     folder_close_expired(&folder, invocation->arena);
-    if (!read_matching(invocation, &folder, &sandboxes, err) ||
-        !gate_profile(invocation, &folder, &profile, err))
+    if (!gate_profile(invocation, &folder, &profile, err) ||
+        !sandbox_search(invocation, folder.store, profile, &sandboxes, err))
         return false;
     if (!invocation->json) {
         sandbox_add_table(&invocation->out, &sandboxes, profile);
@@ -272,9 +261,9 @@ const struct command sandbox_commands[] = {
     {
         .name = "sandbox list",
         .summary = "list sandboxes, oldest first",
-        .examples = "sandgate sandbox list --state open",
-        .options = { OPTIONS(
-            { .name = "state", .value = "open|closed", .help = "only those in this state" }) },
+        .examples = "sandgate sandbox list --state open\n"
+                    "sandgate sandbox list --search acme/shop --newest --limit 20",
+        .options = { sandbox_search_options, paging_options },
         .run = list,
     },
     {
@@ -297,6 +286,21 @@ const struct command sandbox_commands[] = {
               .value = "URL",
               .help = "the gate as the sandbox reaches it (default: where it last served)" }) },
         .run = print_connection,
+    },
+    {
+        .name = "sandbox timeline",
+        .operands = "ID",
+        .summary = "print a sandbox's entries in the log",
+        .examples = "sandgate sandbox timeline job-42 --kind refuse,hold",
+        .options = { log_show_options },
+        .run = log_show_run,
+    },
+    {
+        .name = "sandbox tree",
+        .operands = "ID",
+        .summary = "show what a sandbox received, as a tree of dependencies",
+        .examples = "sandgate sandbox tree job-42",
+        .run = sandbox_tree_run,
     },
     {
         .name = "sandbox close",

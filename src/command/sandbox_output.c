@@ -20,7 +20,7 @@ const char *sandbox_state(const struct sandbox *sandbox)
     return clock_now(&system_clock) < sandbox->expires_ms ? "open" : "expired";
 }
 
-static struct str profile_of(const struct sandbox *sandbox, struct str gate_profile)
+struct str sandbox_profile(const struct sandbox *sandbox, struct str gate_profile)
 {
     return sandbox->profile.len ? sandbox->profile : gate_profile;
 }
@@ -32,7 +32,7 @@ void sandbox_emit(struct buf *json, const struct sandbox_report *report)
     emit_str(json, "id", sandbox->id);
     emit_optional(json, "token", report->token);
     emit_cstr(json, "state", sandbox_state(sandbox));
-    emit_str(json, "profile", profile_of(sandbox, report->gate_profile));
+    emit_str(json, "profile", sandbox_profile(sandbox, report->gate_profile));
     if (sandbox->as_of_ms)
         emit_time(json, "as_of", sandbox->as_of_ms);
     emit_optional(json, "replay", sandbox->replay);
@@ -85,7 +85,7 @@ void sandbox_add_details(struct buf *out, const struct sandbox_report *report)
     add_field(out, "id", sandbox->id);
     add_field(out, "token", report->token);
     add_field(out, "state", str_from(sandbox_state(sandbox)));
-    add_field(out, "profile", profile_of(sandbox, report->gate_profile));
+    add_field(out, "profile", sandbox_profile(sandbox, report->gate_profile));
     if (sandbox->as_of_ms)
         add_field(out, "as of", str_from(time_text_seconds(sandbox->as_of_ms).text));
     add_field(out, "replay", sandbox->replay);
@@ -123,7 +123,7 @@ void sandbox_add_table(struct buf *out, const sandbox_list *sandboxes, struct st
     size_t widths[COLUMNS] = { titles[0].len + GAP, STATE_WIDTH, titles[2].len + GAP, TIME_WIDTH, 0 };
     for (size_t i = 0; i < sandboxes->count; i++) {
         widths[0] = MAX(widths[0], sandboxes->items[i].id.len + GAP);
-        widths[2] = MAX(widths[2], profile_of(&sandboxes->items[i], gate_profile).len + GAP);
+        widths[2] = MAX(widths[2], sandbox_profile(&sandboxes->items[i], gate_profile).len + GAP);
         owner_width = MAX(owner_width, sandboxes->items[i].owner.len + GAP);
         if (sandbox_is_bound(&sandboxes->items[i]))
             titles[5] = STR("KNOWN BY");
@@ -137,7 +137,7 @@ void sandbox_add_table(struct buf *out, const sandbox_list *sandboxes, struct st
         const struct str cells[COLUMNS] = {
             sandbox->id,
             str_from(sandbox_state(sandbox)),
-            profile_of(sandbox, gate_profile),
+            sandbox_profile(sandbox, gate_profile),
             str_from(created.text),
             sandbox->owner.len ? sandbox->owner : STR("-"),
             titles[5].len && !sandbox_is_bound(sandbox) ? STR("token") : list_bindings(&bindings, sandbox),

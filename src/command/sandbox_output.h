@@ -13,6 +13,7 @@ struct sandbox_report {
 
 /* "open", "closed" or, until it can be sealed, "expired". */
 const char *sandbox_state(const struct sandbox *);
+struct str sandbox_profile(const struct sandbox *, struct str gate_profile);
 
 void sandbox_emit(struct buf *, const struct sandbox_report *);
 void sandbox_add_details(struct buf *, const struct sandbox_report *);

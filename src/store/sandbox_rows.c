@@ -4,26 +4,43 @@
     "SELECT id, token_sha256, profile, owner, labels, created, expires, closed, sbom, entries, refusals, " \
     "as_of, replay, addresses, socket, quotas FROM sandboxes "
 
-static bool read_row(struct rows *rows, struct arena *arena, struct sandbox *out, struct err *err)
+static struct sandbox row_in_place(struct rows *rows)
 {
-    *out = (struct sandbox){
+    return (struct sandbox){
+        .id = rows_bytes(rows, 0),
+        .token_sha256 = rows_bytes(rows, 1),
+        .profile = rows_bytes(rows, 2),
+        .owner = rows_bytes(rows, 3),
+        .labels = rows_bytes(rows, 4),
         .created_ms = rows_int(rows, 5),
         .expires_ms = rows_int(rows, 6),
         .closed_ms = rows_int(rows, 7),
+        .sbom = rows_bytes(rows, 8),
         .entries = rows_int(rows, 9),
         .refusals = rows_int(rows, 10),
         .as_of_ms = rows_int(rows, 11),
+        .replay = rows_bytes(rows, 12),
+        .addresses = rows_bytes(rows, 13),
+        .socket = rows_bytes(rows, 14),
+        .quotas = rows_bytes(rows, 15),
     };
-    return arena_copy(arena, rows_bytes(rows, 0), &out->id, err) &&
-           arena_copy(arena, rows_bytes(rows, 1), &out->token_sha256, err) &&
-           arena_copy(arena, rows_bytes(rows, 2), &out->profile, err) &&
-           arena_copy(arena, rows_bytes(rows, 3), &out->owner, err) &&
-           arena_copy(arena, rows_bytes(rows, 4), &out->labels, err) &&
-           arena_copy(arena, rows_bytes(rows, 8), &out->sbom, err) &&
-           arena_copy(arena, rows_bytes(rows, 12), &out->replay, err) &&
-           arena_copy(arena, rows_bytes(rows, 13), &out->addresses, err) &&
-           arena_copy(arena, rows_bytes(rows, 14), &out->socket, err) &&
-           arena_copy(arena, rows_bytes(rows, 15), &out->quotas, err);
+}
+
+bool sandbox_keep(struct arena *arena, struct sandbox *sandbox, struct err *err)
+{
+    struct str *texts[] = { &sandbox->id,     &sandbox->token_sha256, &sandbox->profile, &sandbox->owner,
+                            &sandbox->labels, &sandbox->sbom,         &sandbox->replay,  &sandbox->addresses,
+                            &sandbox->socket, &sandbox->quotas };
+    for (size_t i = 0; i < COUNT(texts); i++)
+        if (!arena_copy(arena, *texts[i], texts[i], err))
+            return false;
+    return true;
+}
+
+static bool read_row(struct rows *rows, struct arena *arena, struct sandbox *out, struct err *err)
+{
+    *out = row_in_place(rows);
+    return sandbox_keep(arena, out, err);
 }
 
 static bool read_all(struct rows *rows, struct arena *arena, sandbox_list *out, struct err *err)
@@ -94,6 +111,39 @@ bool sandbox_rows_visit(struct db *db, bool (*visit)(void *, const struct sandbo
             return false;
     }
     return rows_ok(&rows, err);
+}
+
+struct rows sandbox_rows_select(struct db *db, const struct sandbox *after, bool newest_first)
+{
+    int64_t outset_ms = newest_first ? INT64_MAX : INT64_MIN;
+    const struct db_value *place =
+        DB_ARGS(INT_ARG(after ? after->created_ms : outset_ms), TEXT_ARG(after ? after->id : STR("")));
+    if (newest_first)
+        return db_query(db, SELECT_SANDBOXES "WHERE (created, id) < (?1, ?2) ORDER BY created DESC, id DESC",
+                        place);
+    return db_query(db, SELECT_SANDBOXES "WHERE (created, id) > (?1, ?2) ORDER BY created, id", place);
+}
+
+bool sandbox_rows_next(struct rows *rows, struct sandbox *out)
+{
+    if (!rows_next(rows))
+        return false;
+    *out = row_in_place(rows);
+    return true;
+}
+
+bool sandbox_rows_count(struct db *db, int64_t now_ms, int64_t *open, int64_t *total, struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows = db_query(db,
+                                "SELECT (SELECT COUNT(*) FROM sandboxes WHERE closed = 0 AND expires > ?1),"
+                                " (SELECT COUNT(*) FROM sandboxes)",
+                                DB_ARGS(INT_ARG(now_ms)));
+    if (!rows_first(&rows, err))
+        return false;
+    *open = rows_int(&rows, 0);
+    *total = rows_int(&rows, 1);
+    return true;
 }
 
 bool sandbox_rows_expired(struct db *db, struct arena *arena, int64_t now_ms, sandbox_list *out,

@@ -48,6 +48,12 @@ MUST_CHECK bool sandbox_rows_all(struct db *, struct arena *, sandbox_list *out,
 MUST_CHECK bool sandbox_rows_visit(struct db *,
                                    bool (*visit)(void *context, const struct sandbox *, struct err *),
                                    void *context, struct err *);
+/* In the order of their creation, or against it, from the one beyond `after`, which may be null. */
+struct rows sandbox_rows_select(struct db *, const struct sandbox *after, bool newest_first);
+/* Its texts are valid until the next row, unless they are kept. */
+bool sandbox_rows_next(struct rows *, struct sandbox *out);
+MUST_CHECK bool sandbox_keep(struct arena *, struct sandbox *, struct err *);
+MUST_CHECK bool sandbox_rows_count(struct db *, int64_t now_ms, int64_t *open, int64_t *total, struct err *);
 /* Those that are still open although their time is up. */
 MUST_CHECK bool sandbox_rows_expired(struct db *, struct arena *, int64_t now_ms, sandbox_list *out,
                                      struct err *);

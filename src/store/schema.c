@@ -104,6 +104,8 @@ static const char *const migrations[] = {
     /* See audit/deliveries.h. It starts empty. */
     "CREATE TABLE last_deliveries (package TEXT NOT NULL PRIMARY KEY, delivered BIGINT NOT NULL) WITHOUT "
     "ROWID;",
+
+    "CREATE INDEX sandboxes_by_creation ON sandboxes (created, id);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)
