@@ -112,6 +112,11 @@ bool mirror_find(struct arena *arena, struct store *store, const struct dialect 
     return true;
 }
 
+bool mirror_is_stale(int64_t newest_ms, int64_t imported_ms, int64_t now_ms)
+{
+    return now_ms - MIN(newest_ms, imported_ms) > 7 * DAY_MS;
+}
+
 bool mirror_state(struct store *store, const struct dialect *dialect, struct mirror_state *out,
                   struct err *err)
 {

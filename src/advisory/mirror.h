@@ -37,6 +37,9 @@ struct mirror_state {
     int64_t imported_ms; /* when an import or a refresh last succeeded */
 };
 
+/* Whether either time is over a week ago. */
+bool mirror_is_stale(int64_t newest_ms, int64_t imported_ms, int64_t now_ms);
+
 /* It takes constant time. */
 MUST_CHECK bool mirror_state(struct store *, const struct dialect *, struct mirror_state *out, struct err *);
 /* "npm: 214,003 records, the newest 3h old; pypi: none", or how to get a mirror if there is none at all. */

@@ -22,7 +22,6 @@
 #define FREE_BYTES_MIN ((int64_t)(64 * MIB))
 #define SKEW_WARNED_MS (2 * MINUTE_MS)
 #define SKEW_FAILED_MS HOUR_MS
-#define ADVISORIES_STALE_MS (7 * DAY_MS)
 #define TRUST_STALE_MS (180 * DAY_MS)
 
 #define SET_CLOCK "set the clock, and keep it set with NTP; the age rules and the log go by it"
@@ -174,7 +173,7 @@ static void report_advisories(struct doctor *doctor, const char *ecosystem,
                            ? "run `sandgate advisories refresh`"
                            : "set advisories_url, or run `sandgate advisories import`";
     int64_t now_ms = clock_now(&system_clock);
-    bool is_stale = now_ms - MIN(tally->newest_ms, tally->imported_ms) > ADVISORIES_STALE_MS;
+    bool is_stale = mirror_is_stale(tally->newest_ms, tally->imported_ms, now_ms);
     if (!tally->records)
         DOCTOR_WARN(doctor, "advisories", next, "none for %s, so known malware is not refused", ecosystem);
     else

@@ -15,6 +15,7 @@
 #define LISTING_MEMORY_MAX (1024 * MIB)
 #define DRAFT_ATTEMPTS 3
 #define SMALLEST_COST 4096
+#define GAUGED_FILES 10000
 #define BUCKETS 256 /* folders on a shelf, by a name's first byte */
 
 DEFINE_AUTO(DIR *, closedir);
@@ -179,6 +180,20 @@ bool cache_list(struct cache *cache, struct arena *arena, cache_entry_list *out,
             if (!list_bucket(cache, arena, shelf, bucket, out, err))
                 return false;
     return true;
+}
+
+/* Names are hashes, so each bucket is a fair sample. */
+int64_t cache_gauge_files(const struct cache *cache, bool *is_estimate)
+{
+    int64_t files = 0;
+    unsigned buckets = 0;
+    do {
+        AUTO(closedir) DIR *dir = opendir(bucket_path(cache, SHELF_FILES, buckets).text);
+        for (const struct dirent *found; dir && (found = readdir(dir));)
+            files += found->d_name[0] != '.';
+    } while (++buckets < BUCKETS && files <= GAUGED_FILES);
+    *is_estimate = buckets < BUCKETS;
+    return files * BUCKETS / buckets;
 }
 
 static int by_last_use(const void *a, const void *b)

@@ -45,6 +45,8 @@ struct cache_entry {
 typedef LIST(struct cache_entry) cache_entry_list;
 
 MUST_CHECK bool cache_list(struct cache *, struct arena *, cache_entry_list *out, struct err *);
+/* How many package files it holds. Beyond 10,000 that is worked out from a sample. */
+int64_t cache_gauge_files(const struct cache *, bool *is_estimate);
 
 struct cache_tally {
     int64_t entries, bytes;

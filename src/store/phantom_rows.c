@@ -89,6 +89,26 @@ struct rows phantom_rows_select_by_name(struct db *db)
     return db_query(db, SELECT_NAMES "ORDER BY ecosystem, package", NULL);
 }
 
+struct rows phantom_rows_select_most_asked(struct db *db, int64_t limit)
+{
+    return db_query(db,
+                    "SELECT ecosystem, package, askers, (SELECT MIN(missed) FROM phantoms " SAME_NAME "),"
+                    " (SELECT MIN(appeared) FROM phantom_debuts " SAME_NAME "), 0"
+                    " FROM (SELECT ecosystem, package, COUNT(*) AS askers FROM phantom_askers"
+                    "  GROUP BY ecosystem, package ORDER BY askers DESC, ecosystem, package LIMIT ?1) AS p"
+                    " ORDER BY askers DESC, ecosystem, package",
+                    DB_ARGS(INT_ARG(limit)));
+}
+
+bool phantom_rows_count(struct db *db, int64_t *out, struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows = db_query(
+        db, "SELECT COUNT(*) FROM (SELECT DISTINCT ecosystem, package FROM phantoms) AS names", NULL);
+    *out = rows_next(&rows) ? rows_int(&rows, 0) : 0;
+    return rows_ok(&rows, err);
+}
+
 bool phantom_rows_next(struct rows *rows, struct phantom_row *out)
 {
     if (!rows_next(rows))

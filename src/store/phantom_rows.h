@@ -35,8 +35,11 @@ struct phantom_row {
 /* Those that most sandboxes asked for come first, then the oldest. */
 struct rows phantom_rows_select_ranked(struct db *);
 struct rows phantom_rows_select_by_name(struct db *);
+/* Those that most sandboxes asked for, without `is_imported`; far quicker. */
+struct rows phantom_rows_select_most_asked(struct db *, int64_t limit);
 /* The row's texts are valid until the next one. */
 bool phantom_rows_next(struct rows *, struct phantom_row *out);
+MUST_CHECK bool phantom_rows_count(struct db *, int64_t *out, struct err *);
 
 /* Inside a transaction. The miss holds for every origin. It is no news if an earlier import has it, from the
  * same time or before. */
