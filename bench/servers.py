@@ -88,7 +88,7 @@ class Sandgate:
             whole_lines = log.read_text().split("\n")[:-1]
             return next((line for line in whole_lines if '"listening"' in line), "")
 
-        command = self.command("serve", "--listen", "127.0.0.1:0")
+        command = self.command("serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
         with _running(command, log, lambda: bool(listening())) as self._pid:
             yield json.loads(listening())["url"]
 

@@ -14,7 +14,7 @@
 #define NOTE_BYTES_MAX (8 * KIB)
 #define TEXT_TYPE "text/plain; charset=utf-8"
 
-/* A 401 or a 403 is only ever about the token. */
+/* A 401 or a 403 is only ever about the caller. */
 static unsigned status_of(enum err_kind kind)
 {
     switch (kind) {

@@ -115,6 +115,14 @@ void buf_add_html(struct buf *buf, struct str text)
     }
 }
 
+void buf_add_shell_word(struct buf *buf, struct str text)
+{
+    buf_addc(buf, '\'');
+    for (struct str before; str_cut(text, '\'', &before, &text);)
+        buf_addf(buf, STR_FMT "'\\''", STR_ARG(before));
+    buf_addf(buf, STR_FMT "'", STR_ARG(text));
+}
+
 static uint32_t utf16_unit(struct str bytes, size_t at, bool big_endian)
 {
     uint32_t first = (unsigned char)bytes.ptr[at], second = (unsigned char)bytes.ptr[at + 1];

@@ -18,6 +18,8 @@ void buf_add_utf8(struct buf *, uint32_t code_point);
 void buf_add_printable(struct buf *, struct str);
 /* Outside text for HTML content or a quoted attribute. */
 void buf_add_html(struct buf *, struct str);
+/* One word for a POSIX shell, in quotes. */
+void buf_add_shell_word(struct buf *, struct str);
 
 /* A text file as an editor saved it (byte order mark, UTF-16, CRLF or CR), as UTF-8 with LF line ends. */
 MUST_CHECK bool text_from_file(struct arena *, struct str bytes, struct str *out, struct err *);

@@ -1,8 +1,8 @@
-#include "admin/admin.h"
 #include "advisory/mirror.h"
 #include "base/diag.h"
 #include "cli/advisory_refresher.h"
 #include "cli/arguments.h"
+#include "cli/serve_admin.h"
 #include "cli/serve_tls.h"
 #include "command/served.h"
 #include "command/station.h"
@@ -18,17 +18,6 @@ static enum anonymous choose_anonymous(const struct settings *settings, bool onl
     return settings->anonymous == SETTING_ANONYMOUS_TRUE ? ANONYMOUS_ALWAYS : ANONYMOUS_NEVER;
 }
 
-static void add_own_url(struct buf *url, const struct listener *listener, struct keypair *keypair)
-{
-    const char *address = listener->any_address ? "127.0.0.1" : listener->host;
-    buf_adds(url, keypair ? "https://" : "http://");
-    if (keypair)
-        keypair_add_host(keypair, address, url);
-    else
-        buf_adds(url, address);
-    buf_addf(url, ":%s", listener->port);
-}
-
 /* So that `sandbox create` can say where the gate is, and what it holds a sandbox to. */
 static bool leave_address(struct station *station, struct arena *arena, const struct settings *settings,
                           struct err *err)
@@ -37,7 +26,7 @@ static bool leave_address(struct station *station, struct arena *arena, const st
     if (settings->public_url)
         buf_adds(&url, settings->public_url);
     else
-        add_own_url(&url, &station->listener, station->server_config.keypair);
+        listener_add_url(&station->listener, station->server_config.keypair, &url);
     AUTO(store_return) struct loan loan = store_borrow(station->folder.store, err);
     return loan.db && db_begin(loan.db, err) && meta_set(loan.db, META_SERVE_URL, buf_text(&url), err) &&
            meta_set(loan.db, META_SERVE_PROFILE, str_from(settings->profile), err) &&
@@ -55,7 +44,7 @@ static struct str describe_upstreams(struct buf *text, const upstream_list *upst
     return buf_text(text);
 }
 
-static bool announce(struct station *station, struct invocation *invocation, const char *admin_url,
+static bool announce(struct station *station, struct invocation *invocation, struct str admin_url,
                      struct str tls_addresses, struct err *err)
 {
     static const char *const anonymous_texts[] = {
@@ -73,9 +62,8 @@ static bool announce(struct station *station, struct invocation *invocation, con
     struct buf advisories = BUF_ON_STACK(KIB);
     if (!mirror_describe(station->folder.store, clock_now(&system_clock), &advisories, err))
         return false;
-    DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) },
-         { "admin_url", str_from(admin_url) }, { "tls_listen", tls_addresses },
-         { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
+    DIAG(DIAG_INFO, "listening", { "url", str_from(station->listener.url) }, { "admin_url", admin_url },
+         { "tls_listen", tls_addresses }, { "npm", describe_upstreams(&npm, &config->upstreams, "npm") },
          { "pypi", describe_upstreams(&pypi, &config->upstreams, "pypi") },
          { "profile", config->rulebook_source.default_profile }, { "advisories", buf_text(&advisories) },
          { "anonymous", str_from(anonymous_texts[anonymous]) },
@@ -94,23 +82,14 @@ static void wait_for_the_end(struct station *station, struct serve_tls *tls, con
     DIAG(DIAG_INFO, "draining", { "signal", number == SIGINT ? STR("SIGINT") : STR("SIGTERM") });
 }
 
-static void drain(struct station *station, const struct settings *settings)
+static void drain(struct station *station, struct serve_admin *admin, const struct settings *settings)
 {
-    bool finished = server_drain(station->server, monotonic_ms() + settings->drain_timeout_ms);
+    int64_t deadline_ms = monotonic_ms() + settings->drain_timeout_ms;
+    server_shut(station->server); /* a long call must not keep it taking new work */
+    bool finished = serve_admin_drain(admin, deadline_ms);
+    finished = server_drain(station->server, deadline_ms) && finished;
     DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
          { "requests", finished ? STR("finished") : STR("cut off") });
-}
-
-static bool start_admin(struct station *station, struct arena *arena, struct listener *listener,
-                        struct keypair *keypair, struct server **out, struct err *err)
-{
-    struct server_config config = station->server_config;
-    config.keypair = keypair;
-    struct admin *admin = admin_new(arena, station, err);
-    if (!admin)
-        return false;
-    config.admin = admin_routes(admin);
-    return listener->fd < 0 || (*out = server_start(&config, listener, err));
 }
 
 static bool serve(struct invocation *invocation, struct err *err)
@@ -122,34 +101,31 @@ static bool serve(struct invocation *invocation, struct err *err)
 
     AUTO(serve_tls_close) struct serve_tls tls = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
-    AUTO(listener_close) struct listener admin_listener = LISTENER_NONE;
+    AUTO(serve_admin_close) struct serve_admin admin = SERVE_ADMIN_NONE;
     if (!station_prepare(&station, invocation, settings->listen, err) ||
-        (settings->admin_listen && !listener_open(settings->admin_listen, &admin_listener, err)) ||
-        !serve_tls_open(&tls, invocation->arena, settings, err))
+        !serve_tls_open(&tls, invocation->arena, settings, err) || !serve_admin_listen(&admin, settings, err))
         return false;
     listener_set_scheme(&station.listener, tls.keypair);
-    listener_set_scheme(&admin_listener, tls.admin_keypair);
     station.server_config.keypair = tls.keypair;
     station.gate_config.anonymous = choose_anonymous(settings, station.listener.loopback && tls.all_loopback);
     station.server_config.public_url = str_from(settings->public_url);
 
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
-    AUTO(server_free) struct server *admin_server = NULL;
     AUTO(sandbox_sockets_free) struct sandbox_sockets *sockets = NULL;
     if (!leave_address(&station, invocation->arena, settings, err) ||
         !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
         !(sockets =
               sandbox_sockets_start(station.folder.store, station.server, settings->socket_linger_ms, err)) ||
-        !start_admin(&station, invocation->arena, &admin_listener, tls.admin_keypair, &admin_server, err) ||
-        !announce(&station, invocation, admin_server ? admin_listener.url : NULL, tls.addresses, err))
+        !serve_admin_start(&admin, &station, invocation->arena, tls.admin_keypair, err) ||
+        !announce(&station, invocation, serve_admin_url(&admin), tls.addresses, err) ||
+        !serve_admin_advise(&admin, invocation, err))
         return false;
     AUTO(refresher_free) struct refresher *refresher = NULL;
     if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
         return false;
     wait_for_the_end(&station, &tls, &awaited);
     sandbox_sockets_free(TAKE(sockets)); /* at once, so that another gate can take them over */
-    drain(&station, settings);
-    gate_stop(station.gate); /* or the admin listener would wait for its long calls */
+    drain(&station, &admin, settings);
     return true;
 }
 
@@ -171,7 +147,7 @@ const struct command serve_commands[] = {
                                .is_setting = true },
                              { .name = "admin-listen",
                                .value = "HOST:PORT",
-                               .help = "a second listener, for /log/ and health checks",
+                               .help = "the console and the API, or off (default " ADMIN_LISTEN_DEFAULT ")",
                                .is_setting = true },
                              { .name = "tls-listen",
                                .value = "HOST:PORT,...",

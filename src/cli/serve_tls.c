@@ -14,7 +14,7 @@ static bool open_keypair(const char *prefix, const char *certificate, const char
 /* Admin tokens are not left in the clear by a setting that was forgotten. */
 static bool open_admin_keypair(const struct settings *settings, struct keypair **out, struct err *err)
 {
-    if (!settings->admin_listen)
+    if (settings_admin_is_off(settings))
         return true;
     return settings->admin_tls_cert || settings->admin_tls_key
                ? open_keypair("admin_", settings->admin_tls_cert, settings->admin_tls_key, out, err)

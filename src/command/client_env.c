@@ -3,6 +3,7 @@
 #include "base/emit.h"
 #include "base/encoding.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "base/url.h"
 #include "command/client_npm.h"
 #include "command/upstream_parts.h"
@@ -459,11 +460,9 @@ char **client_env_merge(struct arena *arena, char *const inherited[], const stru
 void client_env_add_shell(struct buf *buf, const variable_list *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
-        struct str value = variables->items[i].value;
-        buf_addf(buf, "export %s='", variables->items[i].name);
-        for (struct str before; str_cut(value, '\'', &before, &value);)
-            buf_addf(buf, STR_FMT "'\\''", STR_ARG(before));
-        buf_addf(buf, STR_FMT "'\n", STR_ARG(value));
+        buf_addf(buf, "export %s=", variables->items[i].name);
+        buf_add_shell_word(buf, variables->items[i].value);
+        buf_addc(buf, '\n');
     }
 }
 

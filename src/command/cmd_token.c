@@ -125,15 +125,18 @@ const struct command token_commands[] = {
     {
         .name = "token create",
         .summary = "make a credential for the admin listener",
-        .details = "The token is printed once; only its hash is kept. The roles auditor, curator and admin "
-                   "may read\n"
-                   "/log/. Send it as a Bearer token, or as the password of Basic.",
+        .details =
+            "The token is printed once; only its hash is kept. Sign in to the console with it, or send it\n"
+            "as a Bearer token. An orchestrator creates and closes sandboxes, an auditor only reads, a\n"
+            "curator also decides what is allowed, and an admin may do everything.",
         .examples = "sandgate token create --role auditor --name watcher > watcher.token\n"
                     "sandgate token create --role admin --ttl 8h --json",
         .options = { OPTIONS({ .name = "role",
                                .value = "ROLE",
                                .help = "orchestrator, curator, auditor or admin" },
-                             { .name = "name", .value = "NAME", .help = "what to list and revoke it by" },
+                             { .name = "name",
+                               .value = "NAME",
+                               .help = "whose it is, for the log and for revoking it" },
                              { .name = "ttl",
                                .value = "DURATION",
                                .help = "how long it holds (default: until it is revoked)" }),
@@ -149,7 +152,7 @@ const struct command token_commands[] = {
     {
         .name = "token revoke",
         .operands = "ID",
-        .summary = "end an admin token, from the next request on",
+        .summary = "end an admin token and its sessions, from the next request on",
         .details = "Give its id, its name, or the token itself.",
         .examples = "sandgate token revoke watcher",
         .options = { by_options },

@@ -38,6 +38,17 @@ static bool read_address(struct arena *arena, const struct conf_key *key, const 
     return conf_text(arena, key, node, field, err) && check_address(node, node->text, err);
 }
 
+static bool read_address_or_off(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                                void *field, struct err *err)
+{
+    return (conf_is_false(node->text) ? conf_text : read_address)(arena, key, node, field, err);
+}
+
+bool settings_admin_is_off(const struct settings *settings)
+{
+    return conf_is_false(str_from(settings->admin_listen));
+}
+
 /* A flag or a variable lists several with commas. */
 static bool read_several(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
                          bool check(const struct conf_node *, struct str, struct err *), str_list *out,
@@ -114,7 +125,7 @@ static bool read_export_url(struct arena *arena, const struct conf_key *key, con
 const struct conf_key setting_keys[] = {
     { "data", conf_path, AT(data) },
     { "listen", read_address, AT(listen), "127.0.0.1:4880" },
-    { "admin_listen", read_address, AT(admin_listen) },
+    { "admin_listen", read_address_or_off, AT(admin_listen) },
     { "admin_public_url", read_origin, AT(admin_public_url) },
     { "admin_hosts", read_hosts, AT(admin_hosts) },
     { "admin_session_idle", conf_duration, AT(admin_sessions.idle_ms), "30m", .min = 1,

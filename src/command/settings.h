@@ -63,6 +63,9 @@ MUST_CHECK bool settings_upstreams(struct arena *, const struct settings *, upst
 
 struct fetcher_config settings_fetcher(const struct settings *);
 
+/* If not, `admin_listen` is an address, or null for the default. */
+bool settings_admin_is_off(const struct settings *);
+
 /* Whether they say anything of upstreams or their aliases. */
 bool settings_name_upstreams(const struct settings *);
 

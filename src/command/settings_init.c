@@ -14,7 +14,7 @@ static const struct explanation {
 } explanations[] = {
     { "data", "The folder for the log, the sandboxes and the cache.", "~/.local/state/sandgate" },
     { "listen", "Where sandboxes connect.", NULL },
-    { "admin_listen", "A second listener, for /log/ and health checks.", "127.0.0.1:4881" },
+    { "admin_listen", "Where the console and the admin API are, or off.", "127.0.0.1:4881" },
     { "admin_public_url", "The console as browsers reach it, if a proxy stands in front.",
       "https://console.example" },
     { "admin_hosts", "Other names by which the admin listener is called.", "[gate.example]" },

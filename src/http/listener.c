@@ -34,6 +34,17 @@ void listener_set_scheme(struct listener *listener, bool secure)
     buf_addf(&url, "%s://%s:%s", secure ? "https" : "http", listener->host, listener->port);
 }
 
+void listener_add_url(const struct listener *listener, struct keypair *keypair, struct buf *out)
+{
+    const char *address = listener->any_address ? "127.0.0.1" : listener->host;
+    buf_adds(out, keypair ? "https://" : "http://");
+    if (keypair)
+        keypair_add_host(keypair, address, out);
+    else
+        buf_adds(out, address);
+    buf_addf(out, ":%s", listener->port);
+}
+
 static bool describe(int fd, struct listener *out, struct err *err)
 {
     struct sockaddr_storage bound = { 0 };

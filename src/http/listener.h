@@ -1,7 +1,7 @@
 /* A listening TCP socket. */
 #pragma once
 
-#include "base/err.h"
+#include "http/keypair.h"
 
 struct listener {
     int fd;
@@ -17,4 +17,6 @@ struct listener {
 MUST_CHECK bool listener_open(const char *address, struct listener *out, struct err *);
 /* Of its `url`, which starts as http. */
 void listener_set_scheme(struct listener *, bool secure);
+/* A URL by which a client on this machine can reach it. `keypair` is null for plain HTTP. */
+void listener_add_url(const struct listener *, struct keypair *, struct buf *out);
 void listener_close_p(struct listener *);

@@ -220,10 +220,15 @@ int64_t server_connections(const struct server *server)
     return links_count(server->links);
 }
 
-bool server_drain(struct server *server, int64_t deadline_ms)
+void server_shut(struct server *server)
 {
     server->site.draining = true;
     lobby_shut(server->lobby);
+}
+
+bool server_drain(struct server *server, int64_t deadline_ms)
+{
+    server_shut(server);
     while (server->requests && monotonic_ms() < deadline_ms)
         usleep(DRAIN_POLL_US);
     return !server->requests && relays_finish(server->relays, deadline_ms);

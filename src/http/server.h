@@ -44,7 +44,9 @@ int64_t server_faults(const struct server *);
 /* How long requests took, from their last byte until their answer was ready to be sent. */
 const struct histogram *server_requests(const struct server *);
 int64_t server_connections(const struct server *);
-/* Stops accepting, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
+/* Stops accepting. */
+void server_shut(struct server *);
+/* Does that, and waits until no request is in progress or monotonic_ms() reaches the deadline. Says
  * whether all of them finished. */
 bool server_drain(struct server *, int64_t deadline_ms);
 /* Cuts every connection. Stop the gate first, or this waits for the requests that wait for an upstream. */

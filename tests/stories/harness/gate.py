@@ -108,6 +108,7 @@ class Gate(Caller):
         self.nobody = Caller(self, {})
         self.server = None
         self._settings = {}
+        self.configure(admin_listen="127.0.0.1:0")
         self.configure(npm_upstream=registry.npm_url, pypi_upstream=registry.pypi_url)
 
     def configure(self, **settings):
@@ -164,8 +165,7 @@ class Gate(Caller):
     def start(self, *flags):
         """Returns the "listening" line."""
         assert self.server is None
-        listeners = ("--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
-        self.server = Server(self.machine, self.command("serve", *listeners, *flags))
+        self.server = Server(self.machine, self.command("serve", "--listen", "127.0.0.1:0", *flags))
         return self.server.listening
 
     @property

@@ -9,6 +9,8 @@ from pathlib import Path
 from .machine import missing_tool
 
 ATTEMPT = (sys.executable, "-I", Path(__file__).with_name("attempt.py"))
+OWN_NETWORK = ("unshare", "-rn", sys.executable, "-I", Path(__file__).with_name("own_network.py"))
+"""Before a command, so that it can take fixed ports without touching this machine's."""
 
 
 @cache

@@ -42,6 +42,24 @@ TEST(an_empty_file_gives_the_defaults)
     assert_int_equal(upstreams.count, 0);
 }
 
+TEST(the_admin_listeners_settings_are_checked)
+{
+    static const char *const cases[][2] = {
+        { "admin_listen: on", "is not HOST:PORT" },
+        { "admin_public_url: https://gate.example/console", "cannot have a path" },
+        { "admin_hosts: gate.example:4881", "a host's name alone" },
+        { "admin_hosts: \"*\"", "a host's name alone" },
+        { "admin_session_idle: 0", "admin_session_idle" },
+        { "admin_session_lifetime: 31d", "admin_session_lifetime" },
+    };
+    host_reset();
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_fails(load(cases[i][0]), ERR_INVALID, cases[i][1]);
+    assert_ok(load("admin_listen: Off\nadmin_hosts: a.example, b.example"));
+    assert_true(settings_admin_is_off(&settings));
+    assert_int_equal(settings.admin_hosts.count, 2);
+}
+
 TEST(outbound_settings_are_checked)
 {
     static const char *const cases[][2] = {
@@ -263,6 +281,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(an_empty_file_gives_the_defaults),
+        UNIT_TEST(the_admin_listeners_settings_are_checked),
         UNIT_TEST(outbound_settings_are_checked),
         UNIT_TEST(a_private_index_keeps_off_the_public_ones_legacy_api),
         UNIT_TEST(a_flag_beats_a_variable_which_beats_the_file),

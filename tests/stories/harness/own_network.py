@@ -1,0 +1,13 @@
+"""Raises the loopback interface of a new network namespace, and becomes the command that follows."""
+
+import fcntl
+import os
+import socket
+import struct
+import sys
+
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+
+with socket.socket() as handle:
+    fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+os.execv(sys.argv[1], sys.argv[1:])
