@@ -1,4 +1,4 @@
-#include "audit/admin_token.h"
+#include "audit/admin_session.h"
 #include "support/unit.h"
 
 static int64_t now;
@@ -85,11 +85,68 @@ TEST(a_change_that_no_entry_made_is_noticed)
     }
 }
 
+static const struct session_limits limits = { .idle_ms = HOUR_MS, .lifetime_ms = 3 * HOUR_MS };
+
+static struct admin_token new_token(struct audit *audit, int64_t ttl_ms)
+{
+    struct admin_token_spec spec = { .ttl_ms = ttl_ms };
+    struct admin_token token;
+    struct str secret;
+    assert_ok(admin_token_create(audit, test_arena, &spec, &token, &secret, &test_err));
+    return token;
+}
+
+static struct str sign_in(struct audit *audit, struct admin_token token)
+{
+    struct str secret;
+    assert_ok(admin_session_open(audit, test_arena, &token, limits, &secret, &test_err));
+    return secret;
+}
+
+static bool is_signed_in(struct audit *audit, struct str secret)
+{
+    struct admin_token token;
+    return admin_session_admit(audit, secret, limits, &token, &test_err);
+}
+
+TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires)
+{
+    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(audit_free) struct audit *audit = open_log(store);
+    struct admin_token token = new_token(audit, 0);
+    struct str busy = sign_in(audit, token), idle = sign_in(audit, token),
+               brief = sign_in(audit, new_token(audit, HOUR_MS));
+    now += HOUR_MS - 1;
+    assert_ok(is_signed_in(audit, busy) && is_signed_in(audit, brief));
+    now++;
+    assert_fails(is_signed_in(audit, idle), ERR_DENIED, "has ended");
+    assert_fails(is_signed_in(audit, brief), ERR_DENIED, "has expired");
+    for (int i = 0; i < 4; i++, now += HOUR_MS / 2)
+        assert_ok(is_signed_in(audit, busy));
+    assert_fails(is_signed_in(audit, busy), ERR_DENIED, "has ended");
+}
+
+TEST(one_session_too_many_ends_the_idlest_of_that_token)
+{
+    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(audit_free) struct audit *audit = open_log(store);
+    struct admin_token token = new_token(audit, 0);
+    struct str anothers = sign_in(audit, new_token(audit, 0)), sessions[TOKEN_SESSIONS_MAX];
+    for (size_t i = 0; i < COUNT(sessions); i++, now += MINUTE_MS)
+        sessions[i] = sign_in(audit, token);
+    assert_ok(is_signed_in(audit, sessions[0]));
+    assert_ok(is_signed_in(audit, sign_in(audit, token)) && is_signed_in(audit, anothers));
+    for (size_t i = 0; i < COUNT(sessions); i++)
+        assert_int_equal(is_signed_in(audit, sessions[i]), i != 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(a_token_holds_its_name_until_it_expires),
         UNIT_TEST(a_change_that_no_entry_made_is_noticed),
+        UNIT_TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires),
+        UNIT_TEST(one_session_too_many_ends_the_idlest_of_that_token),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
