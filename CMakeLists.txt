@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(sandgate VERSION 0.1.0 LANGUAGES C)
 
 option(SANDGATE_WERROR "Treat warnings as errors" OFF)
+option(SANDGATE_POSTGRES "Build with PostgreSQL as a store, if libpq is there" ON)
 option(SANDGATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -34,6 +35,13 @@ add_layer(http     sandgate_gate PkgConfig::microhttpd PkgConfig::ssl)
 add_layer(command  sandgate_http sandgate_isolate)
 add_layer(admin    sandgate_command)
 add_layer(cli      sandgate_admin)
+
+if(SANDGATE_POSTGRES AND pq_FOUND)
+    target_sources(sandgate_store PRIVATE src/store/postgres/driver.c src/store/postgres/link.c)
+    target_link_libraries(sandgate_store PRIVATE PkgConfig::pq)
+else()
+    target_sources(sandgate_store PRIVATE src/store/postgres/absent.c)
+endif()
 
 embed_files(policy shipped_profiles rules/*.yaml)
 embed_files(policy shipped_allowlists allowlists/*.txt)

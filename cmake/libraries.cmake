@@ -13,6 +13,9 @@ pkg_check_modules(ssl REQUIRED IMPORTED_TARGET libssl>=3)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+if(SANDGATE_POSTGRES)
+    pkg_check_modules(pq IMPORTED_TARGET libpq>=14)
+endif()
 
 # Older libdeflate packages ship no pkg-config file.
 find_library(DEFLATE_LIBRARY deflate REQUIRED)

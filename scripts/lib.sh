@@ -10,7 +10,7 @@ build_dir=${SANDGATE_BUILD_DIR:-build}
 BUILD_PACKAGES=(
     build-essential ca-certificates cmake pkg-config
     libarchive-dev libcurl4-openssl-dev libdeflate-dev libjansson-dev libmicrohttpd-dev
-    libpcre2-dev libseccomp-dev libsqlite3-dev libssl-dev libyaml-dev zlib1g-dev
+    libpcre2-dev libpq-dev libseccomp-dev libsqlite3-dev libssl-dev libyaml-dev zlib1g-dev
 )
 
 say() { printf 'sandgate: %s\n' "$*" >&2; }

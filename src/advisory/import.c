@@ -2,6 +2,7 @@
 
 #include "advisory/record.h"
 #include "base/fs.h"
+#include "store/news.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -176,9 +177,6 @@ bool import_prepare(struct import *import, int64_t now_ms, struct err *err)
 
 bool import_commit(struct import *import, struct err *err)
 {
-    if (!db_commit(import->loan.db, err))
-        return false;
-    /* Even without a change, since the last import may have died just here. */
-    store_counters(import->store)->cache_generation++;
-    return true;
+    /* It is news even without a change, since the last import may have died before it could tell. */
+    return news_commit(import->store, import->loan.db, NEWS_OF_PACKAGES, err);
 }

@@ -142,6 +142,15 @@ bool audit_read_head(struct audit *audit, struct db *db, struct arena *arena, st
     return true;
 }
 
+bool audit_keep_up(struct audit *audit, struct err *err)
+{
+    AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, err);
+    AUTO(store_return) struct loan loan = store_borrow(audit->store, err);
+    struct log_head head;
+    struct merkle_tree tree;
+    return arena && loan.db && audit_read_head(audit, loan.db, arena, &head, &tree, err);
+}
+
 bool audit_anchor(struct audit *audit, struct err *err)
 {
     struct known_head known = newest_head(audit);

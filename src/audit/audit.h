@@ -35,3 +35,7 @@ void audit_advance(struct audit *, const struct merkle_tree *, struct str note,
 
 /* Brings the anchor up to date, if it is behind. */
 MUST_CHECK bool audit_anchor(struct audit *, struct err *);
+
+/* Checks what others have logged since this process last did, without holding the log's lock as its next
+ * transaction otherwise would. */
+MUST_CHECK bool audit_keep_up(struct audit *, struct err *);

@@ -41,11 +41,9 @@ bool audit_baseline(struct audit *audit, int64_t length_ms, struct str by, int64
     struct buf fields = BUF_ON_STACK(KIB);
     emit_time(&fields, "until", *until_ms);
     emit_optional(&fields, "by", by);
-    if (!history_set_baseline(txn.loan.db, txn.now_ms, *until_ms, err) ||
-        !log_add(&txn, NULL, "baseline", buf_text(&fields), err) || !log_commit(&txn, err))
-        return false;
-    store_counters(audit_store(audit))->cache_generation++; /* listings in memory carry their dates */
-    return true;
+    return history_set_baseline(txn.loan.db, txn.now_ms, *until_ms, err) &&
+           log_add(&txn, NULL, "baseline", buf_text(&fields), err) &&
+           log_announce(&txn, NEWS_OF_PACKAGES, err); /* listings in memory carry their dates */
 }
 
 bool audit_names(struct audit *audit, const char *ecosystem, struct str text, size_t count, struct str by,
@@ -138,10 +136,7 @@ bool audit_orders(struct audit *audit, struct order_event events[], size_t count
     for (size_t i = 0; i < count; i++)
         if (!add_order_event(&txn, &events[i], err))
             return false;
-    if (!log_commit(&txn, err))
-        return false;
-    store_counters(audit_store(audit))->policy_generation++;
-    return true;
+    return log_announce(&txn, NEWS_OF_POLICY, err);
 }
 
 bool audit_check_writable(struct audit *audit, struct err *err)

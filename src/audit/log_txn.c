@@ -2,6 +2,7 @@
 
 #include "audit/tree_hashes.h"
 #include "base/emit.h"
+#include "store/news.h"
 
 #define TXN_MEMORY_MAX (16 * MIB)
 
@@ -78,15 +79,16 @@ bool log_add(struct log_txn *txn, struct sandbox *sandbox, const char *kind, str
     return true;
 }
 
-bool log_commit(struct log_txn *txn, struct err *err)
+bool log_announce(struct log_txn *txn, enum news news, struct err *err)
 {
+    struct store *store = audit_store(txn->audit);
     struct db *db = txn->loan.db;
     const struct sandbox *sandbox;
     for (size_t at = 0; (sandbox = map_next(&txn->sandboxes, &at));)
         if (!sandbox_rows_update_counts(db, sandbox, err))
             return false;
     if (txn->tree.size == txn->size_before)
-        return db_commit(db, err);
+        return news_commit(store, db, news, err);
 
     struct checkpoint checkpoint = { .size = txn->tree.size, .root = merkle_root(&txn->tree) };
     struct buf note = BUF_ON_STACK(CHECKPOINT_MAX);
@@ -94,8 +96,14 @@ bool log_commit(struct log_txn *txn, struct err *err)
         return false;
     struct verifier key = *signer_verifier(txn->signer); /* which lasts only until the commit */
     struct log_head head = { (int64_t)checkpoint.size, merkle_peaks(&txn->tree), buf_text(&note) };
-    if (!indexer_finish(&txn->indexer, err) || !log_head_set(db, &head, err) || !db_commit(db, err))
+    if (!indexer_finish(&txn->indexer, err) || !log_head_set(db, &head, err) ||
+        !news_commit(store, db, news, err))
         return false;
     audit_advance(txn->audit, &txn->tree, head.checkpoint, &key);
     return true;
+}
+
+bool log_commit(struct log_txn *txn, struct err *err)
+{
+    return log_announce(txn, NO_NEWS, err);
 }

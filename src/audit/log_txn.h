@@ -25,6 +25,8 @@ struct log_txn {
 
 MUST_CHECK bool log_begin(struct audit *, struct log_txn *, struct err *);
 MUST_CHECK bool log_commit(struct log_txn *, struct err *);
+/* The same, for a change that outdates what gates have in memory. */
+MUST_CHECK bool log_announce(struct log_txn *, enum news, struct err *);
 void log_end_p(struct log_txn *);
 
 /* The sandbox as it stands in this transaction, open or not. */

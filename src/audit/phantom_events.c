@@ -18,10 +18,7 @@ static bool add_entry(struct log_txn *txn, const struct phantom_change *change, 
 
 static bool commit(struct log_txn *txn, struct err *err)
 {
-    if (!log_commit(txn, err))
-        return false;
-    store_counters(audit_store(txn->audit))->cache_generation++; /* packages in memory carry their misses */
-    return true;
+    return log_announce(txn, NEWS_OF_PACKAGES, err); /* packages in memory carry their misses */
 }
 
 /* A list can be long, so the entry names it by digest. */

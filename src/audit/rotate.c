@@ -70,9 +70,24 @@ static bool commit_handover(struct audit *audit, const char *new_key_path, struc
            log_commit(&txn, err);
 }
 
+bool log_prepare_key(struct audit *audit, const char *path, struct verifier *out, struct err *err)
+{
+    if (fs_exists(path))
+        return err_set(err, ERR_INVALID, "%s is there already", path);
+    AUTO(signer_free) struct signer *next = signer_generate(audit_key(audit).name, err);
+    if (!next || !signer_save(next, path, NULL, err))
+        return false;
+    *out = *signer_verifier(next);
+    return true;
+}
+
 bool log_rotate(struct audit *audit, const char *new_key_path, struct str by, struct handover *out,
                 struct err *err)
 {
+    if (store_is_shared(audit_store(audit)) && !(new_key_path && fs_exists(new_key_path)))
+        return err_set(err, ERR_INVALID,
+                       "every gate needs the new key first: make it with `log rotate --prepare FILE`, "
+                       "copy it to that path on each, then give --new-key FILE");
     return commit_handover(audit, new_key_path, by, out, err) &&
            (new_key_path || key_file_settle(audit_key_path(audit), &out->new_key, err) ||
             err_wrap(err, "the new key signs the log now, but the old one is still on disk"));

@@ -7,3 +7,6 @@
  * there is none, and the old one's file is left alone. */
 MUST_CHECK bool log_rotate(struct audit *, const char *new_key_path, struct str by, struct handover *out,
                            struct err *);
+
+/* Makes a key to rotate to later, in a new file. */
+MUST_CHECK bool log_prepare_key(struct audit *, const char *path, struct verifier *out, struct err *);

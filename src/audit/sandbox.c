@@ -136,12 +136,10 @@ static bool log_state(struct log_txn *txn, struct arena *arena, struct sandbox *
     if (token_replaced)
         emit_bool(&fields, "new_token", true);
     struct str text;
-    if (!buf_finish(&fields, &text, err) || !log_add(txn, sandbox, kind, text, err) ||
-        !sandbox_rows_update(txn->loan.db, sandbox, err) ||
-        !sandbox_rows_by_id(txn->loan.db, arena, sandbox->id, out, err) || !log_commit(txn, err))
-        return false;
-    store_counters(audit_store(txn->audit))->sandbox_generation++;
-    return true;
+    return buf_finish(&fields, &text, err) && log_add(txn, sandbox, kind, text, err) &&
+           sandbox_rows_update(txn->loan.db, sandbox, err) &&
+           sandbox_rows_by_id(txn->loan.db, arena, sandbox->id, out, err) &&
+           log_announce(txn, NEWS_OF_SANDBOXES, err);
 }
 
 static bool keep_replay(struct log_txn *txn, struct str text, struct sandbox *sandbox, struct err *err)

@@ -85,13 +85,10 @@ static bool seal(struct audit *audit, struct str id, bool only_if_expired, struc
         return false;
     if (sandbox->closed_ms || (only_if_expired && txn.now_ms < sandbox->expires_ms))
         return true;
-    if (!update_draft(&draft, &inventory, txn.loan.db, err) ||
-        !check_complete(&inventory, sandbox->entries, err) ||
-        !log_sbom(&txn, sandbox, &inventory, &draft, err) ||
-        !log_close(&txn, sandbox, &inventory, &draft, err) || !log_commit(&txn, err))
-        return false;
-    store_counters(audit_store(audit))->sandbox_generation++;
-    return true;
+    return update_draft(&draft, &inventory, txn.loan.db, err) &&
+           check_complete(&inventory, sandbox->entries, err) &&
+           log_sbom(&txn, sandbox, &inventory, &draft, err) &&
+           log_close(&txn, sandbox, &inventory, &draft, err) && log_announce(&txn, NEWS_OF_SANDBOXES, err);
 }
 
 bool sandbox_close(struct audit *audit, struct str id, struct err *err)

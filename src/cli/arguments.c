@@ -10,6 +10,10 @@ const struct option_spec common_options[] = {
       .value = "DIR",
       .help = "the data folder (default $XDG_STATE_HOME/sandgate)",
       .is_setting = true },
+    { .name = "store",
+      .value = "URL",
+      .help = "the PostgreSQL database, if the data is not all in that folder",
+      .is_setting = true },
     { .name = "config",
       .value = "FILE",
       .help = "the settings (default $XDG_CONFIG_HOME/sandgate/sandgate.yaml)" },
@@ -29,8 +33,8 @@ const struct command *command_at(size_t position)
         status_commands, sandbox_commands, sbom_commands,       verify_commands,    log_commands,
         watch_commands,  cache_commands,   cache_warm_commands, allowlist_commands, grant_commands,
         deny_commands,   who_commands,     freeze_commands,     policy_commands,    advisories_commands,
-        names_commands,  phantom_commands, trust_commands,      backup_commands,    token_commands,
-        ca_commands,
+        names_commands,  phantom_commands, trust_commands,      backup_commands,    migrate_commands,
+        token_commands,  ca_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)

@@ -6,7 +6,7 @@
 extern const struct option_spec common_options[];
 /* Those that are about this machine, so that no gate runs them for a caller. */
 extern const struct command serve_commands[], run_commands[], init_commands[], backup_commands[],
-    watch_commands[], verify_commands[];
+    migrate_commands[], watch_commands[], verify_commands[];
 
 /* Null at the end of the list of all commands. */
 const struct command *command_at(size_t position);

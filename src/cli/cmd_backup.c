@@ -59,6 +59,12 @@ static bool check_restorable(struct store *store, const char *path, const struct
             err_wrap(err, "%s was written, but `restore` will refuse it: the log does not verify", path));
 }
 
+static bool check_uses_sqlite(const struct settings *settings, struct err *err)
+{
+    return !settings->store ||
+           err_set(err, ERR_INVALID, "the data is in PostgreSQL, so use its own backups; see docs/fleet.md");
+}
+
 static bool back_up(struct invocation *invocation, struct err *err)
 {
     const struct settings *settings = &invocation->settings;
@@ -67,7 +73,8 @@ static bool back_up(struct invocation *invocation, struct err *err)
     if (asked && declined)
         return err_set(err, ERR_INVALID, "give either --with-key or --without-key");
     AUTO(folder_close) struct folder folder = { 0 };
-    if (!folder_open(&folder, settings, STORE_EXISTING, err) || !folder_open_log(&folder, err))
+    if (!check_uses_sqlite(settings, err) || !folder_open(&folder, settings, STORE_EXISTING, err) ||
+        !folder_open_log(&folder, err))
         return false;
     bool with_key = asked || (!declined && lies_within(settings->log_key, settings->data));
     struct backup_manifest manifest;
@@ -93,7 +100,8 @@ static bool restore(struct invocation *invocation, struct err *err)
     const struct settings *settings = &invocation->settings;
     struct verification trusted = { 0 };
     struct backup_manifest manifest;
-    if (!given_keys_read(invocation, &trusted, err) || !given_checkpoints_read(invocation, &trusted, err) ||
+    if (!check_uses_sqlite(settings, err) || !given_keys_read(invocation, &trusted, err) ||
+        !given_checkpoints_read(invocation, &trusted, err) ||
         !backup_restore(invocation->arena, invocation->operand, settings->data, &trusted, &manifest, err) ||
         !describe(invocation, "Verified and restored into", settings->data, &manifest, err))
         return false;

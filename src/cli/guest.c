@@ -58,7 +58,16 @@ static bool holds_secret(struct str variable, const str_list *secrets)
            str_glob(STR("SANDGATE_*_UPSTREAM"), name); /* a URL may have a password, encoded */
 }
 
-char **guest_environment(struct arena *arena, const upstream_list *upstreams, struct err *err)
+/* libpq reads its own variables too. Without a store there, they are the command's business. */
+static bool leads_to_store(struct str variable, const struct settings *settings)
+{
+    return str_starts(variable, "SANDGATE_STORE=") ||
+           (settings->store && (str_starts(variable, "PGPASS") || str_starts(variable, "PGSSL") ||
+                                str_starts(variable, "PGSERVICE")));
+}
+
+char **guest_environment(struct arena *arena, const struct settings *settings, const upstream_list *upstreams,
+                         struct err *err)
 {
     str_list secrets = { 0 };
     for (size_t i = 0; i < upstreams->count; i++)
@@ -67,7 +76,8 @@ char **guest_environment(struct arena *arena, const upstream_list *upstreams, st
             return NULL;
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)
-        if (!holds_secret(str_from(*variable), &secrets) && !LIST_PUSH(arena, &kept, *variable, err))
+        if (!holds_secret(str_from(*variable), &secrets) && !leads_to_store(str_from(*variable), settings) &&
+            !LIST_PUSH(arena, &kept, *variable, err))
             return NULL;
     return LIST_PUSH(arena, &kept, NULL, err) ? kept.items : NULL;
 }

@@ -3,6 +3,8 @@
 
 #include "upstream/upstream.h"
 
+#include "command/settings.h"
+
 #include <signal.h>
 #include <sys/select.h>
 
@@ -13,7 +15,8 @@
 sigset_t guest_signals(void);
 
 /* This process's environment, less every variable that holds an upstream's credential. Null on failure. */
-MUST_CHECK char **guest_environment(struct arena *, const upstream_list *, struct err *);
+MUST_CHECK char **guest_environment(struct arena *, const struct settings *, const upstream_list *,
+                                    struct err *);
 
 /* Which of the low descriptors are open. Taken before the gate starts, these are the user's own. */
 fd_set guest_open_descriptors(void);

@@ -6,7 +6,6 @@
 #include "command/doctor.h"
 #include "command/terminal.h"
 #include "command/visit.h"
-#include "store/schema.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,19 +78,19 @@ static struct rulebook *check_policy(struct doctor *doctor)
     return rulebook;
 }
 
-DEFINE_AUTO(struct db *, db_close);
-
 static struct db *open_database(struct doctor *doctor)
 {
-    struct fs_path path = fs_path(doctor->settings->data, "sandgate.db");
+    const struct settings *settings = doctor->settings;
     struct err err;
-    AUTO(db_close) struct db *db = db_open_to_read(path.text, &err);
-    if (db && schema_check(db, &err))
-        return TAKE(db);
-    if (err.kind != ERR_NOT_FOUND)
+    struct db *db = store_peek(settings->data, settings->store, &err);
+    if (!db && err.kind != ERR_NOT_FOUND)
         DOCTOR_FAIL(doctor, "database",
-                    "run this as the gate's user and with its release, or restore a backup", "%s", err.text);
-    return NULL;
+                    settings->store ? "check `store`, and that PostgreSQL lets this machine in"
+                                    : "run this as the gate's user and with its release, or restore a backup",
+                    "%s", err.text);
+    else if (settings->store)
+        DOCTOR_OK(doctor, "database", "PostgreSQL answers%s", db ? "" : "; the first start makes the tables");
+    return db;
 }
 
 /* Closing a database's file in a serving gate could drop the locks that its other threads hold. */

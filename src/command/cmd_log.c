@@ -36,6 +36,7 @@ static const struct option_spec rotate_options[] = {
     { .name = "new-key",
       .value = "FILE",
       .help = "keep the new key there, if log_key cannot be written; made if it is missing" },
+    { .name = "prepare", .value = "FILE", .help = "only make a key, for a later --new-key" },
     { .name = "by", .value = "WHO", .help = "who rotates it (default: your account)" },
     { 0 },
 };

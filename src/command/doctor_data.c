@@ -26,8 +26,6 @@
 
 #define SET_CLOCK "set the clock, and keep it set with NTP; the age rules and the log go by it"
 
-DEFINE_AUTO(struct db *, db_close);
-
 static struct unit_text roughly(int64_t ms)
 {
     int64_t unit = ms >= 2 * DAY_MS ? DAY_MS : ms >= 2 * HOUR_MS ? HOUR_MS : MINUTE_MS;
@@ -192,12 +190,15 @@ void doctor_check_advisories(struct doctor *doctor)
         serving ? store_borrow_mirror(serving->folder.store, STORE_EXISTING, &err) : (struct loan){ 0 };
     AUTO(db_close)
     struct db *own =
-        serving ? NULL : db_open_to_read(fs_path(doctor->settings->data, "advisories.db").text, &err);
+        serving ? NULL : store_peek_mirror(doctor->settings->data, doctor->settings->store, &err);
     struct db *db = own ? own : loan.db;
     for (size_t i = 0; i < MIRROR_DIALECT_COUNT; i++) {
         struct advisory_tally tally = { 0 };
         if (db ? !advisory_rows_tally(db, mirror_dialects[i]->id, &tally, &err) : err.kind != ERR_NOT_FOUND) {
-            DOCTOR_FAIL(doctor, "advisories", "remove advisories.db from the data folder, and import again",
+            DOCTOR_FAIL(doctor, "advisories",
+                        doctor->settings->store
+                            ? "check `store`"
+                            : "remove advisories.db from the data folder, and import again",
                         "%s", err.text);
             return;
         }

@@ -15,7 +15,7 @@ bool folder_open(struct folder *folder, const struct settings *settings, enum st
         return true;
     }
     folder->settings = settings;
-    folder->store = store_open(settings->data, mode, err);
+    folder->store = store_open_at(settings->data, settings->store, mode, err);
     return folder->store;
 }
 

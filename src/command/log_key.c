@@ -64,6 +64,24 @@ static void add_terms(struct buf *out, const struct keyring *ring)
     }
 }
 
+/* `all` may be null. */
+static void print_key(struct invocation *invocation, const struct verifier *key, const struct keyring *all)
+{
+    struct buf *out = &invocation->out;
+    if (invocation->json) {
+        emit_object(out, NULL);
+        emit_cstr(out, "key", verifier_text(key).text);
+        if (all)
+            emit_terms(out, all);
+        emit_object_end(out);
+        buf_addc(out, '\n');
+    } else if (all) {
+        add_terms(out, all);
+    } else {
+        buf_addf(out, "%s\n", verifier_text(key).text);
+    }
+}
+
 bool log_key_rotates(const struct invocation *invocation, bool *rotates, struct err *err)
 {
     if (invocation->operand && strcmp(invocation->operand, "rotate") != 0)
@@ -71,8 +89,10 @@ bool log_key_rotates(const struct invocation *invocation, bool *rotates, struct 
     *rotates = invocation->operand || invocation_option(invocation, "rotate");
     if (*rotates && invocation_option(invocation, "all"))
         return err_set(err, ERR_INVALID, "--all does not go with --rotate");
-    return *rotates || !(invocation_option(invocation, "new-key") || invocation_option(invocation, "by")) ||
-           err_set(err, ERR_INVALID, "--new-key and --by go with --rotate");
+    return *rotates ||
+           !(invocation_option(invocation, "new-key") || invocation_option(invocation, "by") ||
+             invocation_option(invocation, "prepare")) ||
+           err_set(err, ERR_INVALID, "--prepare, --new-key and --by go with --rotate");
 }
 
 bool log_key_run(struct invocation *invocation, struct err *err)
@@ -87,20 +107,20 @@ bool log_key_run(struct invocation *invocation, struct err *err)
     struct verifier own;
     if (!read_keys(invocation, &ring, &own, err))
         return false;
-    struct verifier_text current = verifier_text(keyring_newest(&ring, &own));
-    struct buf *out = &invocation->out;
-    if (invocation->json) {
-        emit_object(out, NULL);
-        emit_cstr(out, "key", current.text);
-        if (all)
-            emit_terms(out, &ring);
-        emit_object_end(out);
-        buf_addc(out, '\n');
-    } else if (all) {
-        add_terms(out, &ring);
-    } else {
-        buf_addf(out, "%s\n", current.text);
-    }
+    print_key(invocation, keyring_newest(&ring, &own), all ? &ring : NULL);
+    return true;
+}
+
+static bool prepare_key(struct invocation *invocation, const char *path, struct err *err)
+{
+    AUTO(folder_close) struct folder folder = { 0 };
+    struct verifier key;
+    if (!*path || invocation_option(invocation, "new-key"))
+        return err_set(err, ERR_INVALID, "--prepare needs a FILE, and goes without --new-key");
+    if (!folder_open(&folder, &invocation->settings, STORE_EXISTING, err) || !folder_open_log(&folder, err) ||
+        !log_prepare_key(folder.audit, path, &key, err))
+        return false;
+    print_key(invocation, &key, NULL);
     return true;
 }
 
@@ -109,6 +129,8 @@ bool log_rotate_run(struct invocation *invocation, struct err *err)
     AUTO(folder_close) struct folder folder = { 0 };
     const char *new_key = invocation_option(invocation, "new-key"), *log_key = invocation->settings.log_key;
     struct handover done;
+    if (invocation_option(invocation, "prepare"))
+        return prepare_key(invocation, invocation_option(invocation, "prepare"), err);
     if (new_key && !*new_key)
         return err_set(err, ERR_INVALID, "--new-key needs a value: FILE");
     if (!folder_open(&folder, &invocation->settings, STORE_EXISTING, err) || !folder_open_log(&folder, err) ||

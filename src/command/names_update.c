@@ -10,6 +10,7 @@
 #include "policy/popular.h"
 #include "policy/ranking.h"
 #include "policy/spelling.h"
+#include "store/shared_files.h"
 
 #define NAMES_MIN 100
 
@@ -136,24 +137,22 @@ static bool report(struct invocation *invocation, const struct update *update, s
     return true;
 }
 
-/* Nothing takes effect before it is in the log, and the lock keeps the log's order that of the files. */
+/* Nothing takes effect before it is in the log, and the turn keeps the log's order that of the files. */
 static bool apply(struct invocation *invocation, const struct update *update, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    AUTO(fd_close) int lock = -1;
+    AUTO(turn_end) struct turn turn = TURN_NONE;
     if (!folder_open_to_look(&folder, &invocation->settings, err) || !folder_open_log(&folder, err))
         return false;
     const char *path = popular_path(invocation->arena, store_dir(folder.store), update->dialect, err);
-    const char *dir = path ? path_parent(invocation->arena, path, err) : NULL;
-    if (!dir || !fs_make_dirs(dir, 0700, err) || !fs_lock(dir, &lock, err))
+    if (!path || !shared_files_take_turn(folder.store, &turn, err))
         return false;
     if (update->is_shipped && !fs_exists(path))
         return report(invocation, update, err);
     if (!audit_names(folder.audit, update->dialect->id, update->text, update->count,
                      invocation_operator(invocation), err) ||
-        !(update->is_shipped ? fs_remove_tree(path, err) : fs_replace(path, update->text, 0600, err)))
+        !shared_files_put(folder.store, path, update->is_shipped ? STR_NONE : update->text, err))
         return false;
-    store_counters(folder.store)->policy_generation++;
     return report(invocation, update, err);
 }
 

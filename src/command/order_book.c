@@ -1,26 +1,18 @@
 #include "command/order_book.h"
 
 #include "audit/events.h"
-#include "base/fs.h"
 #include "command/entry_output.h"
 #include "command/visit.h"
 #include "model/purl.h"
-
-#define LOCK_FILE "orders.lock"
 
 typedef LIST(struct order_event) event_list;
 
 bool order_book_open(const struct invocation *invocation, struct folder *folder, struct str profile,
                      struct order_book *book, struct err *err)
 {
-    *book = (struct order_book){ invocation, folder, .lock = -1, .profile = profile };
+    *book = (struct order_book){ invocation, folder, TURN_NONE, .profile = profile };
     if ((!folder->store && !folder_open_to_look(folder, &invocation->settings, err)) ||
-        !folder_open_log(folder, err))
-        return false;
-    const char *path = path_join(invocation->arena, store_dir(folder->store), LOCK_FILE, err);
-    bool created;
-    if (!path || (!fs_exists(path) && !fs_create(path, STR_NONE, 0600, &created, err)) ||
-        !fs_lock(path, &book->lock, err))
+        !folder_open_log(folder, err) || !store_take_turn(folder->store, "orders", &book->turn, err))
         return false;
     const struct allowlist *orders = orders_load(invocation->arena, folder->store, profile, err);
     if (orders)
@@ -30,7 +22,7 @@ bool order_book_open(const struct invocation *invocation, struct folder *folder,
 
 void order_book_close_p(struct order_book *book)
 {
-    fd_close_p(&book->lock);
+    turn_end_p(&book->turn);
 }
 
 static enum order_event_kind giving_of(enum verb verb)

@@ -10,12 +10,12 @@
 struct order_book {
     const struct invocation *invocation;
     struct folder *folder;
-    int lock;
+    struct turn turn;
     struct str profile;
     entry_list held; /* all that hold in that profile; without one, those that hold in every profile */
 };
 
-#define ORDER_BOOK_NONE ((struct order_book){ .lock = -1 })
+#define ORDER_BOOK_NONE ((struct order_book){ .turn.lock = -1 })
 
 /* Opens the data folder too, unless it is open. */
 MUST_CHECK bool order_book_open(const struct invocation *, struct folder *, struct str profile,

@@ -120,10 +120,20 @@ static bool read_export_url(struct arena *arena, const struct conf_key *key, con
            (registry_url_parse(arena, node->text, &url, err) || conf_blame(node, err));
 }
 
+/* It is never repeated, since it may hold a password. */
+static bool read_store_url(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
+                           void *field, struct err *err)
+{
+    return conf_text(arena, key, node, field, err) &&
+           (str_starts(node->text, "postgres://") || str_starts(node->text, "postgresql://") ||
+            conf_fail(node, err, "it must be a URL such as postgres://USER@HOST/DATABASE"));
+}
+
 #define AT(field) .offset = offsetof(struct settings, field)
 
 const struct conf_key setting_keys[] = {
     { "data", conf_path, AT(data) },
+    { "store", read_store_url, AT(store) },
     { "listen", read_address, AT(listen), "127.0.0.1:4880" },
     { "admin_listen", read_address_or_off, AT(admin_listen) },
     { "admin_public_url", read_origin, AT(admin_public_url) },

@@ -9,6 +9,7 @@
 struct settings {
     const char *file; /* the sandgate.yaml that was read */
     const char *data, *log_key, *rules, *allowlists, *profile;
+    const char *store;                 /* a PostgreSQL URL, which may hold a password */
     const char *listen, *admin_listen; /* HOST:PORT */
     str_list tls_listen;               /* the same */
     const char *tls_cert, *tls_key, *admin_tls_cert, *admin_tls_key;

@@ -13,6 +13,8 @@ static const struct explanation {
     const char *key, *about, *example;
 } explanations[] = {
     { "data", "The folder for the log, the sandboxes and the cache.", "~/.local/state/sandgate" },
+    { "store", "PostgreSQL, for gates on several machines; see docs/fleet.md.",
+      "postgres://sandgate@db.example/sandgate" },
     { "listen", "Where sandboxes connect.", NULL },
     { "admin_listen", "Where the console and the admin API are, or off.", "127.0.0.1:4881" },
     { "admin_public_url", "The console as browsers reach it, if a proxy stands in front.",

@@ -4,6 +4,7 @@
 #include "command/folder.h"
 #include "command/line_input.h"
 #include "command/trust_commands.h"
+#include "store/shared_files.h"
 #include "trust/trust.h"
 
 static bool read_given(struct invocation *invocation, struct roots *given, struct err *err)
@@ -89,26 +90,24 @@ static void report(struct invocation *invocation, const struct revision *revisio
     buf_addf(&invocation->out, "%s\n", json.ptr);
 }
 
-/* Nothing takes effect before it is in the log, and the lock keeps the log's order that of the file. */
+/* Nothing takes effect before it is in the log, and the turn keeps the log's order that of the file. */
 static bool apply(struct invocation *invocation, const struct roots *given, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
-    AUTO(fd_close) int lock = -1;
+    AUTO(turn_end) struct turn turn = TURN_NONE;
     struct arena *arena = invocation->arena;
     bool resets = invocation_option(invocation, "reset");
     const char *path = trust_imports_path(arena, invocation->settings.data, err);
-    const char *dir = path ? path_parent(arena, path, err) : NULL;
     struct revision revision;
-    if (!dir || !folder_open_to_look(&folder, &invocation->settings, err) || !folder_open_log(&folder, err) ||
-        !fs_make_dirs(dir, 0700, err) || !fs_lock(dir, &lock, err) ||
+    if (!path || !folder_open_to_look(&folder, &invocation->settings, err) ||
+        !folder_open_log(&folder, err) || !shared_files_take_turn(folder.store, &turn, err) ||
         !(resets ? reset(arena, path, &revision, err) : revise(invocation, given, &revision, err)))
         return false;
     if (!revision.changes_nothing) {
         if (!audit_trust(folder.audit, revision.change, revision.text, revision.imports.anchors.count,
                          invocation_operator(invocation), err) ||
-            !(resets ? fs_remove_tree(path, err) : fs_replace(path, revision.text, 0600, err)))
+            !shared_files_put(folder.store, path, resets ? STR_NONE : revision.text, err))
             return false;
-        store_counters(folder.store)->policy_generation++;
     }
     report(invocation, &revision);
     return true;

@@ -56,7 +56,7 @@ static struct occupant *identify(struct gate *gate, const struct credential *cre
 
 bool gate_admit(struct gate *gate, const struct credential *credential, struct caller *out, struct err *err)
 {
-    struct occupant *occupant = identify(gate, credential, err);
+    struct occupant *occupant = gate_check_informed(gate, err) ? identify(gate, credential, err) : NULL;
     if (!occupant)
         return false;
     struct caller caller = {

@@ -6,6 +6,7 @@
 #include "gate/lines.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
+#include "store/news.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,9 @@ static bool rest(struct chores *chores)
     for (int i = 0; i < POLLS_A_ROUND; i++) {
         if (!nap(chores))
             return false;
+        struct err cut_off;
+        if (!news_hear(chores->gate->store, POLL_MS / 2, &cut_off))
+            continue;
         if (roster_tend(chores->gate))
             lines_cut_ended(chores->gate->lines);
         regime_poll(chores->gate->regime);
@@ -61,7 +65,9 @@ static void *run(void *argument)
     report("prune-failed", cache_prune(gate->cache, false, &removed, &err), &err, &prune_failing);
     do {
         report("expiry-failed", sandbox_close_expired(audit, &err), &err, &expiry_failing);
-        report("anchor-failed", audit_anchor(audit, &err), &err, &anchor_failing);
+        report("anchor-failed",
+               (!store_is_shared(gate->store) || audit_keep_up(audit, &err)) && audit_anchor(audit, &err),
+               &err, &anchor_failing);
         /* A balancer that saw us unhealthy sends no request that could show that the disk has room again. */
         if (gate->log_failing && audit_check_writable(audit, &err))
             gate->log_failing = false;

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "store/meta.h"
+#include "store/news.h"
 #include "upstream/address.h"
 
 #include <stdlib.h>
@@ -219,9 +220,6 @@ void file_hosts_learn(struct gate *gate, const struct package *package, const st
 bool file_hosts_forget(struct store *store, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
-    if (!loan.db || !db_begin(loan.db, err) || !meta_remove_all(loan.db, META_FILE_HOSTS_PREFIX, err) ||
-        !db_commit(loan.db, err))
-        return false;
-    store_counters(store)->cache_generation++;
-    return true;
+    return loan.db && db_begin(loan.db, err) && meta_remove_all(loan.db, META_FILE_HOSTS_PREFIX, err) &&
+           news_commit(store, loan.db, NEWS_OF_PACKAGES, err);
 }

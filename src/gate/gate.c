@@ -10,6 +10,7 @@
 #include "gate/lookout.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
+#include "store/news.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@
 #define INSPECTION_THREADS_MAX 8
 #define BODIES_IN_FLIGHT_MAX GIB /* beyond cache_memory: those that slow readers keep alive */
 #define HEAVY_WORK_MAX 4
+#define NEWS_AGE_MAX_MS 500
 #define CHECKS_MAX 8
 #define WHY_ENTRIES_MAX 100
 #define FIELDS_MAX (4 * KIB)
@@ -156,10 +158,16 @@ struct rulebook *gate_rulebook(struct gate *gate)
     return regime_rulebook(gate->regime);
 }
 
+bool gate_check_informed(struct gate *gate, struct err *err)
+{
+    return news_hear(gate->store, NEWS_AGE_MAX_MS, err);
+}
+
 bool gate_check_health(struct gate *gate, struct err *err)
 {
-    return !gate->log_failing ||
-           err_set(err, ERR_UNAVAILABLE, "the log cannot be written, so nothing is delivered");
+    return gate_check_informed(gate, err) &&
+           (!gate->log_failing ||
+            err_set(err, ERR_UNAVAILABLE, "the log cannot be written, so nothing is delivered"));
 }
 
 void answer_release_p(struct answer *answer)

@@ -53,3 +53,6 @@ static inline const struct upstream_pools *gate_pools(const struct gate *gate,
 /* Appends an entry for the caller and waits until it is on disk. */
 MUST_CHECK bool gate_log(struct gate *, const struct caller *, const char *kind, struct buf *fields,
                          int64_t *index, struct err *);
+
+/* Fails unless the gate knows of all that other machines committed up to half a second ago. */
+MUST_CHECK bool gate_check_informed(struct gate *, struct err *);

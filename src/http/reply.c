@@ -81,9 +81,10 @@ static unsigned status_of(enum err_kind kind)
 struct fault_sentence reply_fault_sentence(const struct err *err)
 {
     /* What went wrong on this machine is the operator's business, not the sandbox's. */
-    const char *cause = err->kind != ERR_SYSTEM && err->kind != ERR_NOT_FOUND
-                            ? err->text
-                            : "it cannot use its cache or its log, perhaps because its disk is full";
+    const char *cause =
+        err->kind != ERR_SYSTEM && err->kind != ERR_NOT_FOUND
+            ? err->text
+            : "it cannot use its cache or its log, perhaps because its disk is full or its database is away";
     struct fault_sentence sentence;
     struct buf text = buf_fixed(sentence.text, sizeof sentence.text);
     buf_addf(&text, "Sandgate could not answer: %s.", cause);

@@ -44,7 +44,7 @@ bool advisory_rows_remove(struct db *db, struct str id, struct err *err)
 bool advisory_rows_insert(struct db *db, const struct advisory_row *row, struct err *err)
 {
     for (struct str rest = row->aliases, alias; !row->is_withdrawn && str_next(&rest, ' ', &alias);)
-        if (!db_run(db, "INSERT OR IGNORE INTO aliases VALUES (?1, ?2)",
+        if (!db_run(db, "INSERT INTO aliases VALUES (?1, ?2) ON CONFLICT DO NOTHING",
                     DB_ARGS(TEXT_ARG(row->id), TEXT_ARG(alias)), err))
             return false;
     return db_run(db, "INSERT INTO advisories VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
@@ -91,9 +91,10 @@ struct rows advisory_rows_select_kin(struct db *db, struct str id)
 {
     return db_query(db,
                     "WITH RECURSIVE kin (id) AS (SELECT ?1 COLLATE NOCASE"
-                    "  UNION SELECT alias FROM kin JOIN aliases ON aliases.id = kin.id"
-                    "  UNION SELECT aliases.id FROM kin JOIN aliases ON alias = kin.id LIMIT ?2)"
-                    " SELECT " COLUMNS " FROM kin LEFT JOIN advisories AS a USING (id)",
+                    "  UNION SELECT CASE WHEN alias = kin.id THEN aliases.id ELSE alias END"
+                    "  FROM kin JOIN aliases ON aliases.id = kin.id OR alias = kin.id)"
+                    " SELECT " COLUMNS
+                    " FROM (SELECT id FROM kin LIMIT ?2) AS near LEFT JOIN advisories AS a USING (id)",
                     DB_ARGS(TEXT_ARG(id), INT_ARG(ADVISORY_KIN_MAX)));
 }
 
@@ -136,7 +137,8 @@ bool advisory_rows_recount(struct db *db, const char *ecosystem, struct err *err
         db,
         "INSERT INTO tallies (ecosystem, records, newest)"
         " SELECT ?1, COUNT(*), COALESCE(MAX(modified), 0) FROM"
-        "  (SELECT MAX(modified) AS modified FROM affected WHERE ecosystem = ?1 GROUP BY id) WHERE true"
+        "  (SELECT MAX(modified) AS modified FROM affected WHERE ecosystem = ?1 GROUP BY id) AS ids WHERE "
+        "true"
         " ON CONFLICT (ecosystem) DO UPDATE SET records = excluded.records, newest = excluded.newest",
         DB_ARGS(TEXT_ARG(str_from(ecosystem))), err);
 }
@@ -151,7 +153,8 @@ bool advisory_rows_set_imported(struct db *db, const char *ecosystem, int64_t no
 
 bool advisory_rows_begin_import(struct db *db, struct err *err)
 {
-    return db_run_script(db, "PRAGMA cache_size = -49152; PRAGMA wal_autocheckpoint = 0", err) &&
+    return (!db_is_sqlite(db) ||
+            db_run_script(db, "PRAGMA cache_size = -49152; PRAGMA wal_autocheckpoint = 0", err)) &&
            db_begin(db, err);
 }
 
@@ -159,5 +162,6 @@ void advisory_rows_end_import(struct db *db)
 {
     struct err ignored; /* the next import folds in what this one could not */
     db_rollback(db);
-    (void)!db_run_script(db, "PRAGMA cache_size = -2000; PRAGMA wal_checkpoint(TRUNCATE)", &ignored);
+    if (db_is_sqlite(db))
+        (void)!db_run_script(db, "PRAGMA cache_size = -2000; PRAGMA wal_checkpoint(TRUNCATE)", &ignored);
 }

@@ -1,6 +1,8 @@
 #include "store/arrival_rows.h"
 
 #define SELECT_ARRIVALS "SELECT package, sandbox, file, idx FROM arrivals "
+#define SELECT_MENTIONS \
+    "SELECT kind, target, detail, debut, position, package, file FROM mentions WHERE kind IN (0, 1, 2, 3)"
 
 bool arrival_rows_extent(struct db *db, int64_t *indexed, int64_t *logged, struct err *err)
 {
@@ -42,17 +44,18 @@ bool arrival_rows_find(struct db *db, const struct arrival_row *row, int64_t *in
  * text sorts outside these bounds, so such a row counts as missing. */
 struct rows arrival_rows_select_all(struct db *db)
 {
-    return db_query(db,
-                    SELECT_ARRIVALS
-                    "WHERE package >= '' AND package < x'' AND sandbox >= '' AND sandbox < x''"
-                    " AND typeof(file) = 'integer'",
-                    NULL);
+    if (!db_is_sqlite(db))
+        return db_scan(db, SELECT_ARRIVALS "ORDER BY package, sandbox, file", NULL);
+    return db_scan(db,
+                   SELECT_ARRIVALS "WHERE package >= '' AND package < x'' AND sandbox >= '' AND sandbox < x''"
+                                   " AND typeof(file) = 'integer'",
+                   NULL);
 }
 
 struct rows arrival_rows_select(struct db *db, struct str package)
 {
-    return db_query(db, SELECT_ARRIVALS "WHERE package = ?1 AND sandbox > '' ORDER BY sandbox, file",
-                    DB_ARGS(TEXT_ARG(package)));
+    return db_scan(db, SELECT_ARRIVALS "WHERE package = ?1 AND sandbox > '' ORDER BY sandbox, file",
+                   DB_ARGS(TEXT_ARG(package)));
 }
 
 bool arrival_rows_next(struct rows *rows, struct arrival_row *out)
@@ -80,8 +83,8 @@ struct rows arrival_rows_select_newcomers(struct db *db, struct str package, int
 {
     return db_query(db,
                     "SELECT sandbox FROM (SELECT sandbox, idx FROM arrivals WHERE package = ?1"
-                    "  UNION ALL SELECT sandbox, idx FROM mentions CROSS JOIN arrivals USING (package, file)"
-                    "  WHERE kind = ?2 AND target = ?1) AS got"
+                    "  UNION ALL SELECT sandbox, idx FROM mentions AS m CROSS JOIN arrivals AS a"
+                    "  WHERE kind = ?2 AND target = ?1 AND a.package = m.package AND a.file = m.file) AS got"
                     " WHERE sandbox <> '' GROUP BY sandbox HAVING MIN(idx) >= ?3 ORDER BY MIN(idx)",
                     DB_ARGS(TEXT_ARG(package), INT_ARG(MENTION_BUNDLED), INT_ARG(from)));
 }
@@ -97,11 +100,12 @@ bool mention_rows_insert(struct db *db, const struct mention_row *row, struct er
 
 struct rows mention_rows_select_all(struct db *db)
 {
-    return db_query(db,
-                    "SELECT kind, target, detail, debut, position, package, file FROM mentions"
-                    " WHERE kind IN (0, 1, 2, 3) AND typeof(target) = 'text' AND typeof(package) = 'text'"
-                    " AND typeof(file) = 'integer'",
-                    NULL);
+    if (!db_is_sqlite(db))
+        return db_scan(db, SELECT_MENTIONS " ORDER BY kind, target, debut, position", NULL);
+    return db_scan(db,
+                   SELECT_MENTIONS " AND typeof(target) = 'text' AND typeof(package) = 'text'"
+                                   " AND typeof(file) = 'integer'",
+                   NULL);
 }
 
 struct rows mention_rows_select(struct db *db, enum mention_kind kind, struct str target)

@@ -1,15 +1,32 @@
-/* One SQLite connection, for one thread at a time. SQL is written only in this folder; the layers above
- * use the transactions and pass rows along. */
+/* One connection to SQLite or PostgreSQL, for one thread at a time. SQL is written only in this folder; the
+ * layers above use the transactions and pass rows along. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/clock.h"
+
+#define DB_ARGS_MAX 32
+#define DB_LOCK_WAIT_MS (20 * SECOND_MS)
 
 struct db;
 
 MUST_CHECK struct db *db_open(const char *path, struct err *);
 /* Leaves the folder as it is. ERR_NOT_FOUND if the file is missing or empty. */
 MUST_CHECK struct db *db_open_to_read(const char *path, struct err *);
+
+/* What is a file of its own in SQLite shares a schema in PostgreSQL, with its own write lock and version. */
+struct db_part {
+    const char *name;
+    int64_t stall_ms;    /* a writer that is silent for this long loses its transaction; 0 for never */
+    int64_t patience_ms; /* for an answer, if it is to be shorter than a wait for the lock may be */
+};
+/* It connects when it is first used, and again after a failure. The URL must outlive it. */
+MUST_CHECK struct db *db_connect(const char *url, struct db_part, struct err *);
+
 void db_close(struct db *);
+DEFINE_AUTO(struct db *, db_close);
+
+bool db_is_sqlite(const struct db *);
 
 /* Whether its file was removed or replaced. */
 bool db_has_moved(struct db *);
@@ -24,8 +41,13 @@ MUST_CHECK bool db_flush(struct db *, struct err *);
 /* Does nothing outside a transaction. */
 void db_rollback(struct db *);
 
-/* Copies the database, as the open snapshot sees it if there is one, into an empty file, which it does not
- * sync. Writers are not held up. */
+/* For migrate.c. The version of a new database is 0. */
+MUST_CHECK bool db_prepare_schema(struct db *, struct err *);
+MUST_CHECK bool db_get_version(struct db *, int64_t *out, struct err *);
+MUST_CHECK bool db_set_version(struct db *, int64_t version, struct err *);
+
+/* Copies an SQLite database, as the open snapshot sees it if there is one, into an empty file, which it does
+ * not sync. Writers are not held up. */
 MUST_CHECK bool db_copy(struct db *, const char *path, struct err *);
 
 struct db_value {
@@ -56,12 +78,16 @@ struct db_value {
 /* A running query: `AUTO(rows_close) struct rows rows = ...; while (rows_next(&rows)) ...; rows_ok(...)`. */
 struct rows {
     struct db *db;
-    struct sqlite3_stmt *statement;
+    void *cursor;
     bool failed;
 };
 
-/* `sql` is a literal: its prepared statement is kept, and found again by its address. */
+/* `sql` is a literal: its prepared statement is kept, and found again by its address. It is written in what
+ * both databases take, with ?1 for the first argument. A query's rows may all be in memory at once. */
 struct rows db_query(struct db *, const char *sql, const struct db_value args[]);
+/* The same for a result of any size. */
+struct rows db_scan(struct db *, const char *sql, const struct db_value args[]);
+/* In a write transaction, its failure may show only at a later statement or at the commit. */
 MUST_CHECK bool db_run(struct db *, const char *sql, const struct db_value args[], struct err *);
 MUST_CHECK bool db_run_script(struct db *, const char *sql, struct err *);
 

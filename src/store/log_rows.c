@@ -1,5 +1,6 @@
 #include "store/log_rows.h"
 
+#define ROWS_AT_ONCE_MAX 2000
 #define SELECT_ROWS "SELECT idx, sandbox, seq, kind, leaf, entry FROM log "
 
 bool log_rows_insert(struct db *db, const struct log_row *row, struct err *err)
@@ -10,22 +11,27 @@ bool log_rows_insert(struct db *db, const struct log_row *row, struct err *err)
                   err);
 }
 
+static struct rows select_up_to(int64_t limit, struct db *db, const char *sql, const struct db_value args[])
+{
+    return limit > ROWS_AT_ONCE_MAX ? db_scan(db, sql, args) : db_query(db, sql, args);
+}
+
 struct rows log_rows_select(struct db *db, struct str sandbox, int64_t after, int64_t limit)
 {
     if (!sandbox.len)
-        return db_query(db, SELECT_ROWS "WHERE idx > ?1 ORDER BY idx LIMIT ?2",
-                        DB_ARGS(INT_ARG(after), INT_ARG(limit)));
-    return db_query(db, SELECT_ROWS "WHERE sandbox = ?1 AND idx > ?2 ORDER BY idx LIMIT ?3",
-                    DB_ARGS(TEXT_ARG(sandbox), INT_ARG(after), INT_ARG(limit)));
+        return select_up_to(limit, db, SELECT_ROWS "WHERE idx > ?1 ORDER BY idx LIMIT ?2",
+                            DB_ARGS(INT_ARG(after), INT_ARG(limit)));
+    return select_up_to(limit, db, SELECT_ROWS "WHERE sandbox = ?1 AND idx > ?2 ORDER BY idx LIMIT ?3",
+                        DB_ARGS(TEXT_ARG(sandbox), INT_ARG(after), INT_ARG(limit)));
 }
 
 struct rows log_rows_select_back(struct db *db, struct str sandbox, int64_t before, int64_t limit)
 {
     if (!sandbox.len)
-        return db_query(db, SELECT_ROWS "WHERE idx < ?1 ORDER BY idx DESC LIMIT ?2",
-                        DB_ARGS(INT_ARG(before), INT_ARG(limit)));
-    return db_query(db, SELECT_ROWS "WHERE sandbox = ?1 AND idx < ?2 ORDER BY idx DESC LIMIT ?3",
-                    DB_ARGS(TEXT_ARG(sandbox), INT_ARG(before), INT_ARG(limit)));
+        return select_up_to(limit, db, SELECT_ROWS "WHERE idx < ?1 ORDER BY idx DESC LIMIT ?2",
+                            DB_ARGS(INT_ARG(before), INT_ARG(limit)));
+    return select_up_to(limit, db, SELECT_ROWS "WHERE sandbox = ?1 AND idx < ?2 ORDER BY idx DESC LIMIT ?3",
+                        DB_ARGS(TEXT_ARG(sandbox), INT_ARG(before), INT_ARG(limit)));
 }
 
 struct rows log_rows_select_recent(struct db *db, struct str sandbox, const char *kind, int64_t limit)
@@ -47,12 +53,12 @@ struct rows log_rows_select_before(struct db *db, struct str sandbox, const char
 
 struct rows log_rows_select_places(struct db *db)
 {
-    return db_query(db, "SELECT idx, sandbox, NULL FROM log WHERE sandbox > '' ORDER BY sandbox, idx", NULL);
+    return db_scan(db, "SELECT idx, sandbox, NULL FROM log WHERE sandbox > '' ORDER BY sandbox, idx", NULL);
 }
 
 struct rows log_rows_select_kinds(struct db *db)
 {
-    return db_query(
+    return db_scan(
         db, "SELECT idx, sandbox, kind FROM log WHERE kind <> 'deliver' ORDER BY sandbox, kind, idx", NULL);
 }
 

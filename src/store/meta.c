@@ -17,5 +17,6 @@ bool meta_set(struct db *db, const char *key, struct str value, struct err *err)
 
 bool meta_remove_all(struct db *db, const char *prefix, struct err *err)
 {
-    return db_run(db, "DELETE FROM meta WHERE instr(key, ?1) = 1", DB_ARGS(TEXT_ARG(str_from(prefix))), err);
+    return db_run(db, "DELETE FROM meta WHERE substr(key, 1, length(?1)) = ?1",
+                  DB_ARGS(TEXT_ARG(str_from(prefix))), err);
 }

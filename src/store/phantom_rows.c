@@ -81,12 +81,12 @@ bool phantom_rows_set_appeared(struct db *db, const struct phantom_key *key, int
 
 struct rows phantom_rows_select_ranked(struct db *db)
 {
-    return db_query(db, SELECT_NAMES "ORDER BY askers DESC, first_miss, ecosystem, package", NULL);
+    return db_scan(db, SELECT_NAMES "ORDER BY askers DESC, first_miss, ecosystem, package", NULL);
 }
 
 struct rows phantom_rows_select_by_name(struct db *db)
 {
-    return db_query(db, SELECT_NAMES "ORDER BY ecosystem, package", NULL);
+    return db_scan(db, SELECT_NAMES "ORDER BY ecosystem, package", NULL);
 }
 
 struct rows phantom_rows_select_most_asked(struct db *db, int64_t limit)

@@ -39,7 +39,7 @@ bool records_check_stored(struct db *db, struct str digest_hex, struct err *err)
 
 struct rows records_select_all(struct db *db)
 {
-    return db_query(db, "SELECT sha256, body FROM records ORDER BY sha256", NULL);
+    return db_scan(db, "SELECT sha256, body FROM records ORDER BY sha256", NULL);
 }
 
 bool records_next(struct rows *rows, struct str *digest_hex, struct str *body)

@@ -15,7 +15,7 @@ static const char *const migrations[] = {
 /* A commit that a power cut undoes is made again from the log, so none waits for the disk. */
 bool rollup_rows_migrate(struct db *db, struct err *err)
 {
-    return db_run_script(db, "PRAGMA synchronous = NORMAL", err) &&
+    return (!db_is_sqlite(db) || db_run_script(db, "PRAGMA synchronous = NORMAL", err)) &&
            db_migrate(db, migrations, COUNT(migrations), err);
 }
 

@@ -103,7 +103,7 @@ bool sandbox_rows_all(struct db *db, struct arena *arena, sandbox_list *out, str
 bool sandbox_rows_visit(struct db *db, bool (*visit)(void *, const struct sandbox *, struct err *),
                         void *context, struct err *err)
 {
-    AUTO(rows_close) struct rows rows = db_query(db, SELECT_SANDBOXES, NULL);
+    AUTO(rows_close) struct rows rows = db_scan(db, SELECT_SANDBOXES, NULL);
     while (rows_next(&rows)) {
         AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
         struct sandbox sandbox;

@@ -106,6 +106,10 @@ static const char *const migrations[] = {
     "ROWID;",
 
     "CREATE INDEX sandboxes_by_creation ON sandboxes (created, id);",
+
+    /* These two have rows only in PostgreSQL; see news.h and shared_files.h. */
+    "CREATE TABLE news (topic INTEGER NOT NULL PRIMARY KEY, edition BIGINT NOT NULL);"
+    "CREATE TABLE shared_files (name TEXT NOT NULL PRIMARY KEY, record TEXT NOT NULL);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

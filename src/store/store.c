@@ -1,36 +1,20 @@
-#include "store/store.h"
+#include "store/parts.h"
 
 #include "base/fs.h"
-#include "base/thread.h"
 #include "store/advisory_rows.h"
+#include "store/relocation.h"
 #include "store/rollup_rows.h"
 #include "store/schema.h"
+#include "store/shared_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CONNECTIONS_MAX 16
 #define COUNTERS_FILE_SIZE 256
 
 _Static_assert(sizeof(struct counters) <= COUNTERS_FILE_SIZE, "the counters must fit their file");
-
-/* The connections to one database. */
-struct pool {
-    const char *path;
-    pthread_mutex_t mutex;
-    pthread_cond_t returned;
-    struct db *idle[CONNECTIONS_MAX];
-    size_t idle_count, lent_count;
-};
-
-struct store {
-    struct arena *arena;
-    const char *dir;
-    struct counters *counters;
-    struct pool main, mirror, rollup;
-};
 
 static bool map_counters(struct store *store, struct err *err)
 {
@@ -48,62 +32,102 @@ static bool map_counters(struct store *store, struct err *err)
     return true;
 }
 
-static bool migrate(struct store *store, struct err *err)
+static bool check_has_tables(struct pool *pool, struct err *err)
+{
+    AUTO(store_return) struct loan loan = pool_borrow(pool, err);
+    int64_t version = 0;
+    if (!loan.db || !db_get_version(loan.db, &version, err))
+        return err_wrap(err, "%s", pool_name(pool));
+    return version ||
+           err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is `store` right?", pool_name(pool));
+}
+
+static bool find_in_postgres(struct store *store, enum store_mode mode, struct err *err)
+{
+    return relocation_check_left(store->main.path, err) &&
+           (mode == STORE_CREATE || check_has_tables(&store->main, err)) &&
+           (fs_make_dirs(store->dir, 0700, err) || err_as(err, ERR_SYSTEM));
+}
+
+static bool find_in_folder(struct store *store, enum store_mode mode, struct err *err)
+{
+    bool created;
+    if (fs_exists(store->main.path))
+        return true;
+    if (mode != STORE_CREATE)
+        return err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is --data right?", store->dir);
+    /* SQLite would make the file readable by all, and gives its WAL the same mode. */
+    return (fs_make_dirs(store->dir, 0700, err) &&
+            fs_create(store->main.path, STR_NONE, 0600, &created, err)) ||
+           err_as(err, ERR_SYSTEM);
+}
+
+static bool bring_up_to_date(struct store *store, enum store_mode mode, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
-    return (loan.db && schema_migrate(loan.db, err)) || err_wrap(err, "%s", store->main.path);
+    if (!loan.db || !schema_migrate(loan.db, err))
+        return err_wrap(err, "%s", pool_name(&store->main));
+    return store_is_shared(store)
+               ? shared_files_fetch(store, loan.db, err)
+               : mode == STORE_TO_RELOCATE || relocation_check_at_home(loan.db, store->dir, err);
 }
 
-static bool prepare_folder(struct store *store, const char *dir, enum store_mode mode, struct err *err)
+static bool start_pool(struct store *store, struct pool *pool, const char *file, struct db_part part,
+                       size_t shared_size, struct err *err)
 {
-    store->dir = arena_cstr(store->arena, str_from(dir), err);
-    store->main.path = path_join(store->arena, dir, "sandgate.db", err);
-    store->mirror.path = path_join(store->arena, dir, "advisories.db", err);
-    store->rollup.path = path_join(store->arena, dir, "rollup.db", err);
-    if (!store->dir || !store->main.path || !store->mirror.path || !store->rollup.path)
-        return false;
-    if (!fs_exists(store->main.path)) {
-        bool created;
-        if (mode == STORE_EXISTING)
-            return err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is --data right?", dir);
-        /* SQLite would make the file readable by all, and gives its WAL the same mode. */
-        if (!fs_make_dirs(dir, 0700, err) || !fs_create(store->main.path, STR_NONE, 0600, &created, err))
-            return err_as(err, ERR_SYSTEM);
-    }
-    return map_counters(store, err) && migrate(store, err);
+    *pool = (struct pool){ .path = path_join(store->arena, store->dir, file, err),
+                           .url = store->url,
+                           .part = part,
+                           .size = store->url ? shared_size : POOL_SIZE_MAX,
+                           .mutex = PTHREAD_MUTEX_INITIALIZER,
+                           .returned = PTHREAD_COND_INITIALIZER };
+    return pool->path;
 }
 
-struct store *store_open(const char *dir, enum store_mode mode, struct err *err)
+/* With the ear's, that makes 16 connections to PostgreSQL, whose default is 100 in all. */
+static bool start_pools(struct store *store, struct err *err)
+{
+    return start_pool(store, &store->main, MAIN_FILE, MAIN_PART, 10, err) &&
+           start_pool(store, &store->mirror.pool, MIRROR_FILE, MIRROR_PART, 3, err) &&
+           start_pool(store, &store->rollup.pool, "rollup.db", ROLLUP_PART, 2, err);
+}
+
+struct store *store_open_at(const char *dir, const char *url, enum store_mode mode, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(64 * KIB, err);
     AUTO(store_free) struct store *store = arena ? ARENA_NEW(arena, struct store, 1, err) : NULL;
     if (!store)
         return NULL;
-    *store = (struct store){
-        .arena = TAKE(arena),
-        .main = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
-        .mirror = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
-        .rollup = { .mutex = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER },
-    };
-    return prepare_folder(store, dir, mode, err) ? TAKE(store) : NULL;
+    *store = (struct store){ .arena = TAKE(arena),
+                             .ear = { .mutex = PTHREAD_MUTEX_INITIALIZER, .heard_ms = INT64_MIN } };
+    bool ok = (store->dir = arena_cstr(store->arena, str_from(dir), err)) &&
+              (!url || (store->url = arena_cstr(store->arena, str_from(url), err))) &&
+              start_pools(store, err) && (url ? find_in_postgres : find_in_folder)(store, mode, err) &&
+              map_counters(store, err) && bring_up_to_date(store, mode, err);
+    return ok ? TAKE(store) : NULL;
 }
 
-static void close_idle(struct pool *pool)
+struct store *store_open(const char *dir, enum store_mode mode, struct err *err)
 {
-    while (pool->idle_count)
-        db_close(pool->idle[--pool->idle_count]);
+    return store_open_at(dir, NULL, mode, err);
 }
 
 void store_free(struct store *store)
 {
     if (!store)
         return;
-    close_idle(&store->main);
-    close_idle(&store->mirror);
-    close_idle(&store->rollup);
+    pool_close(&store->main);
+    pool_close(&store->mirror.pool);
+    pool_close(&store->rollup.pool);
+    db_close(store->ear.db);
     if (store->counters)
         munmap(store->counters, COUNTERS_FILE_SIZE);
     arena_free(store->arena);
+}
+
+bool store_is_shared(const struct store *store)
+{
+    return store->url;
 }
 
 const char *store_dir(const struct store *store)
@@ -126,51 +150,67 @@ int64_t store_peek_cache_bytes(const char *dir)
                : 0;
 }
 
-static struct loan borrow(struct pool *pool, struct err *err)
+static struct db *peek(const char *dir, const char *url, const char *file, struct db_part part,
+                       struct err *err)
 {
-    LOCK(&pool->mutex);
-    while (pool->lent_count == CONNECTIONS_MAX)
-        pthread_cond_wait(&pool->returned, &pool->mutex);
-    struct db *db = pool->idle_count ? pool->idle[--pool->idle_count] : db_open(pool->path, err);
-    pool->lent_count += db != NULL;
-    return (struct loan){ pool, db };
+    if (!url)
+        return db_open_to_read(fs_path(dir, file).text, err);
+    AUTO(db_close) struct db *db = db_connect(url, part, err);
+    int64_t version = 0;
+    return db && db_get_version(db, &version, err) && (version || err_set(err, ERR_NOT_FOUND, "it is empty"))
+               ? TAKE(db)
+               : NULL;
+}
+
+struct db *store_peek(const char *dir, const char *url, struct err *err)
+{
+    AUTO(db_close) struct db *db = NULL;
+    return (!url || relocation_check_left(fs_path(dir, MAIN_FILE).text, err)) &&
+                   (db = peek(dir, url, MAIN_FILE, MAIN_PART, err)) && schema_check(db, err) &&
+                   (url || relocation_check_at_home(db, dir, err))
+               ? TAKE(db)
+               : NULL;
+}
+
+struct db *store_peek_mirror(const char *dir, const char *url, struct err *err)
+{
+    return peek(dir, url, MIRROR_FILE, MIRROR_PART, err);
 }
 
 struct loan store_borrow(struct store *store, struct err *err)
 {
-    return borrow(&store->main, err);
+    return pool_borrow(&store->main, err);
 }
 
-/* A side database may be deleted and made anew under a running gate. */
-static void forget_if_moved(struct pool *pool)
-{
-    LOCK(&pool->mutex);
-    while (pool->idle_count && db_has_moved(pool->idle[pool->idle_count - 1]))
-        db_close(pool->idle[--pool->idle_count]);
-}
-
-static bool find_side(const char *path, enum store_mode mode, struct err *err)
+/* One in the folder may be deleted and made anew under a running gate. */
+static bool find_side(struct pool *pool, enum store_mode mode, struct err *err)
 {
     bool created;
-    if (access(path, F_OK) == 0)
+    if (pool->url)
+        return mode == STORE_CREATE || check_has_tables(pool, err);
+    pool_forget_moved(pool);
+    if (access(pool->path, F_OK) == 0)
         return true;
-    if (errno != ENOENT || mode == STORE_EXISTING)
-        return err_errno(err, "%s", path);
-    return fs_create(path, STR_NONE, 0600, &created, err);
+    if (errno != ENOENT || mode != STORE_CREATE)
+        return err_errno(err, "%s", pool->path);
+    return fs_create(pool->path, STR_NONE, 0600, &created, err);
 }
 
-static struct loan borrow_side(struct pool *pool, enum store_mode mode,
-                               bool (*prepare)(struct db *, struct err *), struct err *err)
+static struct loan borrow_side(struct side *side, enum store_mode mode,
+                               bool (*migrate)(struct db *, struct err *), struct err *err)
 {
-    if (!find_side(pool->path, mode, err))
+    struct pool *pool = &side->pool;
+    if (side->is_there_for_good)
+        return pool_borrow(pool, err);
+    if (!find_side(pool, mode, err))
         return (struct loan){ 0 };
-    forget_if_moved(pool);
-    struct loan loan = borrow(pool, err);
-    if (!loan.db || !prepare(loan.db, err)) {
+    struct loan loan = pool_borrow(pool, err);
+    if (!loan.db || !migrate(loan.db, err)) {
         store_return_p(&loan);
-        err_wrap(err, "%s", pool->path);
+        err_wrap(err, "%s", pool_name(pool));
         err_as(err, ERR_SYSTEM);
     }
+    side->is_there_for_good = loan.db && pool->url;
     return loan;
 }
 
@@ -184,14 +224,21 @@ struct loan store_borrow_rollup(struct store *store, enum store_mode mode, struc
     return borrow_side(&store->rollup, mode, rollup_rows_migrate, err);
 }
 
-void store_return_p(struct loan *loan)
+bool store_take_turn(struct store *store, const char *name, struct turn *turn, struct err *err)
 {
-    if (!loan->db)
-        return;
-    db_rollback(loan->db);
-    struct pool *pool = loan->pool;
-    LOCK(&pool->mutex);
-    pool->idle[pool->idle_count++] = TAKE(loan->db);
-    pool->lent_count--;
-    pthread_cond_signal(&pool->returned);
+    if (store_is_shared(store))
+        return (turn->db = db_connect(store->url, (struct db_part){ name, .stall_ms = MINUTE_MS }, err)) &&
+               db_begin(turn->db, err);
+    struct str path;
+    bool created;
+    AUTO(arena_free) struct arena *arena = arena_new(64 * KIB, err);
+    return arena && arena_printf(arena, &path, err, "%s/%s.lock", store->dir, name) &&
+           (fs_exists(path.ptr) || fs_create(path.ptr, STR_NONE, 0600, &created, err)) &&
+           fs_lock(path.ptr, &turn->lock, err);
+}
+
+void turn_end_p(struct turn *turn)
+{
+    db_close(TAKE(turn->db));
+    fd_close_p(&turn->lock);
 }

@@ -7,10 +7,15 @@ import pytest
 from fixtures import Registry
 from fixtures.sigstore import Sigstore
 from harness.clients import Npm, Pip
+from harness.fleet import start_postgres
 from harness.gate import Gate
 from harness.install_code import running
 from harness.machine import Machine
 from harness.provenance import publish_attested, trust
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give each gate a store in PostgreSQL")
 
 
 def pytest_configure():
@@ -38,9 +43,18 @@ def machine(tmp_path, registry):
     return Machine(tmp_path, dead_end=f"{registry.origin}/not-through-the-gate/")
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for many stories, so none may stop it."""
+    with start_postgres(durable=False) as server:
+        yield server
+
+
 @pytest.fixture
-def gate(machine, registry):
+def gate(request, machine, registry):
     gate = Gate(machine, registry)
+    if request.config.option.postgres and not request.node.get_closest_marker("sqlite"):
+        gate.use_postgres(request.getfixturevalue("postgres"))
     yield gate
     gate.stop()
 

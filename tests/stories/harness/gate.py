@@ -107,6 +107,7 @@ class Gate(Caller):
         self.log = Log(self)
         self.nobody = Caller(self, {})
         self.server = None
+        self.postgres = None
         self._settings = {}
         self.configure(admin_listen="127.0.0.1:0")
         self.configure(npm_upstream=registry.npm_url, pypi_upstream=registry.pypi_url)
@@ -116,6 +117,10 @@ class Gate(Caller):
         self.stop()
         self._settings |= settings
         self.config = self.machine.write("etc/sandgate.yaml", yaml(self._settings))
+
+    def use_postgres(self, server):
+        self.postgres, self.store = server, server.new_store()
+        self.configure(store=self.store)
 
     def add_profile(self, name, /, **rules):
         self.configure(rules=self.machine.write(f"etc/rules/{name}.yaml", yaml(rules)).parent)
@@ -204,6 +209,8 @@ class Gate(Caller):
         self.stop()
         shutil.rmtree(self.data, ignore_errors=True)
         vars(self).pop("sandbox", None)
+        if self.postgres:
+            self.use_postgres(self.postgres)
 
     def cached_file(self, sha256):
         return self.data / "cache/files" / sha256[:2] / sha256

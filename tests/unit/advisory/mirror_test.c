@@ -1,6 +1,6 @@
 #include "advisory/import.h"
 #include "base/clock.h"
-#include "support/unit.h"
+#include "support/stores.h"
 
 static bool proceed(void *context, const struct import_counts *counts, struct err *err)
 {
@@ -16,7 +16,7 @@ static void complain(void *context, const struct import_counts *counts, const ch
 
 static struct store *open_store(void)
 {
-    struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    struct store *store = test_store("data");
     assert_ok(store);
     return store;
 }

@@ -1,5 +1,5 @@
 #include "audit/admin_session.h"
-#include "support/unit.h"
+#include "support/stores.h"
 
 static int64_t now;
 
@@ -36,7 +36,7 @@ static bool admits(struct store *store, struct str secret)
 TEST(a_token_holds_its_name_until_it_expires)
 {
     static const char *const bad_names[] = { "7", "two words", "line\n", "sga_00", "-x" };
-    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct str first, second;
     for (size_t i = 0; i < COUNT(bad_names); i++)
@@ -70,7 +70,7 @@ TEST(a_change_that_no_entry_made_is_noticed)
         { "UPDATE admin_tokens SET expires = expires + 1 WHERE id = 1", "not stored as" },
         { "UPDATE admin_tokens SET expires = 9223372036854775807", "not stored as" },
     };
-    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct str secret;
     struct admin_token token;
@@ -111,7 +111,7 @@ static bool is_signed_in(struct audit *audit, struct str secret)
 
 TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires)
 {
-    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct admin_token token = new_token(audit, 0);
     struct str busy = sign_in(audit, token), idle = sign_in(audit, token),
@@ -128,7 +128,7 @@ TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires)
 
 TEST(one_session_too_many_ends_the_idlest_of_that_token)
 {
-    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct admin_token token = new_token(audit, 0);
     struct str anothers = sign_in(audit, new_token(audit, 0)), sessions[TOKEN_SESSIONS_MAX];

@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "audit/alerts.h"
 #include "audit/arrivals_check.h"
@@ -50,7 +50,7 @@ static void deliver(struct bench *bench, const char *id, const char *name, const
 static struct bench bench_open(const char *name)
 {
     struct bench bench;
-    assert_ok(bench.store = store_open(test_path(name), STORE_CREATE, &test_err));
+    bench.store = test_store(name);
     assert_ok(bench.audit = audit_open(bench.store, test_path("key"), &system_clock, &test_err));
     const char *const ids[] = { "one", "two" };
     for (size_t i = 0; i < COUNT(ids); i++) {

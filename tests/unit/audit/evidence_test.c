@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "audit/events.h"
 #include "audit/evidence_check.h"
@@ -30,7 +30,7 @@ static struct desk desk_open(const char *name)
 {
     static const struct clock clock = { read_fixed_clock, NULL };
     struct desk desk;
-    assert_ok(desk.store = store_open(test_path(name), STORE_CREATE, &test_err));
+    desk.store = test_store(name);
     assert_ok(desk.audit = audit_open(desk.store, test_path("key"), &clock, &test_err));
     desk.key = audit_key(desk.audit);
     return desk;

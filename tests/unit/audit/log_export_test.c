@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "audit/exported.h"
 #include "audit/log_export.h"
@@ -30,9 +30,9 @@ static void site_grow(struct site *site, uint64_t size, const char *kind)
 static struct site site_open(const char *name, uint64_t size)
 {
     struct site site;
-    assert_ok(site.store = store_open(test_path(name), STORE_CREATE, &test_err));
+    site.store = test_store(name);
     assert_ok(site.audit = audit_open(site.store, test_path("key"), &system_clock, &test_err));
-    assert_ok(site.db = db_open(test_format("%s/sandgate.db", test_path(name)), &test_err));
+    site.db = test_db(name);
     AUTO(signer_free) struct signer *signer = signer_open(test_path("key"), false, &test_err);
     site.key = *signer_verifier(signer);
     site_grow(&site, size, name);

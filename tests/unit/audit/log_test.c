@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "audit/rotate.h"
 #include "audit/sandbox.h"
@@ -31,7 +31,7 @@ static struct bench bench_open(const char *name)
 {
     struct bench bench;
     now_ms = NOON;
-    assert_ok(bench.store = store_open(test_path(name), STORE_CREATE, &test_err));
+    bench.store = test_store(name);
     assert_ok(bench.audit = audit_open(bench.store, test_path("key"), &fake_clock, &test_err));
     assert_ok(bench.writer = log_writer_start(bench.audit, 100, &test_err));
     return bench;

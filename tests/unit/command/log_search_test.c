@@ -1,5 +1,5 @@
 /* The rollup may make a search or a count quicker, and never different. */
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "audit/activity.h"
 #include "audit/log_txn.h"

@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "base/buf.h"
 #include "store/phantom_rows.h"
@@ -6,9 +6,9 @@
 
 #define LIMIT 2
 
-#define OPEN_STORE(loan)                                                                           \
-    AUTO(store_free) struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err); \
-    assert_ok(store);                                                                              \
+#define OPEN_STORE(loan)                                       \
+    AUTO(store_free) struct store *store = test_store("data"); \
+    assert_ok(store);                                          \
     AUTO(store_return) struct loan loan = store_borrow(store, &test_err)
 
 static const struct phantom_key here = { "npm", STR_INIT("here"), STR_INIT("pad") },

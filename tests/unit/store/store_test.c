@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "support/stores.h"
 
 #include "base/fs.h"
 #include "store/documents.h"
@@ -7,21 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct store *open_store(void)
-{
-    struct store *store = store_open(test_path("data"), STORE_CREATE, &test_err);
-    assert_ok(store);
-    return store;
-}
-
 TEST(a_database_from_a_later_release_is_left_alone)
 {
     {
-        AUTO(store_free) struct store *store = open_store();
+        AUTO(store_free) struct store *store = test_store("data");
         AUTO(store_return) struct loan loan = store_borrow(store, &test_err);
-        assert_ok(db_run_script(loan.db, "PRAGMA user_version = 999", &test_err));
+        assert_ok(db_set_version(loan.db, 999, &test_err));
     }
-    assert_fails(store_open(test_path("data"), STORE_CREATE, &test_err), ERR_INVALID, "a later Sandgate");
+    assert_fails(store_open_at(test_path("data"), test_store_url("data"), STORE_CREATE, &test_err),
+                 ERR_INVALID, "a later Sandgate");
 }
 
 static enum date_source sight(struct db *db, const char *file, int64_t now_ms)
@@ -36,7 +30,7 @@ static enum date_source sight(struct db *db, const char *file, int64_t now_ms)
 
 TEST(only_the_first_baseline_reaches_back)
 {
-    AUTO(store_free) struct store *store = open_store();
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(store_return) struct loan loan = store_borrow(store, &test_err);
     assert_int_equal(sight(loan.db, "before", 10), DATE_FIRST_SEEN);
     assert_ok(history_set_baseline(loan.db, 20, 30, &test_err));
@@ -52,7 +46,7 @@ TEST(only_the_first_baseline_reaches_back)
 
 TEST(a_document_that_is_cut_anywhere_is_damaged)
 {
-    AUTO(store_free) struct store *store = open_store();
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(cache_free) struct cache *cache = cache_open(store, GIB, &test_err);
     struct sha256 name = { 0 };
     struct document stored = { .kind = DOCUMENT_DATES,
@@ -78,7 +72,7 @@ TEST(a_document_that_is_cut_anywhere_is_damaged)
 
 TEST(a_sweep_takes_only_the_drafts_that_nobody_holds)
 {
-    AUTO(store_free) struct store *store = open_store();
+    AUTO(store_free) struct store *store = test_store("data");
     AUTO(cache_free) struct cache *cache = cache_open(store, GIB, &test_err);
     AUTO(draft_discard) struct draft live = DRAFT_NONE;
     struct draft abandoned = DRAFT_NONE;
