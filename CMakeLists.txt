@@ -50,7 +50,7 @@ embed_prepared_names(rules/names/*.txt)
 embed_files(policy shipped_script_rules rules/scripts/*.yaml)
 embed_files(trust shipped_roots rules/trust/*.json)
 embed_files(model license_lists sbom/license-ids.txt)
-embed_files(admin console_files console/*)
+embed_files(admin console_files console/* console/*/*)
 embed_files(admin api_frame api/frame.json)
 embed_files(admin api_schemas api/schemas/*.json)
 

@@ -6,12 +6,14 @@ function(add_layer name)
     target_link_libraries(sandgate_${name} PUBLIC ${ARGN})
 endfunction()
 
-# Builds the files that match the pattern into a layer, as an array of `struct embedded_file` (base/embedded.h).
+# Builds the files that match the patterns into a layer, as an array of `struct embedded_file` (base/embedded.h).
+# Their names are relative to the folder of the first pattern.
 function(embed_files layer symbol pattern)
-    file(GLOB paths CONFIGURE_DEPENDS ${pattern})
+    file(GLOB paths CONFIGURE_DEPENDS LIST_DIRECTORIES false ${pattern} ${ARGN})
+    get_filename_component(folder ${CMAKE_SOURCE_DIR}/${pattern} DIRECTORY)
     set(rows "")
     foreach(path IN LISTS paths)
-        get_filename_component(name ${path} NAME)
+        file(RELATIVE_PATH name ${folder} ${path})
         file(SIZE ${path} size)
         file(READ ${path} hex HEX)
         string(REGEX REPLACE "(..)" "\\\\x\\1" text "${hex}")

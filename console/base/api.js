@@ -1,0 +1,129 @@
+// Calls to the gate, and the session that they are made in.
+
+import { percentDecoded } from "./format.js";
+import { pathText, queryText } from "./route.js";
+
+/** @typedef {import("./route.js").Query} Query */
+/** @typedef {string | (string | number)[]} Path a route below /api/v1/, or its segments if some are outside text */
+/** @typedef {{ name?: string, role: Api.Role, csrf: string }} Session */
+/**
+ * @template Body
+ * @typedef {{ body: Body, next: string | null }} Page
+ */
+
+export class Failure extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status 0 if no answer came
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @type {Session | null} */
+let session = null;
+let pageCalls = new AbortController();
+
+export const signedIn = () => session;
+export const mayRead = () => session?.role !== "orchestrator";
+export const mayDecide = () => session?.role === "curator" || session?.role === "admin";
+
+/** Browsers keep few connections to a host, so a page that is left must give its own up. */
+export function abandonPageCalls() {
+  pageCalls.abort();
+  pageCalls = new AbortController();
+}
+
+/**
+ * @param {string} url
+ * @param {{ method?: string, body?: object, accept?: string, signal?: AbortSignal }} request
+ */
+async function send(url, { method = "GET", body, accept = "application/json", signal }) {
+  const headers = new Headers({ Accept: accept });
+  if (session && method !== "GET") headers.set("Sandgate-CSRF", session.csrf);
+  if (body) headers.set("Content-Type", "application/json");
+  const reply = await fetch(url, { method, headers, body: body && JSON.stringify(body), signal }).catch(
+    (error) => {
+      throw signal?.aborted ? error : new Failure("the gate does not answer", 0);
+    },
+  );
+  if (reply.ok) return reply;
+  if (reply.status === 401 && session) {
+    session = null;
+    dispatchEvent(new Event("sessionlost"));
+  }
+  const answer = await reply.json().catch(() => ({}));
+  throw new Failure(answer.error ?? `the gate answered with status ${reply.status}`, reply.status);
+}
+
+/**
+ * @param {Path} path
+ * @param {Query} query
+ */
+const urlOf = (path, query = {}) =>
+  `/api/v1/${typeof path === "string" ? path : pathText(path)}${queryText(query)}`;
+
+/**
+ * @param {Path} path
+ * @param {Query} [query]
+ */
+const read = (path, query) => send(urlOf(path, query), { signal: pageCalls.signal });
+
+/** @param {Response} reply */
+async function jsonOf(reply) {
+  if (!reply.headers.get("Content-Type")?.includes("ndjson")) return reply.json();
+  return (await reply.text()).split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+}
+
+/**
+ * @param {Path} path
+ * @param {Query} [query]
+ */
+export const get = (path, query) => read(path, query).then(jsonOf);
+
+/**
+ * @param {Path} path
+ * @param {Query} [query]
+ * @returns {Promise<Page<any>>}
+ */
+export async function getPage(path, query) {
+  const reply = await read(path, query);
+  const next = reply.headers.get("Sandgate-Next");
+  return { body: await jsonOf(reply), next: next && percentDecoded(next) };
+}
+
+/**
+ * A download goes on when its page is left.
+ * @param {Path} path
+ * @param {Query} [query]
+ * @param {string} [accept]
+ */
+export const getFile = (path, query, accept) =>
+  send(urlOf(path, query), { accept }).then((reply) => reply.blob());
+
+/**
+ * @param {Path} path
+ * @param {object} [body]
+ */
+export const post = (path, body) => send(urlOf(path), { method: "POST", body }).then(jsonOf);
+
+/**
+ * @param {Path} path
+ * @param {Query} [query]
+ */
+export const remove = (path, query) => send(urlOf(path, query), { method: "DELETE" }).then(jsonOf);
+
+/**
+ * Without a token, takes up the session that the browser's cookie names.
+ * @param {string} [token]
+ */
+export async function signIn(token) {
+  session = await jsonOf(await send("/session", token ? { method: "POST", body: { token } } : {}));
+}
+
+export async function signOut() {
+  await send("/session", { method: "DELETE" });
+  session = null;
+}
