@@ -1,12 +1,14 @@
 """How a browser gets into the admin listener, and what keeps other pages out."""
 
 import json
+import re
 import ssl
 from contextlib import closing
 from http.cookies import SimpleCookie
 
 from fixtures import PrivateCA
 from harness.admin import admin_caller
+from harness.machine import REPOSITORY
 from harness.tunnel import Line
 from harness.waiting import eventually
 from harness.wire import basic, bearer
@@ -73,6 +75,31 @@ def test_every_gate_on_a_store_serves_its_sessions(gate):
     gate.stop()
     gate.server = first
     assert browser.get("/session").status == 401
+
+
+def test_the_consoles_files_are_for_anyone_and_confined(gate):
+    nobody = admin_caller(gate, BROWSER | {"Sec-Fetch-Site": "cross-site"})
+    types = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+    folder = REPOSITORY / "console"
+    for file in folder.rglob("*.*"):
+        reply = nobody.get(f"/{file.relative_to(folder)}")
+        assert (reply.body, reply.headers.get_content_type()) == (file.read_bytes(), types[file.suffix])
+
+    page = nobody.get("/")
+    assert (page.body, page.headers["Cache-Control"]) == (nobody.get("/index.html").body, "no-cache")
+    assert nobody.get("/", {"If-None-Match": page.headers["ETag"]}).status == 304
+    assert nobody.request("POST", "/").status == 405
+    (policy,) = page.headers.get_all("Content-Security-Policy")
+    assert set(re.findall(r" ([^ ;]+)(?:;|$)", policy)) == {"'none'", "'self'", "'script'"}
+    assert "unsafe" not in policy
+    for directive in ("default-src 'none'", "frame-ancestors 'none'", "require-trusted-types-for 'script'"):
+        assert directive in policy
+
+    admin = gate.admin().raw
+    for reply in map(admin.get, ("/api/v1/tokens", "/session", "/missing.js", "/../index.html")):
+        assert reply.headers["Content-Security-Policy"].endswith("; sandbox")
+        assert reply.headers["Cache-Control"] == "no-store"
+        assert reply.headers["X-Content-Type-Options"] == page.headers["X-Content-Type-Options"] == "nosniff"
 
 
 def test_other_pages_and_other_names_get_nothing(gate):
