@@ -131,6 +131,13 @@ static bool emit_value(struct call *call, const struct parameter *parameter, con
     return true;
 }
 
+/* What a choice that was left out stands for. Without memory it stays empty, which the gate refuses. */
+static const char *first_choice(struct arena *arena, const struct option_spec *spec)
+{
+    const char *choice = arena_cstr(arena, str_before(option_choices(spec), '|'), &(struct err){ 0 });
+    return choice ? choice : "";
+}
+
 static const char *next_value(const struct call *call, const struct parameter *parameter, size_t *cursor)
 {
     const struct invocation *invocation = call->invocation;
@@ -142,7 +149,9 @@ static const char *next_value(const struct call *call, const struct parameter *p
     if (parameter_repeats(parameter))
         return invocation_next(invocation, spec->name, cursor);
     const char *last = (*cursor)++ ? NULL : invocation_option(invocation, spec->name);
-    return last && parameter->kind == PARAMETER_SWITCH ? "true" : last;
+    if (last && parameter->kind == PARAMETER_SWITCH)
+        return "true";
+    return last && !*last && option_choices(spec).len ? first_choice(invocation->arena, spec) : last;
 }
 
 static void add_to_query(struct call *call, const struct parameter *parameter)

@@ -28,9 +28,10 @@ int exit_code_for(enum err_kind kind)
 struct str option_choices(const struct option_spec *spec)
 {
     struct str choices = str_from(spec->value);
-    str_eat(&choices, "[");
-    str_eat_suffix(&choices, "]");
-    return str_contains(choices, "|") ? choices : STR_NONE;
+    bool is_optional = str_eat(&choices, "[") && str_eat_suffix(&choices, "]");
+    bool is_one_word =
+        is_optional && ascii_lower(*choices.ptr) == *choices.ptr; /* "[pinned]", not "[FILE]" */
+    return is_one_word || str_contains(choices, "|") ? choices : STR_NONE;
 }
 
 bool option_has_choice(const struct option_spec *spec, const char *word)
