@@ -99,10 +99,12 @@ const struct operation allowlist_operations[] = {
     {
         ROUTE("importEntries", "POST", "allowlists/import", FOR_CURATORS),
         RUNS(allowlist_commands, "allowlist import"),
-        .parameters = PARAMETERS({ "files", PARAMETER_FILES, "file", "manifests or lockfiles" },
-                                 { "projects", PARAMETER_FILES, OPERAND, "the same as files" },
-                                 { "sandboxes", PARAMETER_TEXTS, "sandbox", "what these received" },
-                                 { "any_version", .kind = PARAMETER_SWITCH }, NOTES, PROFILE),
+        .parameters = PARAMETERS(
+            { "files", PARAMETER_FILES, "file", "manifests or lockfiles" },
+            { "projects", PARAMETER_FILES, OPERAND, "the same as files" },
+            { "included", PARAMETER_FILES, .help = "the files that those include, each named by its path" },
+            { "sandboxes", PARAMETER_TEXTS, "sandbox", "what these received" },
+            { "any_version", .kind = PARAMETER_SWITCH }, NOTES, PROFILE),
         .summary = "grant what files name or sandboxes received; no file is edited",
         .schema = "EntryChanges",
         .creates = true,

@@ -36,7 +36,8 @@ const struct operation package_operations[] = {
         RUNS(check_commands, "check"),
         .parameters = PARAMETERS(
             { "packages", PARAMETER_FILES_OR_TEXTS, OPERAND, "SPECs" },
-            { "files", PARAMETER_FILES, "file", "manifests or lockfiles that include no other file" },
+            { "files", PARAMETER_FILES, "file", "manifests or lockfiles" },
+            { "included", PARAMETER_FILES, .help = "the files that those include, each named by its path" },
             CHECK_OPTIONS),
         .schema = "Checkup",
         .is_slow = true,

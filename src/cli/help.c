@@ -22,6 +22,8 @@ static void add_indented(struct buf *out, struct str lines)
 static void add_options(struct buf *out, const struct option_spec *spec)
 {
     for (; spec && spec->name; spec++) {
+        if (!spec->help)
+            continue;
         struct buf name = BUF_ON_STACK(128);
         if (spec->letter)
             buf_addf(&name, "-%c, ", spec->letter);

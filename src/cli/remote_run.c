@@ -16,6 +16,8 @@ static const struct {
     { "sandbox timeline", remote_log_show },
     { "sbom", remote_sbom },
     { "freeze", remote_freeze },
+    { "check", remote_project },
+    { "allowlist import", remote_project },
     { "sbom export", remote_sbom_export },
     { "log show", remote_log_show },
     { "log key", remote_log_key },

@@ -16,6 +16,7 @@ MUST_CHECK bool remote_sandbox(struct remote *, struct invocation *, struct err 
 MUST_CHECK bool remote_sandbox_list(struct remote *, struct invocation *, struct err *);
 /* All that the gate has, with what `sandbox list` shows of each. */
 MUST_CHECK bool remote_all_sandboxes(struct remote *, struct arena *, sandbox_list *out, struct err *);
+MUST_CHECK bool remote_project(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_freeze(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom_export(struct remote *, struct invocation *, struct err *);
 MUST_CHECK bool remote_sbom(struct remote *, struct invocation *, struct err *);

@@ -4,6 +4,7 @@
 #include "command/entry_output.h"
 #include "command/entry_search.h"
 #include "command/paging.h"
+#include "command/project_input.h"
 #include "command/station.h"
 
 #define TARGET_OPTION                                                          \
@@ -76,7 +77,7 @@ const struct command allowlist_commands[] = {
                              { .name = "sandbox", .value = "ID", .help = "a sandbox; may be repeated" },
                              { .name = "any-version", .help = "allow the names, without ranges" },
                              TARGET_OPTION),
-                     entry_note_options, curation_options },
+                     entry_note_options, curation_options, project_input_options },
         .run = allowlist_import_command,
     },
     {

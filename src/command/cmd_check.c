@@ -88,7 +88,7 @@ const struct command check_commands[] = {
                          { .name = "deep",
                            .help =
                                "download each file, show its install-time code, and verify its provenance" }),
-                     station_options },
+                     station_options, project_input_options },
         .run = check,
     },
     { 0 },

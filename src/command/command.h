@@ -15,8 +15,8 @@ int exit_code_for(enum err_kind);
 struct option_spec {
     const char *name;
     const char *value; /* its name in the help; null for a switch. "[a|b]" is a choice that may be left out */
-    const char *help;
-    bool is_setting; /* it overrides the setting of its name */
+    const char *help;  /* null keeps it out of the help */
+    bool is_setting;   /* it overrides the setting of its name */
     char letter;
 };
 #define OPTIONS(...) ((const struct option_spec[]){ __VA_ARGS__, { 0 } })

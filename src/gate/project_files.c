@@ -62,7 +62,7 @@ static bool unknown_format(const struct project_source *source, struct err *err)
 static bool read_as(const struct project_format *format, struct arena *arena,
                     const struct project_source *source, struct project_file *out, struct err *err)
 {
-    size_t spec_count = out->specs.count, note_count = out->notes.count;
+    size_t spec_count = out->specs.count, note_count = out->notes.count, included_count = out->included.count;
     if (format->read(arena, source, out, err)) {
         if (out->specs.count <= PROJECT_SPECS_MAX)
             return true;
@@ -70,6 +70,7 @@ static bool read_as(const struct project_format *format, struct arena *arena,
     }
     out->specs.count = spec_count;
     out->notes.count = note_count;
+    out->included.count = included_count;
     return false;
 }
 
@@ -105,5 +106,12 @@ bool project_file_read(struct arena *arena, const char *path, struct project_fil
 bool project_file_parse(struct arena *arena, const char *name, struct str bytes, struct project_file *out,
                         struct err *err)
 {
-    return read_bytes(arena, (struct project_source){ .path = name }, bytes, out, err);
+    return project_file_parse_among(arena, name, bytes, NULL, out, err);
+}
+
+bool project_file_parse_among(struct arena *arena, const char *name, struct str bytes,
+                              const struct enclosures *enclosures, struct project_file *out, struct err *err)
+{
+    return read_bytes(arena, (struct project_source){ .path = name, .enclosures = enclosures }, bytes, out,
+                      err);
 }

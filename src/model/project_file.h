@@ -1,6 +1,7 @@
 /* A project's manifest or lockfile, read for the packages that it names. */
 #pragma once
 
+#include "model/enclosures.h"
 #include "model/spec.h"
 
 #define PROJECT_FILE_MAX (64 * MIB)
@@ -9,12 +10,15 @@
 struct project_source {
     const char *path; /* for errors, which read "PATH:LINE: cause" and are ERR_INVALID */
     struct str text;  /* as text_from_file gives it */
-    bool on_disk;     /* the files that it includes may be read too; otherwise including one is an error */
+    /* Where the files that it includes are. With neither, including one is an error. */
+    bool on_disk;
+    const struct enclosures *enclosures;
 };
 
 struct project_file {
-    spec_list specs; /* in the file's order; none is FROM_NOWHERE, and the project itself is left out */
-    str_list notes;  /* whole sentences on what in the file bears on an install, but was not followed */
+    spec_list specs;   /* in the file's order; none is FROM_NOWHERE, and the project itself is left out */
+    str_list notes;    /* whole sentences on what in the file bears on an install, but was not followed */
+    str_list included; /* the paths that it includes, as they were resolved */
 };
 
 /* Adds to `out`. */

@@ -12,8 +12,9 @@ struct intake {
     struct arena *arena;
     const char *path;
     int line;
-    bool on_disk;
-    bool locked; /* of every spec */
+    bool may_include;
+    const struct enclosures *enclosures; /* null if what it includes is on disk */
+    bool locked;                         /* of every spec */
     struct project_file *out;
     struct map said; /* the specs and notes so far */
     size_t note_count;

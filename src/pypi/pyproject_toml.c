@@ -194,7 +194,7 @@ static bool read_listed_files(struct pyproject *project, const struct toml *tabl
 
 static bool read_dynamic_dependencies(struct pyproject *project, const struct toml *table)
 {
-    return !project->intake->on_disk || read_listed_files(project, table);
+    return !project->intake->may_include || read_listed_files(project, table);
 }
 
 static bool note_index(struct pyproject *project, const struct toml *index)
@@ -309,7 +309,7 @@ static const char *find_gap(const struct pyproject *project)
     for (size_t i = 0; i < COUNT(fields); i++) {
         if (is_dynamic(project, fields[i]) && !toml_get(listed, fields[i]))
             return "they are dynamic, so only a build would tell them";
-        if (toml_get(listed, fields[i]) && !project->intake->on_disk)
+        if (toml_get(listed, fields[i]) && !project->intake->may_include)
             return "they are listed in another file, and only this one was given";
     }
     return NULL;

@@ -11,6 +11,7 @@
 #define JOINED_LINE_MAX MIB /* a package may have hundreds of hashes */
 
 struct visit {
+    const struct str *enclosure; /* or else the next two */
     dev_t device;
     ino_t inode;
     bool constraining;
@@ -70,7 +71,7 @@ static const char *resolve(struct intake *intake, struct str target)
     const char *fault = NULL;
     if (location_has_scheme(target))
         fault = "a URL is not followed; download that file and name the copy";
-    else if (!intake->on_disk)
+    else if (!intake->may_include)
         fault = "another file is included here, and only this one was given";
     else if (str_contains(target, "${"))
         fault = "variables are not expanded; write the value in its place";
@@ -87,29 +88,36 @@ static const char *resolve(struct intake *intake, struct str target)
     return joined ? path.ptr : NULL;
 }
 
+static bool identify(struct intake *intake, const char *path, struct visit *out)
+{
+    struct stat status;
+    if (intake->enclosures)
+        return (out->enclosure = enclosures_find(intake->enclosures, path, intake->err));
+    if (stat(path, &status) != 0) {
+        err_errno(intake->err, "%s", path);
+        return err_as(intake->err, ERR_INVALID);
+    }
+    out->device = status.st_dev;
+    out->inode = status.st_ino;
+    return S_ISREG(status.st_mode) || err_set(intake->err, ERR_INVALID, "%s is not a regular file", path);
+}
+
 /* To read a file again would add nothing, which also ends every cycle. */
-static bool visit(struct reader *reader, const char *path, bool constraining, bool *is_new)
+static bool visit(struct reader *reader, struct visit this, bool *is_new)
 {
     struct err *err = reader->intake->err;
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        err_errno(err, "%s", path);
-        return err_as(err, ERR_INVALID);
-    }
-    if (!S_ISREG(status.st_mode))
-        return err_set(err, ERR_INVALID, "%s is not a regular file", path);
     for (size_t i = 0; i < reader->visits.count; i++) {
         const struct visit *old = &reader->visits.items[i];
-        if (old->device == status.st_dev && old->inode == status.st_ino && old->constraining == constraining)
+        if (old->enclosure == this.enclosure && old->device == this.device && old->inode == this.inode &&
+            old->constraining == this.constraining)
             return true;
     }
     if (reader->depth == REQUIREMENTS_DEPTH_MAX)
         return err_set(err, ERR_INVALID, "files include each other more than %d deep",
                        REQUIREMENTS_DEPTH_MAX);
-    if (reader->visits.count == REQUIREMENTS_FILES_MAX)
+    if (reader->intake->out->included.count == REQUIREMENTS_FILES_MAX)
         return err_set(err, ERR_INVALID, "more than %d files are included", REQUIREMENTS_FILES_MAX);
     *is_new = true;
-    struct visit this = { status.st_dev, status.st_ino, constraining };
     return LIST_PUSH(reader->intake->arena, &reader->visits, this, err);
 }
 
@@ -136,13 +144,17 @@ static bool include(struct reader *reader, struct str target, bool constraining)
 {
     struct intake *intake = reader->intake;
     const char *path = resolve(intake, target);
+    struct visit this = { .constraining = constraining };
     bool is_new = false;
-    if (!path || !visit(reader, path, constraining, &is_new))
+    if (!path || !identify(intake, path, &this) || !visit(reader, this, &is_new))
         return false;
-    struct str text;
-    return !is_new || (fs_read(intake->arena, path, PROJECT_FILE_MAX, &text, intake->err) &&
-                       text_from_file(intake->arena, text, &text, intake->err) &&
-                       read_included(reader, path, text, constraining));
+    if (!is_new)
+        return true;
+    struct str text = this.enclosure ? *this.enclosure : STR_NONE;
+    return (this.enclosure || fs_read(intake->arena, path, PROJECT_FILE_MAX, &text, intake->err)) &&
+           LIST_PUSH(intake->arena, &intake->out->included, str_from(path), intake->err) &&
+           text_from_file(intake->arena, text, &text, intake->err) &&
+           read_included(reader, path, text, constraining);
 }
 
 static bool require(struct reader *reader, struct str text, bool editable)

@@ -88,6 +88,29 @@ TEST(only_a_file_on_disk_may_include_others)
     assert_str(describe_specs(&file), "build b");
 }
 
+TEST(a_file_that_was_sent_includes_only_others_that_were)
+{
+    const char *on_disk = host_file("base.txt", "c");
+    const struct str base = STR("a\n-r ./dev/../base.txt"), exact = STR("b");
+    struct enclosures sent = { .by_path.arena = test_arena };
+    assert_ok(enclosures_add(&sent, "link/../base.txt", &exact, &test_err));
+    assert_ok(enclosures_add(&sent, "./base.txt", &base, &test_err));
+    struct project_file file = { 0 };
+    assert_ok(project_file_parse_among(
+        test_arena, "dev/top.txt", STR("-r ..//base.txt\n-r ../link/../base.txt"), &sent, &file, &test_err));
+    assert_str(describe_specs(&file), "a");
+    assert_ok(
+        project_file_parse_among(test_arena, "top.txt", STR("-r link/../base.txt"), &sent, &file, &test_err));
+    assert_str(describe_specs(&file), "b");
+
+    const char *const absent[] = { on_disk, "../base.txt", "/base.txt", "dev/base.txt", ".." };
+    for (size_t i = 0; i < COUNT(absent); i++)
+        assert_fails(project_file_parse_among(test_arena, "top.txt",
+                                              str_from(test_format("-r %s", absent[i])), &sent, &file,
+                                              &test_err),
+                     ERR_INVALID, "was not sent");
+}
+
 TEST(files_add_up_and_a_failure_changes_nothing)
 {
     struct project_file file;
@@ -113,6 +136,7 @@ int main(void)
         UNIT_TEST(what_powershell_saves_is_read),
         UNIT_TEST(a_file_of_no_known_format_never_passes),
         UNIT_TEST(only_a_file_on_disk_may_include_others),
+        UNIT_TEST(a_file_that_was_sent_includes_only_others_that_were),
         UNIT_TEST(files_add_up_and_a_failure_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
