@@ -1,61 +1,35 @@
 /* Grants, allowlists, denials and freezes. What these change is always a logged order, never a file. */
 #include "admin/operation.h"
 
-#define PAGING                             \
-    { "limit", .kind = PARAMETER_NUMBER }, \
-    {                                      \
-        .name = "after"                    \
-    }
-#define NOTES             \
-    { .name = "reason" }, \
-    {                     \
-        .name = "until"   \
-    }
-#define FILES                                      \
-    {                                              \
-        "files", PARAMETER_FILES, .option = "file" \
-    }
-#define ENTRIES                                                      \
-    { "entries", PARAMETER_TEXTS, OPERAND, "SPECs or whole lines" }, \
-    {                                                                \
-        .name = "ecosystem"                                          \
-    }
-#define PACKAGES                                                            \
-    { "packages", PARAMETER_TEXTS, OPERAND, "SPECs or deny lines" }, FILES, \
-    {                                                                       \
-        .name = "ecosystem"                                                 \
-    }
-#define WAIVER                                                         \
-    { "rules", PARAMETER_TEXTS, "rule", "waive these rules instead" }, \
-    {                                                                  \
-        .name = "tree"                                                 \
-    }
-#define LISTS                                                               \
-    { "lists", PARAMETER_TEXTS, OPERAND, "only the lists of these names" }, \
-        { "list", PARAMETER_TEXTS, .help = "the same as lists" },           \
-    {                                                                       \
-        "profile", .help = "only what holds in this profile"                \
-    }
-#define PROFILE                                                    \
-    {                                                              \
-        "profile", .help = "the profile (default: the gate's own)" \
-    }
-#define ECOSYSTEMS                                                  \
-    {                                                               \
-        "ecosystems", PARAMETER_TEXTS, OPERAND, "npm, pypi or both" \
-    }
+#define ENTRIES "entries", PARAMETER_TEXTS, OPERAND, "SPECs or whole lines"
+#define PACKAGES "packages", PARAMETER_TEXTS, OPERAND, "SPECs or deny lines"
+#define ECOSYSTEMS "ecosystems", PARAMETER_TEXTS, OPERAND, "npm, pypi or both"
+#define FILES "files", PARAMETER_FILES, "file", "files with one on each line"
+#define ECOSYSTEM .name = "ecosystem"
+#define RULES "rules", PARAMETER_TEXTS, "rule", "waive these rules instead"
+#define TREE .name = "tree"
+#define REASON .name = "reason"
+#define UNTIL .name = "until"
+#define PROFILE "profile", .help = "the profile (default: the gate's own)"
+#define LISTS "lists", PARAMETER_TEXTS, OPERAND, "only the lists of these names"
+#define LISTS_ALIAS "list", PARAMETER_TEXTS, .help = "the same as lists"
+#define ONE_PROFILE "profile", .help = "only what holds in this profile"
+#define SEARCH .name = "search"
+#define LIMIT "limit", .kind = PARAMETER_NUMBER
+#define AFTER .name = "after"
 
 const struct operation grant_operations[] = {
     {
         ROUTE("listGrants", "GET", "grants", FOR_READERS),
         RUNS(grant_commands, "grant list"),
-        .parameters = PARAMETERS({ .name = "profile" }, { .name = "search" }, PAGING),
+        .parameters = PARAMETERS({ .name = "profile" }, { SEARCH }, { LIMIT }, { AFTER }),
         .schema = "Grants",
     },
     {
         ROUTE("addGrants", "POST", "grants", FOR_CURATORS),
         RUNS(grant_commands, "grant add"),
-        .parameters = PARAMETERS(ENTRIES, FILES, WAIVER, NOTES, PROFILE),
+        .parameters = PARAMETERS({ ENTRIES }, { ECOSYSTEM }, { FILES }, { RULES }, { TREE }, { REASON },
+                                 { UNTIL }, { PROFILE }),
         .schema = "EntryChanges",
         .creates = true,
     },
@@ -68,7 +42,7 @@ const struct operation grant_operations[] = {
     {
         ROUTE("revokeGrant", "DELETE", "grants/{id}", FOR_CURATORS),
         RUNS(grant_commands, "grant revoke"),
-        .parameters = PARAMETERS({ .name = "reason" }),
+        .parameters = PARAMETERS({ REASON }),
         .schema = "EntryChanges",
     },
     { 0 },
@@ -78,13 +52,15 @@ const struct operation allowlist_operations[] = {
     {
         ROUTE("listEntries", "GET", "allowlists/entries", FOR_READERS),
         RUNS(allowlist_commands, "allowlist list"),
-        .parameters = PARAMETERS(LISTS, { .name = "search" }, PAGING),
+        .parameters =
+            PARAMETERS({ LISTS }, { LISTS_ALIAS }, { ONE_PROFILE }, { SEARCH }, { LIMIT }, { AFTER }),
         .schema = "AllowlistEntries",
     },
     {
         ROUTE("addEntries", "POST", "allowlists/entries", FOR_CURATORS),
         RUNS(allowlist_commands, "allowlist add"),
-        .parameters = PARAMETERS(ENTRIES, WAIVER, NOTES, PROFILE),
+        .parameters =
+            PARAMETERS({ ENTRIES }, { ECOSYSTEM }, { RULES }, { TREE }, { REASON }, { UNTIL }, { PROFILE }),
         .summary = "add entries to a profile as logged orders; no file is edited",
         .schema = "EntryChanges",
         .creates = true,
@@ -92,7 +68,7 @@ const struct operation allowlist_operations[] = {
     {
         ROUTE("removeEntries", "POST", "allowlists/remove", FOR_CURATORS),
         RUNS(allowlist_commands, "allowlist remove"),
-        .parameters = PARAMETERS(ENTRIES, { .name = "reason" }, PROFILE),
+        .parameters = PARAMETERS({ ENTRIES }, { ECOSYSTEM }, { REASON }, { PROFILE }),
         .summary = "lift a profile's orders; no file is edited",
         .schema = "EntryChanges",
     },
@@ -104,7 +80,7 @@ const struct operation allowlist_operations[] = {
             { "projects", PARAMETER_FILES, OPERAND, "the same as files" },
             { "included", PARAMETER_FILES, .help = "the files that those include, each named by its path" },
             { "sandboxes", PARAMETER_TEXTS, "sandbox", "what these received" },
-            { "any_version", .kind = PARAMETER_SWITCH }, NOTES, PROFILE),
+            { "any_version", .kind = PARAMETER_SWITCH }, { REASON }, { UNTIL }, { PROFILE }),
         .summary = "grant what files name or sandboxes received; no file is edited",
         .schema = "EntryChanges",
         .creates = true,
@@ -112,23 +88,24 @@ const struct operation allowlist_operations[] = {
     {
         ROUTE("listStaleEntries", "GET", "allowlists/stale", FOR_READERS),
         RUNS(allowlist_commands, "allowlist stale"),
-        .parameters =
-            PARAMETERS(LISTS, { .name = "days" }, { .name = "expiring" }, { .name = "search" }, PAGING),
+        .parameters = PARAMETERS({ LISTS }, { LISTS_ALIAS }, { ONE_PROFILE }, { .name = "days" },
+                                 { .name = "expiring" }, { SEARCH }, { LIMIT }, { AFTER }),
         .schema = "StaleEntries",
     },
     {
         ROUTE("lintDrafts", "POST", "allowlists/lint", FOR_READERS),
         RUNS(allowlist_commands, "allowlist lint"),
         .parameters = PARAMETERS({ "lists", PARAMETER_FILES_OR_TEXTS, OPERAND, "drafts, or names of lists" },
-                                 { "list", PARAMETER_FILES_OR_TEXTS, .help = "the same as lists" }, PROFILE,
-                                 { "strict", .kind = PARAMETER_SWITCH }),
+                                 { "list", PARAMETER_FILES_OR_TEXTS, .help = "the same as lists" },
+                                 { PROFILE }, { "strict", .kind = PARAMETER_SWITCH }),
         .schema = "Lint",
         .is_slow = true,
     },
     {
         ROUTE("lintAllowlists", "GET", "allowlists/lint", FOR_READERS),
         RUNS(allowlist_commands, "allowlist lint"),
-        .parameters = PARAMETERS(LISTS, { "strict", .kind = PARAMETER_SWITCH }),
+        .parameters =
+            PARAMETERS({ LISTS }, { LISTS_ALIAS }, { ONE_PROFILE }, { "strict", .kind = PARAMETER_SWITCH }),
         .schema = "Lint",
         .is_slow = true,
     },
@@ -136,7 +113,7 @@ const struct operation allowlist_operations[] = {
         ROUTE("explainAdmission", "GET", "allowlists/why", FOR_READERS),
         RUNS(allowlist_commands, "allowlist why"),
         .parameters =
-            PARAMETERS({ "package", PARAMETER_TEXT, OPERAND, "a SPEC" }, { .name = "ecosystem" }, PROFILE),
+            PARAMETERS({ "package", PARAMETER_TEXT, OPERAND, "a SPEC" }, { ECOSYSTEM }, { PROFILE }),
         .schema = "Admission",
         .is_slow = true,
     },
@@ -148,14 +125,14 @@ const struct operation denial_operations[] = {
         ROUTE("listDenials", "GET", "denials", FOR_READERS),
         RUNS(deny_commands, "deny"),
         .implies = "--list",
-        .parameters = PARAMETERS({ .name = "search" }, PAGING),
+        .parameters = PARAMETERS({ SEARCH }, { LIMIT }, { AFTER }),
         .summary = "list the denials in force",
         .schema = "AllowlistEntries",
     },
     {
         ROUTE("denyPackages", "POST", "denials", FOR_CURATORS),
         RUNS(deny_commands, "deny"),
-        .parameters = PARAMETERS(PACKAGES, NOTES),
+        .parameters = PARAMETERS({ PACKAGES }, { FILES }, { ECOSYSTEM }, { REASON }, { UNTIL }),
         .schema = "EntryChanges",
         .creates = true,
     },
@@ -163,7 +140,7 @@ const struct operation denial_operations[] = {
         ROUTE("liftDenials", "POST", "denials/lift", FOR_CURATORS),
         RUNS(deny_commands, "deny"),
         .implies = "--lift",
-        .parameters = PARAMETERS(PACKAGES, { .name = "reason" }),
+        .parameters = PARAMETERS({ PACKAGES }, { FILES }, { ECOSYSTEM }, { REASON }),
         .summary = "take denials back",
         .schema = "EntryChanges",
     },
@@ -177,7 +154,7 @@ const struct operation denial_operations[] = {
     {
         ROUTE("freezeEcosystems", "POST", "freezes", FOR_CURATORS),
         RUNS(freeze_commands, "freeze"),
-        .parameters = PARAMETERS(ECOSYSTEMS, { .name = "since" }, NOTES),
+        .parameters = PARAMETERS({ ECOSYSTEMS }, { .name = "since" }, { REASON }, { UNTIL }),
         .schema = "EntryChanges",
         .creates = true,
     },
@@ -185,7 +162,7 @@ const struct operation denial_operations[] = {
         ROUTE("liftFreezes", "POST", "freezes/lift", FOR_CURATORS),
         RUNS(freeze_commands, "freeze"),
         .implies = "--lift",
-        .parameters = PARAMETERS(ECOSYSTEMS, { .name = "reason" }),
+        .parameters = PARAMETERS({ ECOSYSTEMS }, { REASON }),
         .summary = "end freezes",
         .schema = "EntryChanges",
     },

@@ -3,23 +3,16 @@
 #include "admin/operation.h"
 #include "command/who_output.h"
 
-#define PROFILE                                                    \
-    {                                                              \
-        "profile", .help = "the profile (default: the gate's own)" \
-    }
-#define CHECK_OPTIONS { "deep", .kind = PARAMETER_SWITCH }, PROFILE
-#define SUSPECTS                                                            \
-    {                                                                       \
-        "packages", PARAMETER_TEXTS, OPERAND, "SPECs, or ids of advisories" \
-    }
-#define WHO_OPTIONS                                                                                        \
-    { .name = "ecosystem" }, { .name = "since" }, { .name = "until" },                                     \
+#define PROFILE "profile", .help = "the profile (default: the gate's own)"
+#define DEEP "deep", .kind = PARAMETER_SWITCH
+#define WHO_PARAMETERS(...)                                                                                \
+    PARAMETERS(                                                                                            \
+        { "packages", PARAMETER_TEXTS, OPERAND, "SPECs, or ids of advisories" }, { .name = "ecosystem" },  \
+        { .name = "since" }, { .name = "until" },                                                          \
         { "labels", PARAMETER_TEXTS, "label", "only sandboxes with these labels, each KEY or KEY=VALUE" }, \
         { .name = "owner" }, { .name = "format" }, { "csv", .kind = PARAMETER_SWITCH },                    \
         { "no_parents", .kind = PARAMETER_SWITCH }, { "limit", .kind = PARAMETER_NUMBER },                 \
-    {                                                                                                      \
-        .name = "after"                                                                                    \
-    }
+        { .name = "after" }, __VA_ARGS__)
 #define WHO_ANSWER \
     .schema = "Recipients", .media_type = "application/json, text/csv", .media_type_of = who_media_type
 
@@ -38,30 +31,29 @@ const struct operation package_operations[] = {
             { "packages", PARAMETER_FILES_OR_TEXTS, OPERAND, "SPECs" },
             { "files", PARAMETER_FILES, "file", "manifests or lockfiles" },
             { "included", PARAMETER_FILES, .help = "the files that those include, each named by its path" },
-            CHECK_OPTIONS),
+            { DEEP }, { PROFILE }),
         .schema = "Checkup",
         .is_slow = true,
     },
     {
         ROUTE("checkPackages", "GET", "check", FOR_READERS),
         RUNS(check_commands, "check"),
-        .parameters = PARAMETERS({ "packages", PARAMETER_TEXTS, OPERAND, "SPECs" }, CHECK_OPTIONS),
+        .parameters = PARAMETERS({ "packages", PARAMETER_TEXTS, OPERAND, "SPECs" }, { DEEP }, { PROFILE }),
         .schema = "Checkup",
         .is_slow = true,
     },
     {
         ROUTE("findRecipientsOfList", "POST", "who", FOR_READERS),
         RUNS(who_commands, "who"),
-        .parameters = PARAMETERS(
-            SUSPECTS, { "files", PARAMETER_FILES, "file", "a SPEC, an id or a deny line on each line" },
-            WHO_OPTIONS),
+        .parameters =
+            WHO_PARAMETERS({ "files", PARAMETER_FILES, "file", "a SPEC, an id or a deny line on each line" }),
         WHO_ANSWER,
         .is_slow = true,
     },
     {
         ROUTE("findRecipients", "GET", "who", FOR_READERS),
         RUNS(who_commands, "who"),
-        .parameters = PARAMETERS(SUSPECTS, WHO_OPTIONS),
+        .parameters = WHO_PARAMETERS({ 0 }),
         WHO_ANSWER,
         .is_slow = true,
     },
@@ -83,7 +75,7 @@ const struct operation policy_operations[] = {
     {
         ROUTE("showCurrentPolicy", "GET", "policy", FOR_READERS),
         RUNS(policy_commands, "policy show"),
-        .parameters = PARAMETERS(PROFILE),
+        .parameters = PARAMETERS({ PROFILE }),
         .summary = "print the latest text of the gate's profile",
         .schema = "Policy",
     },
@@ -92,7 +84,7 @@ const struct operation policy_operations[] = {
         RUNS(policy_commands, "policy preview"),
         .parameters = PARAMETERS({ "candidate", PARAMETER_FILES_OR_TEXTS, OPERAND,
                                    "one profile: a file, or the name of one that the gate has" },
-                                 PROFILE, { .name = "since" }, { .name = "sandbox" }),
+                                 { PROFILE }, { .name = "since" }, { .name = "sandbox" }),
         .schema = "PolicyPreview",
         .is_slow = true,
     },
