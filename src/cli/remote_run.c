@@ -1,10 +1,7 @@
 #include "cli/remote_run.h"
 
 #include "base/fs.h"
-#include "base/text.h"
 #include "command/terminal.h"
-
-#include <unistd.h>
 
 static const struct {
     const char *command;
@@ -32,15 +29,7 @@ static const struct {
 
 void remote_print(struct invocation *invocation, struct str text)
 {
-    if (!terminal_is_screen(STDOUT_FILENO)) {
-        buf_add(&invocation->out, text);
-        return;
-    }
-    for (struct str line; str_next(&text, '\n', &line);) {
-        str_eat_suffix(&line, "\r");
-        buf_add_printable(&invocation->out, line);
-        buf_addc(&invocation->out, '\n');
-    }
+    terminal_add_lines(&invocation->out, text);
 }
 
 bool remote_forward(struct remote *remote, struct invocation *invocation, struct err *err)

@@ -1,15 +1,12 @@
 #include "base/emit.h"
 #include "base/map.h"
 #include "base/scan.h"
-#include "base/text.h"
 #include "command/curation.h"
 #include "command/policy_preview.h"
 #include "command/station.h"
 #include "command/table.h"
 #include "command/terminal.h"
 #include "store/records.h"
-
-#include <unistd.h>
 
 #define DIGEST_START_MIN 6
 
@@ -132,11 +129,8 @@ static void print_text(struct invocation *invocation, struct str profile, struct
         emit_str(out, "text", text);
         emit_object_end(out);
         buf_addc(out, '\n');
-    } else if (!terminal_is_screen(STDOUT_FILENO)) {
-        buf_add(out, text);
     } else {
-        for (struct str line; str_next(&text, '\n', &line); buf_addc(out, '\n'))
-            buf_add_printable(out, line);
+        terminal_add_lines(out, text);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/units.h"
+#include "command/terminal.h"
 #include "command/visit.h"
 
 #include <assert.h>
@@ -135,6 +136,17 @@ struct str invocation_operator(const struct invocation *invocation)
     return str_from(account ? account->pw_name : by);
 }
 
+/* JSON may hold marks that turn text around. Their printable form is JSON too, and means the same. */
+static bool show_json(struct str text, struct err *err)
+{
+    AUTO(arena_free) struct arena *scratch = arena_new(SIZE_MAX, err);
+    if (!scratch)
+        return false;
+    struct buf shown = buf_start(scratch, 4 * text.len);
+    terminal_add_lines(&shown, text);
+    return buf_finish(&shown, &text, err) && fd_write(STDOUT_FILENO, text, err);
+}
+
 bool invocation_flush(struct invocation *invocation, struct err *err)
 {
     struct str text;
@@ -143,7 +155,9 @@ bool invocation_flush(struct invocation *invocation, struct err *err)
     if (visit_current())
         return true;
     invocation->out.len = 0;
-    return fd_write(STDOUT_FILENO, text, err) || err_wrap(err, "standard output");
+    bool is_json_on_screen = invocation->json && terminal_is_screen(STDOUT_FILENO);
+    return (is_json_on_screen ? show_json(text, err) : fd_write(STDOUT_FILENO, text, err)) ||
+           err_wrap(err, "standard output");
 }
 
 bool invocation_flush_part(struct invocation *invocation, struct err *err)

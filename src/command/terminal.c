@@ -37,6 +37,19 @@ void terminal_add(struct buf *out, int fd, enum tone tone, struct str text, size
         buf_addf(out, "%*s", (int)(width - text.len), "");
 }
 
+void terminal_add_lines(struct buf *out, struct str text)
+{
+    if (!terminal_is_screen(STDOUT_FILENO)) {
+        buf_add(out, text);
+        return;
+    }
+    for (struct str line; str_cut(text, '\n', &line, &text); buf_addc(out, '\n')) {
+        str_eat_suffix(&line, "\r");
+        buf_add_printable(out, line);
+    }
+    buf_add_printable(out, text);
+}
+
 void terminal_say(enum tone tone, const char *label, const char *text)
 {
     if (visit_current()) {

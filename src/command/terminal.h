@@ -17,6 +17,9 @@ bool terminal_is_screen(int fd);
 /* Adds text, made printable, that is bound for the descriptor `fd`; spaces fill it up to `width`. */
 void terminal_add(struct buf *, int fd, enum tone, struct str text, size_t width);
 
+/* Adds lines that are bound for standard output: printable on a screen, and otherwise byte for byte. */
+void terminal_add_lines(struct buf *, struct str text);
+
 /* One line on standard error: "sandgate: error: TEXT". */
 void terminal_say(enum tone, const char *label, const char *text);
 void terminal_sayf(enum tone, const char *label, const char *format, ...) PRINTF(3, 4);

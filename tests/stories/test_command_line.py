@@ -1,10 +1,7 @@
 """Help, exit codes, colour and the server's own log."""
 
 import json
-import os
-import pty
 import re
-from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +16,7 @@ GROUPS = {
     "cache": ["stats", "prune", "verify", "baseline"],
     "allowlist": ["add", "remove", "import", "list", "lint", "stale"],
     "advisories": ["import", "refresh", "status", "show"],
+    "grant": ["add"],
     "policy": ["list", "show"],
     "trust": ["show", "import"],
     "attest": ["verify"],
@@ -27,19 +25,6 @@ GROUPS = {
 TOP_LEVEL = ["serve", "run", "sbom", "verify", "init", "deny", "freeze", *GROUPS]
 COMMANDS = TOP_LEVEL + [f"{group} {verb}" for group, verbs in GROUPS.items() for verb in verbs]
 ESCAPE = "\x1b["
-
-
-def on_a_terminal(gate, *words, env):
-    ours, theirs = pty.openpty()
-    shown = b""
-    with gate.machine.spawn(*gate.command(*words), stdout=theirs, stderr=theirs, env=env) as process:
-        os.close(theirs)
-        with suppress(OSError):  # Linux reports the end of a terminal's output as an error.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    assert process.returncode == 0, shown
-    return shown.decode()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -91,8 +76,8 @@ def test_the_data_folder_defaults_to_the_xdg_state_home(gate, machine):
 
 def test_colour_appears_only_on_a_terminal(gate):
     capable = {"TERM": "xterm"}
-    assert ESCAPE in on_a_terminal(gate, "run", "--", "true", env=capable)
-    assert ESCAPE not in on_a_terminal(gate, "run", "--", "true", env=capable | {"NO_COLOR": "1"})
+    assert ESCAPE in gate.on_a_terminal("run", "--", "true", env=capable)
+    assert ESCAPE not in gate.on_a_terminal("run", "--", "true", env=capable | {"NO_COLOR": "1"})
     assert ESCAPE not in gate.cli("run", "--", "true", env=capable).output
 
 
