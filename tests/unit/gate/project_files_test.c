@@ -101,7 +101,7 @@ TEST(a_file_that_was_sent_includes_only_others_that_were)
     assert_str(describe_specs(&file), "a");
     assert_ok(
         project_file_parse_among(test_arena, "top.txt", STR("-r link/../base.txt"), &sent, &file, &test_err));
-    assert_str(describe_specs(&file), "b");
+    assert_str(describe_specs(&file), "a | b");
 
     const char *const absent[] = { on_disk, "../base.txt", "/base.txt", "dev/base.txt", ".." };
     for (size_t i = 0; i < COUNT(absent); i++)
