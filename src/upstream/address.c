@@ -126,3 +126,9 @@ const char *host_name_kind(struct str host)
             return "a local name";
     return top.len == host.len ? "a local name" : NULL;
 }
+
+bool host_is_loopback(struct str host)
+{
+    struct ip ip;
+    return host_is_localhost(host) || (host_address(host, &ip) && address_is_loopback(ip));
+}

@@ -12,5 +12,7 @@ bool address_is_loopback(struct ip);
 MUST_CHECK bool host_address(struct str host, struct ip *out);
 /* "localhost" and the names below it, which libcurl never asks a resolver about. */
 bool host_is_localhost(struct str host);
+/* By that name or by its address. */
+bool host_is_loopback(struct str host);
 /* Whether it is the domain or a name below it. Case and a final dot do not count. */
 bool host_is_within(struct str host, struct str domain);

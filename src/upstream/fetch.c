@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/units.h"
 #include "upstream/guard.h"
+#include "upstream/handle.h"
 #include "upstream/health.h"
 #include "upstream/transfers.h"
 
@@ -16,9 +17,6 @@
 #define SLOWEST_BYTES_PER_SECOND 32L /* below this, a trickle counts as silence */
 #define DOCUMENT_TIME_MAX_MS (10 * MINUTE_MS)
 #define FILE_TIME_MAX_MS (4 * HOUR_MS)
-
-DEFINE_AUTO(CURL *, curl_easy_cleanup);
-DEFINE_AUTO(struct curl_slist *, curl_slist_free_all);
 
 struct fetcher {
     struct fetcher_config config;
@@ -182,21 +180,6 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return fd;
 }
 
-static bool add_header(struct hop *hop, struct curl_slist **headers, const char *name, struct str value,
-                       struct err *err)
-{
-    struct str line;
-    if (!value.len)
-        return true;
-    if (!arena_printf(hop->arena, &line, err, "%s: " STR_FMT, name, STR_ARG(value)))
-        return false;
-    struct curl_slist *longer = curl_slist_append(*headers, line.ptr);
-    if (!longer)
-        return err_no_memory(err);
-    *headers = longer;
-    return true;
-}
-
 static bool is_at_own_origin(const struct hop *hop)
 {
     return str_eq(hop->url->origin, hop->request->upstream->url.origin);
@@ -205,34 +188,17 @@ static bool is_at_own_origin(const struct hop *hop)
 static bool make_headers(struct hop *hop, struct curl_slist **headers, struct err *err)
 {
     const struct fetch_request *request = hop->request;
+    struct arena *arena = hop->arena;
     bool own_origin = is_at_own_origin(hop);
-    return add_header(hop, headers, "Accept", str_from(request->accept), err) &&
-           add_header(hop, headers, "Accept-Encoding", request->accept ? STR_NONE : STR("identity"), err) &&
-           add_header(hop, headers, "If-None-Match", request->etag, err) &&
-           add_header(hop, headers, "If-Modified-Since",
-                      request->etag.len ? STR_NONE : request->last_modified, err) &&
-           add_header(hop, headers, FETCH_LOOP_HEADER, str_from(own_mark()), err) &&
-           add_header(hop, headers, "Authorization", own_origin ? request->upstream->authorization : STR_NONE,
-                      err);
-}
-
-/* libcurl is left no say about proxies, since the guard must know whose address it is shown. */
-static bool configure_route(struct hop *hop)
-{
-    CURL *handle = hop->handle;
-    const struct upstream *upstream = hop->request->upstream;
-    const struct outbound_proxy *proxy = &upstream->proxy;
-    if (curl_easy_setopt(handle, CURLOPT_PROXY, hop->proxy ? hop->proxy : "") ||
-        curl_easy_setopt(handle, CURLOPT_NOPROXY, ""))
-        return false;
-    if (!hop->proxy)
-        return !curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
-               !curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, hop);
-    if (upstream->ca_file && curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, upstream->ca_file))
-        return false;
-    return (!proxy->user.len && !proxy->password.len) ||
-           (!curl_easy_setopt(handle, CURLOPT_PROXYUSERNAME, proxy->user.ptr) &&
-            !curl_easy_setopt(handle, CURLOPT_PROXYPASSWORD, proxy->password.ptr));
+    return handle_add_header(arena, headers, "Accept", str_from(request->accept), err) &&
+           handle_add_header(arena, headers, "Accept-Encoding", request->accept ? STR_NONE : STR("identity"),
+                             err) &&
+           handle_add_header(arena, headers, "If-None-Match", request->etag, err) &&
+           handle_add_header(arena, headers, "If-Modified-Since",
+                             request->etag.len ? STR_NONE : request->last_modified, err) &&
+           handle_add_header(arena, headers, FETCH_LOOP_HEADER, str_from(own_mark()), err) &&
+           handle_add_header(arena, headers, "Authorization",
+                             own_origin ? request->upstream->authorization : STR_NONE, err);
 }
 
 static bool configure(struct hop *hop, struct curl_slist *headers)
@@ -247,7 +213,6 @@ static bool configure(struct hop *hop, struct curl_slist *headers)
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, hop);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, hop);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_PIPEWAIT, (long)url->secure);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, silence_ms);
@@ -255,13 +220,12 @@ static bool configure(struct hop *hop, struct curl_slist *headers)
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (silence_ms + 999) / 1000);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS,
                      (long)(request->accept ? DOCUMENT_TIME_MAX_MS : FILE_TIME_MAX_MS));
-
-    /* These copy their text, so they can fail. */
-    const char *ca_file = request->upstream->ca_file;
-    return !curl_easy_setopt(handle, CURLOPT_URL, url->text.ptr) &&
-           !curl_easy_setopt(handle, CURLOPT_USERAGENT, "sandgate/" SANDGATE_VERSION) &&
-           (!request->accept || !curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip")) &&
-           (!ca_file || !curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file));
+    if (!hop->proxy) {
+        curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, on_socket);
+        curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, hop);
+    }
+    return handle_aim(handle, url, &request->upstream->proxy, request->upstream->ca_file) &&
+           (!request->accept || !curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip"));
 }
 
 static bool explain(const struct hop *hop, CURLcode result, struct err *err)
@@ -274,29 +238,7 @@ static bool explain(const struct hop *hop, CURLcode result, struct err *err)
         *err = hop->refusal;
         return false;
     }
-    switch (result) {
-    case CURLE_ABORTED_BY_CALLBACK:
-        return err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
-    case CURLE_PARTIAL_FILE:
-        return err_set(err, ERR_UPSTREAM, "its answer was cut short");
-    case CURLE_PEER_FAILED_VERIFICATION:
-        return err_set(err, ERR_UPSTREAM, "its TLS certificate is not trusted (a private CA needs ca_file)");
-    default:
-        return err_set(err, ERR_UPSTREAM, "%s", curl_easy_strerror(result));
-    }
-}
-
-/* A proxy's refusal must not pass for the upstream's answer. */
-static bool check_proxy(const struct hop *hop, CURLcode result, struct err *err)
-{
-    long status = 0;
-    curl_easy_getinfo(hop->handle, CURLINFO_HTTP_CONNECTCODE, &status);
-    if (status == 407 || hop->response.status == 407)
-        return err_set(err, ERR_UPSTREAM, "its proxy answered HTTP 407, so it wants another credential");
-    if (status >= 300)
-        return err_set(err, ERR_UPSTREAM, "its proxy answered HTTP %ld", status);
-    return (result != CURLE_COULDNT_CONNECT && result != CURLE_COULDNT_RESOLVE_PROXY) ||
-           err_set(err, ERR_UPSTREAM, "its proxy cannot be reached");
+    return handle_explain(result, err);
 }
 
 static void note_home(const struct hop *hop)
@@ -318,11 +260,11 @@ static bool perform(struct hop *hop, struct err *err)
     AUTO(curl_easy_cleanup) CURL *handle = hop->handle = curl_easy_init();
     if (!make_headers(hop, &headers, err))
         return false;
-    if (!handle || !configure(hop, headers) || !configure_route(hop))
+    if (!handle || !configure(hop, headers))
         return err_no_memory(err);
     CURLcode result = transfers_perform(hop->fetcher->transfers, handle);
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &hop->response.status);
-    if (hop->proxy && !check_proxy(hop, result, err))
+    if (hop->proxy && !handle_check_proxy(handle, result, err))
         return false;
     if (result != CURLE_OK && !hop->has_peeked)
         return explain(hop, result, err);
