@@ -16,6 +16,21 @@ bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t deadl
     return pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, &deadline) != ETIMEDOUT;
 }
 
+void curfew_begin(struct curfew *curfew)
+{
+    LOCK(&curfew->mutex);
+    curfew->has_begun = true;
+    pthread_cond_broadcast(&curfew->woken);
+}
+
+void curfew_rest(struct curfew *curfew, int64_t length_ms)
+{
+    int64_t deadline_ms = monotonic_ms() + length_ms;
+    LOCK(&curfew->mutex);
+    while (!curfew->has_begun && cond_wait_until(&curfew->woken, &curfew->mutex, deadline_ms))
+        continue;
+}
+
 void semaphore_wait(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0 && errno == EINTR)

@@ -22,6 +22,20 @@ static inline pthread_mutex_t *mutex_lock(pthread_mutex_t *mutex)
 /* False once monotonic_ms() has reached the deadline. */
 bool cond_wait_until(pthread_cond_t *, pthread_mutex_t *, int64_t deadline_ms);
 
+/* Tells threads that work in rounds to stop, and wakes them from their rest. */
+struct curfew {
+    pthread_mutex_t mutex;
+    pthread_cond_t woken;
+    atomic_bool has_begun;
+};
+#define CURFEW_INIT                                                \
+    {                                                              \
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false \
+    }
+
+void curfew_begin(struct curfew *);
+void curfew_rest(struct curfew *, int64_t length_ms);
+
 /* sem_wait that a signal does not cut short. */
 void semaphore_wait(sem_t *);
 

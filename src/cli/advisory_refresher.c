@@ -13,9 +13,7 @@ struct refresher {
     struct folder *folder;
     struct fetcher *fetcher;
     pthread_t thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t woken;
-    atomic_bool is_stopping;
+    struct curfew curfew;
 };
 
 bool refresher_is_wanted(const struct settings *settings)
@@ -27,7 +25,7 @@ static bool proceed(void *context, const struct import_counts *counts, struct er
 {
     (void)counts;
     const struct refresher *refresher = context;
-    return !refresher->is_stopping || err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
+    return !refresher->curfew.has_begun || err_set(err, ERR_UNAVAILABLE, "the gate is stopping");
 }
 
 static void complain(void *context, const struct import_counts *counts, const char *problem)
@@ -57,7 +55,7 @@ static bool refresh(struct refresher *refresher)
         .observer = { proceed, complain, refresher },
     };
     if (!arena || !advisory_update_refresh(arena, &update, &err)) {
-        if (!refresher->is_stopping)
+        if (!refresher->curfew.has_begun)
             report(refresher, "advisories-stale", STR_NONE, str_from(err.text));
         return false;
     }
@@ -67,20 +65,12 @@ static bool refresh(struct refresher *refresher)
     return true;
 }
 
-static void rest(struct refresher *refresher, int64_t length_ms)
-{
-    int64_t deadline_ms = monotonic_ms() + length_ms;
-    LOCK(&refresher->mutex);
-    while (!refresher->is_stopping && cond_wait_until(&refresher->woken, &refresher->mutex, deadline_ms))
-        continue;
-}
-
 static void *run(void *argument)
 {
     struct refresher *refresher = argument;
     int64_t interval_ms = refresher->folder->settings->advisories_refresh_ms;
-    while (!refresher->is_stopping)
-        rest(refresher, refresh(refresher) ? interval_ms : MIN(interval_ms, RETRY_MS));
+    while (!refresher->curfew.has_begun)
+        curfew_rest(&refresher->curfew, refresh(refresher) ? interval_ms : MIN(interval_ms, RETRY_MS));
     return NULL;
 }
 
@@ -94,8 +84,7 @@ struct refresher *refresher_start(struct folder *folder, struct err *err)
     *refresher = (struct refresher){
         .folder = folder,
         .fetcher = advisory_fetcher_new(folder->settings, false, err),
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .woken = PTHREAD_COND_INITIALIZER,
+        .curfew = CURFEW_INIT,
     };
     if (refresher->fetcher && thread_start(&refresher->thread, "advisories", run, refresher, err))
         return refresher;
@@ -104,18 +93,11 @@ struct refresher *refresher_start(struct folder *folder, struct err *err)
     return NULL;
 }
 
-static void wake_to_stop(struct refresher *refresher)
-{
-    LOCK(&refresher->mutex);
-    refresher->is_stopping = true;
-    pthread_cond_signal(&refresher->woken);
-}
-
 void refresher_free(struct refresher *refresher)
 {
     if (!refresher)
         return;
-    wake_to_stop(refresher);
+    curfew_begin(&refresher->curfew);
     fetcher_stop(refresher->fetcher);
     pthread_join(refresher->thread, NULL);
     fetcher_free(refresher->fetcher);
