@@ -104,14 +104,11 @@ static void report_connection(struct visit *visit)
 {
     const struct upstream *upstream = visit->upstream;
     struct doctor *doctor = visit->doctor;
-    struct ip ip;
-    bool is_local = host_is_localhost(upstream->url.host) ||
-                    (host_address(upstream->url.host, &ip) && address_is_loopback(ip));
     DOCTOR_OK(doctor, "upstream", "%s answers%s", upstream->url.text.ptr,
               outbound_proxy_for(&upstream->proxy, &upstream->url) ? " through a proxy" : "");
     if (upstream->url.secure)
         DOCTOR_OK(doctor, "tls", "its certificate is trusted");
-    else if (is_local)
+    else if (host_is_loopback(upstream->url.host))
         DOCTOR_OK(doctor, "tls", "none, on loopback");
     else
         DOCTOR_WARN(doctor, "tls", "use an https URL, with ca_file for a private CA",

@@ -1,7 +1,6 @@
 /* Reads upstreams as they are written, without touching what they point to. */
 #include "command/settings_internal.h"
 
-#include "base/fs.h"
 #include "model/names.h"
 
 #define UPSTREAMS_MAX 256
@@ -22,32 +21,6 @@ static bool read_name(struct arena *arena, const struct conf_key *key, const str
     return conf_text(arena, key, node, field, err) &&
            ((node->text.len <= UPSTREAM_NAME_MAX && !str_contains(node->text, "://")) ||
             conf_fail(node, err, "expected a name of up to %d bytes that is not a URL", UPSTREAM_NAME_MAX));
-}
-
-static bool read_variable_name(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
-                               void *field, struct err *err)
-{
-    return conf_text(arena, key, node, field, err) &&
-           (str_is_word(node->text, "_") ||
-            conf_fail(node, err, "expected the name of a variable, such as ACME_TOKEN, without a $"));
-}
-
-/* Later errors show the path, and a URL that was pasted here may have a password. */
-static bool read_secret_path(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
-                             void *field, struct err *err)
-{
-    bool is_like_url = str_contains(str_before(node->text, '/'), ":");
-    return conf_path(arena, key, node, field, err) &&
-           (!is_like_url || fs_exists(*(const char **)field) ||
-            conf_fail(node, err, "expected the path of a file that holds the secret, not a URL"));
-}
-
-static bool read_proxy(struct arena *arena, const struct conf_key *key, const struct conf_node *node,
-                       void *field, struct err *err)
-{
-    const char *text;
-    return conf_text(arena, key, node, &text, err) &&
-           (outbound_proxy_parse(arena, node->text, field, err) || conf_blame(node, err));
 }
 
 static bool refuse_secret(struct arena *arena, const struct conf_key *key, const struct conf_node *node,

@@ -32,6 +32,14 @@ conf_reader read_upstream_entries, read_npm_upstream, read_pypi_upstream;
 /* Whether the host's client is asked for that ecosystem's upstreams. */
 bool settings_leave_to_host(const struct settings *, size_t ecosystem);
 
+conf_reader read_variable_name, read_secret_path; /* const char * */
+conf_reader read_proxy;                           /* struct outbound_proxy */
+/* From the variable or, if that is null, the file. `key` is blamed. */
+MUST_CHECK bool read_secret(struct arena *, const char *variable, const char *file,
+                            const struct conf_node *key, struct str *secret, struct err *);
+/* Accepts a null path. */
+MUST_CHECK bool check_ca_file(const struct conf_node *entry, const char *path, struct err *);
+
 conf_reader read_ip_ranges; /* ip_range_list */
 
 conf_reader read_aliases; /* alias_list */

@@ -1,34 +1,8 @@
 /* Turns the upstreams as they are written into those that the gate uses. */
 #include "command/settings_internal.h"
 
-#include "base/fs.h"
 #include "command/host_clients.h"
 #include "pypi/pypi.h"
-
-#include <stdlib.h>
-
-#define CA_FILE_MAX (16 * MIB)
-
-/* One in lower case may be a token that was pasted in the wrong place. */
-static const char *shown_variable(const char *name)
-{
-    return strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ? "that it names" : name;
-}
-
-/* From the variable or, if that is null, the file. */
-static bool read_secret(struct arena *arena, const char *variable, const char *file,
-                        const struct conf_node *key, struct str *secret, struct err *err)
-{
-    if (variable)
-        *secret = str_from(getenv(variable));
-    else if (!conf_file_text(arena, file, secret, err))
-        return conf_blame(key, err);
-    *secret = str_trim(*secret);
-    if (secret->len)
-        return true;
-    return variable ? conf_fail(key, err, "the variable %s is not set, or is empty", shown_variable(variable))
-                    : conf_fail(key, err, "%s is empty", file);
-}
 
 static bool find_proxy(struct arena *arena, const struct upstream_entry *entry, struct upstream *upstream,
                        struct err *err)
@@ -55,23 +29,12 @@ static bool authorize(struct arena *arena, const struct upstream_entry *entry, s
     return upstream_split_url(arena, upstream, err) || conf_blame(blamed, err);
 }
 
-static bool check_ca_file(const struct upstream_entry *entry, struct err *err)
-{
-    const struct conf_node *key = conf_member(&entry->node, "ca_file");
-    AUTO(arena_free) struct arena *scratch = arena_new(4 * CA_FILE_MAX, err);
-    struct str pem;
-    if (!scratch || !fs_read(scratch, entry->upstream.ca_file, CA_FILE_MAX, &pem, err))
-        return conf_blame(key, err);
-    return str_contains(pem, "CERTIFICATE-----") ||
-           conf_fail(key, err, "%s holds no certificate in PEM form", entry->upstream.ca_file);
-}
-
 static bool add_entry(struct arena *arena, const struct upstream_entry *entry, upstream_list *upstreams,
                       struct err *err)
 {
     struct upstream upstream = entry->upstream;
     return authorize(arena, entry, &upstream, err) && find_proxy(arena, entry, &upstream, err) &&
-           (!upstream.ca_file || check_ca_file(entry, err)) && LIST_PUSH(arena, upstreams, upstream, err);
+           check_ca_file(&entry->node, upstream.ca_file, err) && LIST_PUSH(arena, upstreams, upstream, err);
 }
 
 /* An entry may have taken the name that another gets for want of one. */
