@@ -29,10 +29,11 @@ add_layer(policy   sandgate_store PkgConfig::pcre2)
 add_layer(trust    sandgate_model)
 add_layer(npm      sandgate_archive sandgate_trust)
 add_layer(pypi     sandgate_archive sandgate_trust)
+add_layer(webhook  sandgate_audit sandgate_upstream)
 add_layer(gate     sandgate_archive sandgate_npm sandgate_pypi sandgate_policy sandgate_audit sandgate_upstream
                    sandgate_advisory sandgate_trust)
 add_layer(http     sandgate_gate PkgConfig::microhttpd PkgConfig::ssl)
-add_layer(command  sandgate_http sandgate_isolate)
+add_layer(command  sandgate_http sandgate_isolate sandgate_webhook)
 add_layer(admin    sandgate_command)
 add_layer(cli      sandgate_admin)
 

@@ -69,7 +69,7 @@ extern const struct operation package_operations[], grant_operations[], allowlis
     denial_operations[], policy_operations[];
 extern const struct operation sandbox_operations[], token_operations[];
 extern const struct operation log_operations[], advisory_operations[], name_operations[], trust_operations[],
-    upkeep_operations[], status_operations[];
+    upkeep_operations[], webhook_operations[], status_operations[];
 extern const struct parameter log_entry_parameters[];
 
 /* Null at the end of the list of all. `topic` may be null. */

@@ -34,7 +34,7 @@ const struct command *command_at(size_t position)
         watch_commands,  cache_commands,   cache_warm_commands, allowlist_commands, grant_commands,
         deny_commands,   who_commands,     freeze_commands,     policy_commands,    advisories_commands,
         names_commands,  phantom_commands, trust_commands,      backup_commands,    migrate_commands,
-        token_commands,  ca_commands,
+        token_commands,  webhook_commands, ca_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)

@@ -8,6 +8,7 @@
 #include "command/station.h"
 #include "http/sandbox_sockets.h"
 #include "store/meta.h"
+#include "webhook/couriers.h"
 
 #include <unistd.h>
 
@@ -102,7 +103,8 @@ static bool serve(struct invocation *invocation, struct err *err)
     AUTO(serve_tls_close) struct serve_tls tls = { 0 };
     AUTO(station_close) struct station station = STATION_NONE;
     AUTO(serve_admin_close) struct serve_admin admin = SERVE_ADMIN_NONE;
-    if (!station_prepare(&station, invocation, settings->listen, err) ||
+    if (!webhook_entries_load(invocation->arena, &settings->webhooks, &station.webhooks, err) ||
+        !station_prepare(&station, invocation, settings->listen, err) ||
         !serve_tls_open(&tls, invocation->arena, settings, err) || !serve_admin_listen(&admin, settings, err))
         return false;
     listener_set_scheme(&station.listener, tls.keypair);
@@ -112,7 +114,10 @@ static bool serve(struct invocation *invocation, struct err *err)
 
     sigset_t awaited = signal_set((int[]){ SIGTERM, SIGINT, SIGHUP, 0 });
     AUTO(sandbox_sockets_free) struct sandbox_sockets *sockets = NULL;
-    if (!leave_address(&station, invocation->arena, settings, err) ||
+    /* First, so that a new webhook hears of the alerts that the start itself raises. */
+    AUTO(couriers_free)
+    struct couriers *couriers = couriers_start(station.folder.audit, &station.webhooks, err);
+    if (!couriers || !leave_address(&station, invocation->arena, settings, err) ||
         !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
         !(sockets =
               sandbox_sockets_start(station.folder.store, station.server, settings->socket_linger_ms, err)) ||

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,6 +67,14 @@ static bool leads_to_store(struct str variable, const struct settings *settings)
                                 str_starts(variable, "PGSERVICE")));
 }
 
+/* By its variable's name, since `run` sends no messages and so loads no keys. */
+static bool add_webhook_secrets(struct arena *arena, const struct webhook_entry *entry, str_list *secrets,
+                                struct err *err)
+{
+    struct str secret = str_trim(str_from(entry->secret_env ? getenv(entry->secret_env) : NULL));
+    return !secret.len || LIST_PUSH(arena, secrets, secret, err);
+}
+
 char **guest_environment(struct arena *arena, const struct settings *settings, const upstream_list *upstreams,
                          struct err *err)
 {
@@ -73,6 +82,9 @@ char **guest_environment(struct arena *arena, const struct settings *settings, c
     for (size_t i = 0; i < upstreams->count; i++)
         if (!add_secrets(arena, &upstreams->items[i], &secrets, err) ||
             !add_proxy_secrets(arena, &upstreams->items[i].proxy, &secrets, err))
+            return NULL;
+    for (size_t i = 0; i < settings->webhooks.count; i++)
+        if (!add_webhook_secrets(arena, &settings->webhooks.items[i], &secrets, err))
             return NULL;
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)

@@ -14,7 +14,7 @@
 /* Those that guest_run waits for; they must be blocked in every thread. */
 sigset_t guest_signals(void);
 
-/* This process's environment, less every variable that holds an upstream's credential. Null on failure. */
+/* This process's environment, less every variable that holds one of the gate's secrets. Null on failure. */
 MUST_CHECK char **guest_environment(struct arena *, const struct settings *, const upstream_list *,
                                     struct err *);
 

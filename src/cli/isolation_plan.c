@@ -136,6 +136,11 @@ static bool guard_settings(struct layout *layout, const struct settings *setting
             (entry->proxy_file && !layout_hide(layout, entry->proxy_file, err)))
             return false;
     }
+    for (size_t i = 0; i < settings->webhooks.count; i++) {
+        const char *secret_file = settings->webhooks.items[i].secret_file;
+        if (secret_file && !layout_hide(layout, secret_file, err))
+            return false;
+    }
     return !settings->file || layout_hide(layout, settings->file, err);
 }
 

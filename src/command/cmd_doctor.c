@@ -156,6 +156,7 @@ static bool examine(struct invocation *invocation, struct err *err)
         doctor_check_isolation(&doctor);
     doctor_check_advisories(&doctor);
     doctor_check_trust(&doctor);
+    doctor_check_webhooks(&doctor);
     if (!doctor_check_upstreams(&doctor, err))
         return false;
     doctor_check_clock(&doctor);

@@ -46,3 +46,4 @@ void doctor_check_certificates(struct doctor *);
 void doctor_check_isolation(struct doctor *); /* while the process has one thread */
 void doctor_check_advisories(struct doctor *);
 void doctor_check_trust(struct doctor *);
+void doctor_check_webhooks(struct doctor *);

@@ -185,6 +185,7 @@ const struct conf_key setting_keys[] = {
     { "npm_aliases", read_aliases, AT(npm_aliases) },
     { "pypi_aliases", read_aliases, AT(pypi_aliases) },
     { "upstreams", read_upstream_entries, AT(upstream_settings) },
+    { "webhooks", read_webhook_entries, AT(webhooks) },
     { 0 },
 };
 

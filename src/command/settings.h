@@ -2,6 +2,7 @@
 #pragma once
 
 #include "audit/admin_session.h"
+#include "command/settings_webhooks.h"
 #include "model/quota.h"
 #include "upstream/fetch.h"
 
@@ -33,6 +34,7 @@ struct settings {
 
     alias_list npm_aliases, pypi_aliases;        /* of the upstreams without a `match` */
     struct upstream_settings *upstream_settings; /* as written; see settings_upstreams */
+    webhook_entry_list webhooks;
 };
 
 enum anonymous_setting {

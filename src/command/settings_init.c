@@ -64,6 +64,15 @@ static const struct explanation {
     { "advisories_refresh", "How often it does; 0 is never.", NULL },
 };
 
+static const char about_webhooks[] = "\n# Receivers of signed messages about alerts and review items. An "
+                                     "entry also takes secret_env, ca_file\n"
+                                     "# and proxy. To make a secret: echo whsec_$(openssl rand -base64 32)\n"
+                                     "# webhooks:\n"
+                                     "#   - name: soc\n"
+                                     "#     url: https://hooks.example/sandgate\n"
+                                     "#     secret_file: soc.secret\n"
+                                     "#     events: [alert, review]\n";
+
 static const char about_upstreams[] =
     "\n# The first upstream whose match fits is a name's only origin. An ecosystem that has no entry without "
     "a\n"
@@ -210,6 +219,7 @@ bool settings_init(struct arena *arena, const char *file, const struct setting_f
     struct str text;
     buf_adds(&yaml, heading);
     add_scalars(&yaml, &settings, flags, count);
+    buf_adds(&yaml, about_webhooks);
     if (!add_upstreams(arena, &yaml, settings.upstream_settings->overrides, err) ||
         !buf_finish(&yaml, &text, err) || !write_file(arena, path, text, force, err))
         return false;

@@ -17,6 +17,7 @@ struct station {
     struct server_config server_config;
     struct gate *gate;
     struct server *server;
+    webhook_list webhooks; /* of `serve` alone */
     bool is_borrowed;
 };
 #define STATION_NONE ((struct station){ .listener = LISTENER_NONE })

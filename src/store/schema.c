@@ -110,6 +110,16 @@ static const char *const migrations[] = {
     /* These two have rows only in PostgreSQL; see news.h and shared_files.h. */
     "CREATE TABLE news (topic INTEGER NOT NULL PRIMARY KEY, edition BIGINT NOT NULL);"
     "CREATE TABLE shared_files (name TEXT NOT NULL PRIMARY KEY, record TEXT NOT NULL);",
+
+    /* See webhook/outbox.h. */
+    "CREATE TABLE webhooks ("
+    "  name TEXT NOT NULL PRIMARY KEY, unread BIGINT NOT NULL, leased BIGINT NOT NULL,"
+    "  paused BIGINT NOT NULL, streak BIGINT NOT NULL, delivered BIGINT NOT NULL, failures BIGINT NOT NULL,"
+    "  abandoned BIGINT NOT NULL, succeeded BIGINT NOT NULL, failed BIGINT NOT NULL, error TEXT NOT NULL);"
+    "CREATE TABLE webhook_messages ("
+    "  webhook TEXT NOT NULL, idx BIGINT NOT NULL, priority BIGINT NOT NULL, queued BIGINT NOT NULL,"
+    "  attempts BIGINT NOT NULL, due BIGINT NOT NULL, PRIMARY KEY (webhook, idx));"
+    "CREATE INDEX webhook_messages_in_turn ON webhook_messages (webhook, priority, due, idx);",
 };
 
 bool schema_migrate(struct db *db, struct err *err)

@@ -10,7 +10,7 @@ LEVELS_FROM_THE_BOTTOM = [
     "model",
     "store",
     "policy audit trust advisory archive upstream isolate",
-    "npm pypi",
+    "npm pypi webhook",
     "gate",
     "http",
     "command",
