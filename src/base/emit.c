@@ -134,6 +134,11 @@ void emit_time(struct buf *buf, const char *name, int64_t ms)
     emit_cstr(buf, name, time_text(ms).text);
 }
 
+void emit_time_or_null(struct buf *json, const char *name, int64_t ms)
+{
+    emit_str_or_null(json, name, ms ? str_from(time_text(ms).text) : STR_NONE);
+}
+
 void emit_json(struct buf *buf, const char *name, struct str json)
 {
     if (!json.len)

@@ -25,6 +25,7 @@ void emit_int(struct buf *, const char *name, int64_t value);
 void emit_bool(struct buf *, const char *name, bool value);
 void emit_null(struct buf *, const char *name);
 void emit_time(struct buf *, const char *name, int64_t ms);
+void emit_time_or_null(struct buf *, const char *name, int64_t ms); /* 0 is null */
 /* Text that is JSON already: a value or, without a name, a run of members. Empty text adds nothing. */
 void emit_json(struct buf *, const char *name, struct str json);
 

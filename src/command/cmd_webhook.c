@@ -10,11 +10,6 @@ static const char *state_word(const struct webhook_row *row)
     return row->streak ? "failing" : row->delivered ? "ok" : "unused";
 }
 
-static void emit_moment(struct buf *json, const char *name, int64_t ms)
-{
-    emit_str_or_null(json, name, str_from(ms ? time_text(ms).text : NULL));
-}
-
 static void emit_webhook(struct buf *json, const struct webhook *webhook, const struct outbox_state *state)
 {
     const struct webhook_row *row = &state->row;
@@ -31,10 +26,10 @@ static void emit_webhook(struct buf *json, const struct webhook *webhook, const 
     emit_int(json, "delivered", row->delivered);
     emit_int(json, "failures", row->failures);
     emit_int(json, "abandoned", row->abandoned);
-    emit_moment(json, "waiting_since", state->waiting.oldest_ms);
-    emit_moment(json, "next_attempt_at", outbox_next_attempt(state));
-    emit_moment(json, "last_success_at", row->succeeded_ms);
-    emit_moment(json, "last_failure_at", row->failed_ms);
+    emit_time_or_null(json, "waiting_since", state->waiting.oldest_ms);
+    emit_time_or_null(json, "next_attempt_at", outbox_next_attempt(state));
+    emit_time_or_null(json, "last_success_at", row->succeeded_ms);
+    emit_time_or_null(json, "last_failure_at", row->failed_ms);
     emit_str_or_null(json, "last_error", row->error);
     emit_object_end(json);
 }

@@ -1,11 +1,6 @@
 #include "base/emit.h"
 #include "command/status.h"
 
-static void emit_time_or_null(struct buf *json, const char *name, int64_t ms)
-{
-    emit_str_or_null(json, name, ms ? str_from(time_text(ms).text) : STR_NONE);
-}
-
 static void emit_bucket(struct buf *json, const char *name, const struct bucket *bucket)
 {
     static const char *const measures[MEASURE_COUNT] = {
