@@ -5,6 +5,7 @@
 #include "admin/console_route.h"
 #include "admin/entrance.h"
 #include "admin/log_route.h"
+#include "admin/metrics.h"
 #include "admin/operation.h"
 #include "admin/session_route.h"
 #include "admin/throttle.h"
@@ -19,6 +20,7 @@ static const struct admin_route {
 } routes[] = {
     { API_ROOT, FOR_ALL_ROLES, api_route },
     { LOG_ROOT, FOR_READERS, log_route },
+    { METRICS_PATH, FOR_READERS, metrics_route },
 };
 
 bool admin_refuse_role(struct exchange *exchange, const struct admin_token *token, const char *what)
@@ -39,11 +41,11 @@ static bool follow(const struct admin_route *route, struct admin *admin, struct 
                                                : admin_refuse_role(exchange, &token, route->root);
 }
 
-/* A watcher of the log may know the gate by any name: only a browser can be rebound. */
+/* A watcher of the log or the metrics may know the gate by any name: only a browser can be rebound. */
 static bool is_misdirected(const struct admin *admin, const struct exchange *exchange)
 {
-    return !browser_host_is_ours(admin->settings, exchange) &&
-           (browser_is_calling(exchange) || !str_starts(exchange->path, LOG_ROOT));
+    bool is_watched = str_starts(exchange->path, LOG_ROOT) || str_is(exchange->path, METRICS_PATH);
+    return !browser_host_is_ours(admin->settings, exchange) && (browser_is_calling(exchange) || !is_watched);
 }
 
 static bool answer(void *context, struct exchange *exchange)

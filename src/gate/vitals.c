@@ -21,6 +21,7 @@ const struct histogram *gate_commits(const struct gate *gate)
 
 void vitals_start(struct vitals *vitals)
 {
+    vitals->started_ms = clock_now(&system_clock);
     vitals->ecosystems[0].id = ecosystem_npm.id;
     vitals->ecosystems[1].id = ecosystem_pypi.id;
 }

@@ -12,6 +12,7 @@ struct cache_use {
 };
 
 struct vitals {
+    int64_t started_ms;
     struct ecosystem_vitals {
         const char *id;
         struct cache_use listings, deliveries;

@@ -87,6 +87,18 @@ bool log_rows_next(struct rows *rows, struct log_row *out)
     return true;
 }
 
+bool log_rows_count_own(struct db *db, const char *kind, int64_t *out, struct err *err)
+{
+    AUTO(rows_close)
+    struct rows rows =
+        db_query(db, "SELECT COUNT(*) FROM log WHERE sandbox = '' AND kind = ?1 AND kind <> 'deliver'",
+                 DB_ARGS(TEXT_ARG(str_from(kind))));
+    if (!rows_first(&rows, err))
+        return false;
+    *out = rows_int(&rows, 0);
+    return true;
+}
+
 bool log_rows_end(struct db *db, int64_t *out, struct err *err)
 {
     AUTO(rows_close) struct rows rows = db_query(db, "SELECT MAX(idx) + 1 FROM log", NULL);

@@ -38,6 +38,8 @@ bool log_rows_next_place(struct rows *, struct log_row *out);
 #define LOG_START INT64_MIN
 #define LOG_NO_LIMIT INT64_MAX
 
+/* The gate's own entries of one kind. */
+MUST_CHECK bool log_rows_count_own(struct db *, const char *kind, int64_t *out, struct err *);
 /* The index after the last entry's. */
 MUST_CHECK bool log_rows_end(struct db *, int64_t *out, struct err *);
 

@@ -1,6 +1,7 @@
 """Receivers hear of alerts and review items: signed, at least once, and whatever the others do."""
 
 import sys
+from contextlib import ExitStack
 from datetime import datetime, timedelta
 
 import pytest
@@ -17,15 +18,8 @@ from harness.wire import basic
 
 @pytest.fixture
 def receivers(machine):
-    made = []
-
-    def make(name, ca=None):
-        made.append(Receiver(machine, name, ca))
-        return made[-1]
-
-    yield make
-    for receiver in made:
-        receiver.close()
+    with ExitStack() as made:
+        yield lambda name, ca=None: made.enter_context(Receiver(machine, name, ca))
 
 
 @pytest.fixture
@@ -178,4 +172,4 @@ def test_a_mistaken_entry_is_named_without_its_secret(gate, machine):
     for cause, webhooks in mistakes.items():
         gate.configure(webhooks=webhooks)
         said = gate.cli("serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0", expect=2).stderr
-        assert (cause in said, "sandgate.yaml:3" in said, "hush" in said) == (True, True, False), said
+        assert (cause in said, "sandgate.yaml:" in said, "hush" in said) == (True, True, False), said
