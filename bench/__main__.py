@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fixtures import Registry
 
-from . import BenchError, advisories, archives, attestations, long_log, serving, walks
+from . import BenchError, advisories, archives, attestations, fleet, long_log, serving, walks
 
 WALK_ROUNDS_MAX = 3
 
@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
     parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
     parser.add_argument(
-        "--only", choices=["serving", "walks", "advisories", "attestations", "archives", "log"]
+        "--only", choices=["serving", "walks", "advisories", "attestations", "archives", "fleet", "log"]
     )
     parser.add_argument("--entries", type=positive, default=long_log.ENTRIES, help="for --only log")
     parser.add_argument("--shape", choices=long_log.SHAPES, help="for --only log (default: each in turn)")
@@ -48,6 +48,8 @@ def main() -> None:
                 attestations.benchmark(binary.with_name("bench_attestations"), Path(folder), registry)
             if options.only in (None, "archives"):
                 archives.benchmark(binary, Path(folder))
+            if options.only == "fleet":
+                fleet.benchmark(binary, Path(folder), registry, options.rounds, options.seconds)
             if options.only == "log":
                 shapes = [options.shape] if options.shape else list(long_log.SHAPES)
                 long_log.benchmark(binary, Path(folder), options.entries, shapes)

@@ -4,6 +4,7 @@ import http.client
 import json
 import statistics
 import subprocess
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,7 +17,10 @@ CONNECTIONS = 64
 class Load:
     """Warms the server's cache at creation, and gathers the rounds that are measured afterwards."""
 
-    def __init__(self, url: str, headers: dict[str, str]) -> None:
+    def __init__(
+        self, url: str, headers: dict[str, str], script: str = "report.lua", arguments: Sequence[Path] = ()
+    ) -> None:
+        self._script, self._arguments = Path(__file__).with_name(script), list(map(str, arguments))
         self._url = url
         self._headers = headers
         self._rates: list[float] = []
@@ -38,10 +42,10 @@ class Load:
 
     def measure(self, seconds: int) -> None:
         command = ["wrk", "--threads", "1", "--connections", str(CONNECTIONS), "--duration", f"{seconds}s"]
-        command += ["--timeout", "10s", "--script", str(Path(__file__).with_name("report.lua"))]
+        command += ["--timeout", "10s", "--script", str(self._script)]
         for name, value in self._headers.items():
             command += ["--header", f"{name}: {value}"]
-        output = subprocess.check_output([*command, self._url], text=True)
+        output = subprocess.check_output([*command, self._url, "--", *self._arguments], text=True)
         report = json.loads(output.splitlines()[-1])
         # wrk counts only 4xx and 5xx as errors; a redirect or a 304 shows as missing bytes.
         if report["errors"] or not 0 < report["requests"] * self.body_size <= report["bytes"]:

@@ -66,13 +66,14 @@ class Sandgate:
     def __init__(self, binary: Path, folder: Path, registry: Registry, more: str = "") -> None:
         folder.mkdir()
         self._binary = binary
-        self._folder = folder
+        self.folder = folder
         self._pid = 0
+        self.admin_url = ""
         settings = f"npm_upstream: {registry.npm_url}\npypi_upstream: {registry.pypi_url}\n"
         (folder / "sandgate.yaml").write_text(settings + more)
 
     def command(self, *words: str) -> list[str]:
-        places = ["--data", str(self._folder / "data"), "--config", str(self._folder / "sandgate.yaml")]
+        places = ["--data", str(self.folder / "data"), "--config", str(self.folder / "sandgate.yaml")]
         return [str(self._binary), *words, *places]
 
     def create_token(self) -> str:
@@ -82,7 +83,7 @@ class Sandgate:
     @contextmanager
     def serving(self) -> Iterator[str]:
         """Gives its URL."""
-        log = self._folder / "log"
+        log = self.folder / "log"
 
         def listening() -> str:
             whole_lines = log.read_text().split("\n")[:-1]
@@ -90,16 +91,17 @@ class Sandgate:
 
         command = self.command("serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
         with _running(command, log, lambda: bool(listening())) as self._pid:
+            self.admin_url = json.loads(listening())["admin_url"]
             yield json.loads(listening())["url"]
 
     @contextmanager
-    def watching_memory(self) -> Iterator[dict[int, int]]:
+    def watching_memory(self, sample_s: float = SAMPLE_S) -> Iterator[dict[int, int]]:
         """Gives the peaks by process, its own first. A child that lives for a moment may be missed."""
         peaks: dict[int, int] = {}
         done = Event()
 
         def watch() -> None:
-            while not done.wait(SAMPLE_S):
+            while not done.wait(sample_s):
                 note_peaks(self._pid, peaks)
 
         watcher = Thread(target=watch)

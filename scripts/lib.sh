@@ -54,6 +54,9 @@ need_packages() {
 # need_command COMMAND PACKAGE: any installation of COMMAND will do, such as a version manager's.
 need_command() { has "$1" || need_packages "$2"; }
 
+# Debian keeps the server's programs off the PATH.
+need_postgres() { compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need_command initdb postgresql; }
+
 # locked FOLDER COMMAND...: one at a time for each folder.
 locked() (
     mkdir -p "$1" || die "cannot create $1"

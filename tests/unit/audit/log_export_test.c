@@ -99,7 +99,9 @@ TEST(hashes_that_are_not_stored_are_worked_out_until_the_log_is_next_opened)
     struct checkpoint head;
     assert_int_equal(stored_hashes(&site), 4);
     assert_ok(log_verify(site.store, &trusted, &head, &test_err));
-    assert_ok(db_run_script(site.db, "UPDATE tree_hashes SET hash = zeroblob(32) WHERE idx = 1", &test_err));
+    assert_ok(db_run_script(
+        site.db, "UPDATE tree_hashes SET hash = (SELECT leaf FROM log WHERE idx = 0) WHERE idx = 1",
+        &test_err));
     assert_fails(log_verify(site.store, &trusted, &head, &test_err), ERR_MISMATCH, "entries 256 to 511");
     assert_fails(export_from(&site), ERR_MISMATCH, "tile/1/000.p/4");
 }

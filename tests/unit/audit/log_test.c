@@ -178,5 +178,7 @@ int main(void)
         UNIT_TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed),
         UNIT_TEST(whichever_write_of_a_rotation_fails_the_log_goes_on),
     };
+    if (test_postgres()) /* they make SQLite's writes fail */
+        cmocka_set_skip_filter("whichever_write_*");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,8 +31,7 @@ static void add_entry(struct log_txn *txn, int index, const char *rare)
 
 static struct store *store_with_log(const char *name, const char *rare)
 {
-    struct store *store = store_open(test_path(name), STORE_CREATE, &test_err);
-    assert_ok(store);
+    struct store *store = test_store(name);
     AUTO(audit_free) struct audit *audit = audit_open(store, test_path("key"), &system_clock, &test_err);
     AUTO(log_end) struct log_txn txn = { 0 };
     assert_ok(audit && log_begin(audit, &txn, &test_err));
@@ -89,7 +88,7 @@ TEST(rivals_count_each_entry_once)
     struct store *rivals[3];
     pthread_t threads[COUNT(rivals)];
     for (size_t i = 0; i < COUNT(rivals); i++)
-        assert_ok(rivals[i] = store_open(test_path("data"), STORE_EXISTING, &test_err));
+        rivals[i] = test_store("data");
     for (size_t i = 0; i < COUNT(rivals); i++)
         assert_int_equal(pthread_create(&threads[i], NULL, catch_up, rivals[i]), 0);
     for (size_t i = 0; i < COUNT(rivals); i++) {
@@ -103,6 +102,8 @@ TEST(rivals_count_each_entry_once)
 
 TEST(the_rollup_of_another_log_is_ignored_and_replaced)
 {
+    if (test_postgres())
+        skip(); /* where it is no file of its own */
     struct store *other = store_with_log("other", "foreign");
     assert_non_null(catch_up(other));
     store_free(other);
