@@ -1,6 +1,6 @@
 #include "audit/writer.h"
 
-#include "audit/log_txn.h"
+#include "audit/review_filing.h"
 #include "audit/sandbox.h"
 #include "base/thread.h"
 
@@ -12,6 +12,7 @@ struct pending {
     struct str sandbox;
     const char *kind;
     struct str fields;
+    const struct concern *concern;
 
     bool ok;
     int64_t index;
@@ -41,7 +42,8 @@ static bool add(struct log_writer *writer, struct log_txn *txn, struct pending *
         return false;
     if (strcmp(entry->kind, "refuse") == 0 && ++sandbox->refusals > writer->refusal_limit)
         return true;
-    if (!log_add(txn, sandbox, entry->kind, entry->fields, entry->err))
+    if (!(entry->concern ? review_file(txn, sandbox, entry->kind, entry->fields, entry->concern, entry->err)
+                         : log_add(txn, sandbox, entry->kind, entry->fields, entry->err)))
         return false;
     entry->index = log_last_index(txn);
     return true;
@@ -132,9 +134,13 @@ const struct histogram *log_writer_commits(const struct log_writer *writer)
 bool log_writer_append(struct log_writer *writer, struct str sandbox, const char *kind, struct str fields,
                        int64_t *index, struct err *err)
 {
-    struct pending entry = {
-        .sandbox = sandbox, .kind = kind, .fields = fields, .index = NOT_LOGGED, .err = err
-    };
+    return log_writer_file(writer, sandbox, kind, fields, NULL, index, err);
+}
+
+bool log_writer_file(struct log_writer *writer, struct str sandbox, const char *kind, struct str fields,
+                     const struct concern *concern, int64_t *index, struct err *err)
+{
+    struct pending entry = { sandbox, kind, fields, concern, .index = NOT_LOGGED, .err = err };
     uint32_t group_number;
     {
         LOCK(&writer->mutex);

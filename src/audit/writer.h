@@ -7,6 +7,7 @@
 
 #define NOT_LOGGED ((int64_t)-1)
 
+struct concern;
 struct log_writer;
 
 /* A sandbox's `refuse` entries beyond `refusal_limit` are only counted. */
@@ -19,3 +20,6 @@ const struct histogram *log_writer_commits(const struct log_writer *);
  * sandbox is closed or has expired. */
 MUST_CHECK bool log_writer_append(struct log_writer *, struct str sandbox, const char *kind,
                                   struct str fields, int64_t *index, struct err *);
+/* The same, for an entry that is to be filed for review unless `concern` is null. */
+MUST_CHECK bool log_writer_file(struct log_writer *, struct str sandbox, const char *kind, struct str fields,
+                                const struct concern *concern, int64_t *index, struct err *);

@@ -148,6 +148,13 @@ struct checkup *gate_check_under(struct gate *gate, struct str profile, const st
     return check_in_turn(gate, NULL, (struct charter){ .profile = profile }, project, progress, err);
 }
 
+struct checkup *gate_check_supposing(struct gate *gate, struct str profile, struct str lines,
+                                     const struct project_file *project, struct err *err)
+{
+    struct charter charter = { .profile = profile, .supposed = lines };
+    return check_in_turn(gate, NULL, charter, project, (struct progress){ 0 }, err);
+}
+
 void buf_add_branch(struct buf *text, const struct branch *branch)
 {
     if (branch->facts.file)

@@ -23,7 +23,10 @@ MUST_CHECK struct checkup *gate_check(struct gate *, const struct caller *, cons
 /* The same for no sandbox. An empty name is the default profile's. */
 MUST_CHECK struct checkup *gate_check_under(struct gate *, struct str profile, const struct project_file *,
                                             struct progress, struct err *);
-/* The same, once each file of the tree has been downloaded and examined. */
+/* The same as if these lines were orders of the profile's. */
+MUST_CHECK struct checkup *gate_check_supposing(struct gate *, struct str profile, struct str lines,
+                                                const struct project_file *, struct err *);
+/* gate_check_under, once each file of the tree has been downloaded and examined. */
 MUST_CHECK struct checkup *gate_check_deeply(struct gate *, struct str profile, const struct project_file *,
                                              struct progress, struct err *);
 void checkup_free(struct checkup *);

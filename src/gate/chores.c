@@ -4,6 +4,7 @@
 #include "audit/seal.h"
 #include "base/diag.h"
 #include "gate/lines.h"
+#include "gate/recheck.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
 #include "store/news.h"
@@ -50,6 +51,7 @@ static bool rest(struct chores *chores)
         if (roster_tend(chores->gate))
             lines_cut_ended(chores->gate->lines);
         regime_poll(chores->gate->regime);
+        recheck_if_due(chores->gate);
     }
     return true;
 }

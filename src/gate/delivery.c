@@ -1,5 +1,6 @@
 /* The way of a request for a file. */
 #include "base/fs.h"
+#include "gate/concern.h"
 #include "gate/examiner.h"
 #include "gate/expectation.h"
 #include "gate/receipt.h"
@@ -42,6 +43,19 @@ static bool refuse_or_fail(struct passage *passage, struct err *err)
                                                    : passage_refuse_if_mismatch(passage, err);
 }
 
+/* A dependency that is to blame is filed when it is delivered itself. A replay audits what it lifts. */
+static const struct concern *concern_of_delivery(const struct passage *passage)
+{
+    const struct finding *finding = &passage->finding;
+    if (!(finding->verdict.audited & ~RULE_BIT(RULE_DEPENDENCY)) || passage->package.standing.is_in_replay)
+        return NULL;
+    struct facts alone = finding->facts;
+    alone.flaw = NULL;
+    struct verdict verdict = verdict_if_enforced(&alone, passage->profile, gate_now(passage->gate));
+    return concern_of(passage->arena,
+                      &(struct occasion){ OUTCOME_AUDITED, &alone, passage->profile, .verdict = verdict });
+}
+
 static bool log_delivery(struct passage *passage, const struct pin *original, const struct pin *delivered,
                          struct err *err)
 {
@@ -52,7 +66,8 @@ static bool log_delivery(struct passage *passage, const struct pin *original, co
         !account_spend(account, QUOTA_DOWNLOADS, 1, err))
         return false;
     if (account_spend(account, QUOTA_BYTES, delivered->size, err)) {
-        if (gate_log(passage->gate, passage->ask->caller, "deliver", &fields, &index, err))
+        if (gate_log(passage->gate, passage->ask->caller, "deliver", &fields, concern_of_delivery(passage),
+                     &index, err))
             return true;
         account_add(account, QUOTA_BYTES, -delivered->size);
     }

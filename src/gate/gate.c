@@ -8,6 +8,7 @@
 #include "gate/file_hosts.h"
 #include "gate/lines.h"
 #include "gate/lookout.h"
+#include "gate/recheck.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
 #include "store/news.h"
@@ -49,7 +50,8 @@ static bool start_pools(struct gate *gate, struct err *err)
     for (size_t kind = 0; kind < CLOSURE_KIND_COUNT; kind++)
         if (!(gate->closure_jobs[kind] = jobs_new(CLOSURE_THREADS_MAX, err)))
             return false;
-    return (gate->inspections = jobs_new(INSPECTION_THREADS_MAX, err)) &&
+    return (gate->rechecks = jobs_new(1, err)) &&
+           (gate->inspections = jobs_new(INSPECTION_THREADS_MAX, err)) &&
            (gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err));
 }
 
@@ -57,6 +59,7 @@ static bool start_pools(struct gate *gate, struct err *err)
 static void free_pools(struct gate *gate)
 {
     size_t count = gate->pools ? gate->config.upstreams.count : 0;
+    jobs_free(gate->rechecks);
     for (size_t i = 0; i < count; i++)
         jobs_free(gate->pools[i].walks);
     jobs_free(gate->closure_jobs[CLOSURE_OF_ALLOWED]);
@@ -177,13 +180,15 @@ void answer_release_p(struct answer *answer)
 }
 
 bool gate_log(struct gate *gate, const struct caller *caller, const char *kind, struct buf *fields,
-              int64_t *index, struct err *err)
+              const struct concern *concern, int64_t *index, struct err *err)
 {
     struct str text;
     emit_cstr(fields, "policy", sha256_hex(&caller->mandate->policy.profile->digest).text);
     if (!buf_finish(fields, &text, err))
         return err_as(err, ERR_SYSTEM);
-    bool logged = log_writer_append(gate->writer, caller->id, kind, text, index, err);
+    bool logged = log_writer_file(gate->writer, caller->id, kind, text, concern, index, err);
+    if (concern && !regime_is_current(gate->regime, caller->mandate))
+        recheck_soon(gate);
     if (logged ? gate->log_failing : err->kind == ERR_SYSTEM)
         gate->log_failing = !logged;
     return logged;
@@ -195,7 +200,7 @@ bool gate_log_refusal(struct gate *gate, const struct caller *caller, struct ref
     struct buf fields = BUF_ON_STACK(FIELDS_MAX);
     refusal->log_index = NOT_LOGGED;
     refusal_emit_within(&fields, refusal, REFUSAL_FIELDS_MAX);
-    if (gate_log(gate, caller, "refuse", &fields, &refusal->log_index, err))
+    if (gate_log(gate, caller, "refuse", &fields, refusal->concern, &refusal->log_index, err))
         return true;
     if (err->kind == ERR_DENIED)
         return false;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/emit.h"
 #include "base/text.h"
+#include "gate/concern.h"
 #include "policy/explain.h"
 #include "policy/install_code.h"
 
@@ -240,6 +241,19 @@ static bool mention_stripping(struct arena *arena, const struct judgement *judge
                STR_ARG(package->name));
 }
 
+/* A freeze holds back every new release, and is meant to. */
+static const struct concern *concern_of_hold(struct arena *arena, const struct judgement *judgement,
+                                             const struct listed_file *wanted)
+{
+    struct facts facts = facts_for(judgement, wanted);
+    struct verdict verdict = policy_decide(&facts, judgement->profile, judgement->steering->now_ms);
+    rule_set rules = verdict.refused | (facts.flaw ? facts.flaw->verdict.refused : 0);
+    return rules & RULE_BIT(RULE_FREEZE)
+               ? NULL
+               : concern_of(arena, &(struct occasion){ OUTCOME_HELD, &facts, judgement->profile,
+                                                       .verdict = verdict });
+}
+
 bool judgement_describe_hold(struct arena *arena, const struct judgement *judgement, struct hold *out,
                              struct err *err)
 {
@@ -253,6 +267,7 @@ bool judgement_describe_hold(struct arena *arena, const struct judgement *judgem
     if (verdict_on(judgement, wanted)->refused && !give_reason(arena, judgement, wanted, &out->notice, err))
         return false;
     const struct listed_file *leading = is_held(judgement, wanted) ? wanted : newest_held(judgement);
+    out->concern = leading == wanted ? concern_of_hold(arena, judgement, wanted) : NULL;
     return find_lead(arena, judgement, &out->lead, err) &&
            (!leading || write_entry(arena, judgement, leading, out, err));
 }

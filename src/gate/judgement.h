@@ -28,6 +28,7 @@ struct hold {
     struct sha256 id;
     struct str notice; /* that the release which a client would have taken is refused, or stripped */
     struct lead lead;
+    const struct concern *concern; /* about that release; may be null */
 };
 
 MUST_CHECK bool judgement_describe_hold(struct arena *, const struct judgement *, struct hold *out,

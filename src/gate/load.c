@@ -315,11 +315,24 @@ bool load_at_hand(struct gate *gate, const struct subject *subject, struct loade
     return !is_due(gate, loaded->package);
 }
 
+static bool load_locally(struct gate *gate, const struct subject *subject, int64_t deadline_ms,
+                         struct loaded *loaded, struct err *err)
+{
+    return load_at_hand(gate, subject, loaded) ||
+           await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err);
+}
+
+bool load_cached(struct gate *gate, const struct subject *subject, int64_t deadline_ms, struct loaded *loaded,
+                 struct err *err)
+{
+    return load_locally(gate, subject, deadline_ms, loaded, err) &&
+           (loaded->package || err_set(err, ERR_NOT_FOUND, "its listing is not in the cache"));
+}
+
 static bool load_once(struct gate *gate, const struct subject *subject, enum urgency urgency,
                       int64_t deadline_ms, struct loaded *loaded, struct err *err)
 {
-    if (!load_at_hand(gate, subject, loaded) &&
-        !await_job(gate, &cache_read_kind, subject, false, deadline_ms, loaded, err))
+    if (!load_locally(gate, subject, deadline_ms, loaded, err))
         return false;
     bool due = is_due(gate, loaded->package);
     bool forced = urgency == LOAD_REFRESH && !due && may_force(loaded->package, WISHED_REFRESH_BURST) &&

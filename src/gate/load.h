@@ -22,6 +22,10 @@ MUST_CHECK bool subject_find(const struct gate *, const struct ecosystem *, stru
 /* True if it is in memory and not due, so that no one has to wait. */
 bool load_at_hand(struct gate *, const struct subject *, struct loaded *);
 
+/* However old it is. ERR_NOT_FOUND if it is neither in memory nor in the cache. */
+MUST_CHECK bool load_cached(struct gate *, const struct subject *, int64_t deadline_ms, struct loaded *,
+                            struct err *);
+
 enum urgency {
     LOAD_USUAL,
     LOAD_REFRESH, /* ask the upstream before that is due, as far as the name's allowance of refreshes goes */

@@ -71,6 +71,7 @@ static bool keep_charter(struct mandate *mandate, const struct charter *charter,
     struct buf room = BUF_ON_STACK(CHARTER_KEY_MAX);
     mandate->charter.as_of_ms = charter->as_of_ms;
     return arena_copy(mandate->arena, charter->profile, &mandate->charter.profile, err) &&
+           arena_copy(mandate->arena, charter->supposed, &mandate->charter.supposed, err) &&
            arena_copy(mandate->arena, charter->replay, &mandate->charter.replay, err) &&
            arena_copy(mandate->arena, charter_key(charter, &room), &mandate->key, err);
 }
@@ -89,6 +90,20 @@ static bool read_horizon(struct mandate *mandate, struct store *store, struct er
     return horizon_read(mandate->arena, charter->as_of_ms, text, &mandate->policy.horizon, err);
 }
 
+static bool add_supposed(struct mandate *mandate, struct err *err)
+{
+    const entry_list *orders = allowlist_entries(mandate->policy.orders);
+    entry_list all = { 0 };
+    struct entry *entry;
+    for (size_t i = 0; i < orders->count; i++)
+        if (!LIST_PUSH(mandate->arena, &all, orders->items[i], err))
+            return false;
+    for (struct str rest = mandate->charter.supposed, line; str_next(&rest, '\n', &line);)
+        if (!entry_parse(mandate->arena, line, &entry, err) || !LIST_PUSH(mandate->arena, &all, entry, err))
+            return false;
+    return (mandate->policy.orders = allowlist_of(mandate->arena, all, err));
+}
+
 static bool fill(struct mandate *mandate, struct store *store, int64_t now_ms, struct err *err)
 {
     struct policy *policy = &mandate->policy;
@@ -100,6 +115,7 @@ static bool fill(struct mandate *mandate, struct store *store, int64_t now_ms, s
     policy->profile = &mandate->profile;
     if (!read_horizon(mandate, store, err) ||
         !(policy->orders = orders_load(mandate->arena, store, name, err)) ||
+        (mandate->charter.supposed.len && !add_supposed(mandate, err)) ||
         !(mandate->trust = trust_load(store_dir(store), err)) || !(mandate->memo = memo_new(err)))
         return err_as(err, ERR_SYSTEM);
     policy->popular = mandate->rulebook->popular;

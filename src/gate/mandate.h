@@ -30,9 +30,10 @@ struct closure_slot {
 
 /* What a sandbox was opened with that bears on verdicts. */
 struct charter {
-    struct str profile; /* empty for the default one */
-    int64_t as_of_ms;   /* 0 for none */
-    struct str replay;  /* the digest of its record, or empty */
+    struct str profile;  /* empty for the default one */
+    int64_t as_of_ms;    /* 0 for none */
+    struct str replay;   /* the digest of its record, or empty */
+    struct str supposed; /* for a preview, and never for a sandbox: lines that count as orders */
 };
 
 struct mandate {

@@ -24,6 +24,8 @@ struct gate {
     struct jobs *inspections; /* each waits for a confined child, and for nothing else */
     struct upstream_pools *pools;
     struct jobs *closure_jobs[CLOSURE_KIND_COUNT]; /* between the walks and the errands */
+    struct jobs *rechecks;                         /* above all of those */
+    _Atomic int64_t recheck_generation, recheck_due_ms;
     struct regime *regime;
     struct catalog *catalog;
     struct file_hosts *file_hosts; /* for each upstream */
@@ -50,9 +52,9 @@ static inline const struct upstream_pools *gate_pools(const struct gate *gate,
     return &gate->pools[upstream - gate->config.upstreams.items];
 }
 
-/* Appends an entry for the caller and waits until it is on disk. */
+/* Appends an entry for the caller and waits until it is on disk. The concern may be null. */
 MUST_CHECK bool gate_log(struct gate *, const struct caller *, const char *kind, struct buf *fields,
-                         int64_t *index, struct err *);
+                         const struct concern *, int64_t *index, struct err *);
 
 /* Fails unless the gate knows of all that other machines committed up to half a second ago. */
 MUST_CHECK bool gate_check_informed(struct gate *, struct err *);

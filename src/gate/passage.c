@@ -1,6 +1,7 @@
 #include "gate/passage.h"
 
 #include "base/diag.h"
+#include "gate/concern.h"
 #include "gate/dossier.h"
 #include "gate/roster.h"
 #include "policy/explain.h"
@@ -182,6 +183,9 @@ bool passage_refuse(struct passage *passage, struct err *err)
         return false;
     refusal->file = ask->file_name;
     refusal->path = lead.count ? lead : refusal->path;
+    refusal->concern =
+        concern_of(passage->arena, &(struct occasion){ OUTCOME_REFUSED, &finding->facts, passage->profile,
+                                                       finding->verdict, .path = lead });
     return gate_log_refusal(passage->gate, ask->caller, refusal, err);
 }
 

@@ -18,7 +18,7 @@ static void note_hold(struct passage *passage, const struct hold *hold)
     int64_t index;
     struct err err;
     buf_add(&fields, hold->fields);
-    if (!gate_log(passage->gate, caller, "hold", &fields, &index, &err))
+    if (!gate_log(passage->gate, caller, "hold", &fields, hold->concern, &index, &err))
         occupant_forget_hold(caller->occupant, &hold->id);
 }
 

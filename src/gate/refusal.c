@@ -46,14 +46,7 @@ bool refusal_of_release(struct arena *arena, struct str subject, const struct fa
     struct buf sentence = buf_start(arena, SENTENCE_MAX), waiver = buf_start(arena, SENTENCE_MAX);
     explain_sentence(&sentence, subject, facts, profile, verdict, suggestion);
     explain_waiver(&waiver, facts, verdict);
-    *out = (struct refusal){ .verdict = *verdict, .log_index = -1 };
-    if (verdict->refused == RULE_BIT(RULE_DEPENDENCY) && verdict->eligible_ms == TIME_NEVER &&
-        facts->flaw->verdict.eligible_ms == TIME_NEVER)
-        out->action = verdict_action(&facts->flaw->verdict);
-    if (facts->expectation)
-        out->action = facts->expectation == EXPECTS_AS_LISTED ? "wait" : "request-review";
-    if (rules_leading(verdict->refused) == RULE_NOT_ALLOWLISTED && facts_are_beyond_horizon(facts))
-        out->action = "use-other";
+    *out = (struct refusal){ .verdict = *verdict, .action = explain_action(facts, verdict), .log_index = -1 };
     bool has_path = verdict->refused & RULE_BIT(RULE_DEPENDENCY);
     return buf_finish(&sentence, &out->error, err) && buf_finish(&waiver, &out->waiver, err) &&
            release_purl(arena, facts->package, facts->version, &out->package, err) &&

@@ -16,6 +16,7 @@ struct regime {
     struct map mandates;       /* by key; owns a reference to each */
     int64_t next_serial;
     _Atomic int64_t first_serial; /* of the mandates that are current */
+    _Atomic int64_t generations;
 
     pthread_mutex_t reload_mutex;
     _Atomic int64_t generation; /* of the counters, as last heeded */
@@ -71,6 +72,7 @@ static void start_generation(struct regime *regime, struct rulebook *rulebook)
         mandate_release(mandate);
     map_clear(&regime->mandates);
     regime->first_serial = regime->next_serial;
+    regime->generations++;
     if (rulebook) {
         previous = regime->rulebook;
         regime->rulebook = rulebook_hold(rulebook);
@@ -200,6 +202,9 @@ struct mandate *regime_mandate_for(struct regime *regime, struct charter charter
     charter.profile = charter.profile.len ? charter.profile : gate->config.rulebook_source.default_profile;
     heed_commands(regime);
     LOCK(&regime->mutex);
+    if (charter.supposed.len)
+        return mandate_new(regime->rulebook, gate->store, &charter, regime->next_serial++, gate_now(gate),
+                           err);
     struct mandate *known = map_get(&regime->mandates, charter_key(&charter, &room));
     if (known)
         return mandate_hold(known);
@@ -243,4 +248,9 @@ bool regime_is_current(struct regime *regime, const struct mandate *mandate)
 {
     heed_commands(regime);
     return mandate->serial >= regime->first_serial;
+}
+
+int64_t regime_generation(const struct regime *regime)
+{
+    return regime->generations;
 }

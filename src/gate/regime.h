@@ -18,6 +18,8 @@ MUST_CHECK struct mandate *regime_mandate_of_candidate(struct regime *, const st
 /* Gives the caller a reference. */
 struct rulebook *regime_rulebook(struct regime *);
 bool regime_is_current(struct regime *, const struct mandate *);
+/* Moves whenever the mandates are replaced. */
+int64_t regime_generation(const struct regime *);
 
 /* Call a few times a second. Files are read again once two calls have found them changed and alike, since an
  * editor may be half way through. */

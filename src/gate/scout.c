@@ -290,7 +290,7 @@ bool scout_is_needed(struct store *store, const upstream_list *upstreams)
 void gate_scout(struct gate *gate, const struct sandbox *sandbox)
 {
     struct err err;
-    struct charter charter = { sandbox->profile, sandbox->as_of_ms, sandbox->replay };
+    struct charter charter = { sandbox->profile, sandbox->as_of_ms, .replay = sandbox->replay };
     AUTO(arena_free) struct arena *arena = arena_new(SCRATCH_MAX, &err);
     AUTO(mandate_release)
     struct mandate *mandate = arena ? regime_mandate_for(gate->regime, charter, &err) : NULL;

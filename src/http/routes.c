@@ -113,6 +113,11 @@ static bool is_check(const struct exchange *exchange)
            (exchange_is_read(exchange) || str_is(exchange->method, "POST"));
 }
 
+static bool is_request(const struct exchange *exchange)
+{
+    return str_is(exchange->path, "/-/request");
+}
+
 static bool admit(struct exchange *exchange, struct err *err)
 {
     if (exchange->caller.occupant) /* for the sake of its upload */
@@ -130,7 +135,8 @@ bool routes_want_upload(struct exchange *exchange)
         return false;
     if (admin->answer)
         return admin->wants_upload(admin->context, exchange);
-    return (is_check(exchange) || npm_is_audit_path(exchange->path)) && admit(exchange, &answered_later) &&
+    return (is_check(exchange) || is_request(exchange) || npm_is_audit_path(exchange->path)) &&
+           admit(exchange, &answered_later) &&
            caller_reserve_upload(&exchange->caller, exchange_announced_size(exchange));
 }
 
@@ -166,6 +172,8 @@ static bool answer_sandbox(struct exchange *exchange)
         return audit_route(exchange);
     if (is_check(exchange))
         return check_route(exchange);
+    if (is_request(exchange))
+        return request_route(exchange);
     if (!exchange_is_read(exchange))
         return refuse_write(exchange);
     if (str_is(rest, "/-/why"))

@@ -10,6 +10,7 @@ bool routes_answer(struct exchange *);
 /* Before the body comes: whether a route will want it, for a sandbox that is admitted. */
 bool routes_want_upload(struct exchange *);
 bool check_route(struct exchange *);
+bool request_route(struct exchange *);
 
 /* For an admitted GET or HEAD; `rest` is what follows the route's root. */
 bool npm_route(struct exchange *, struct str rest);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/emit.h"
+#include "model/purl.h"
 #include "policy/install_code.h"
 #include "policy/pedigree.h"
 
@@ -86,6 +87,19 @@ static bool may_pin_others(const struct facts *facts)
 }
 
 /* What a young release pins was most likely published with it. */
+struct entry waiver_terms(const struct facts *facts, rule_set rules)
+{
+    const struct inspection *inspection = facts->inspection;
+    return (struct entry){
+        .verb = VERB_WAIVE,
+        .dialect = facts->package->ecosystem->dialect,
+        .rules = rules,
+        .covers_pinned = !(rules & ~RULES_OF_YOUTH) && may_pin_others(facts),
+        .scripts = rules & RULES_OF_CODE && inspection && inspection->hooks.count ? &inspection->code : NULL,
+        .expires_ms = TIME_NEVER,
+    };
+}
+
 void explain_waiver(struct buf *line, const struct facts *facts, const struct verdict *verdict)
 {
     rule_set rules = verdict->refused & ~RULE_BIT(RULE_DEPENDENCY);
@@ -97,22 +111,34 @@ void explain_waiver(struct buf *line, const struct facts *facts, const struct ve
     if (!rules || !facts->file ||
         rules & (RULES_UNWAIVABLE | RULE_BIT(RULE_NOT_ALLOWLISTED) | RULE_BIT(RULE_MALWARE)))
         return;
-    const struct dialect *dialect = facts->package->ecosystem->dialect;
+    struct entry waiver = waiver_terms(facts, rules);
     struct buf range = BUF_ON_STACK(KIB);
-    buf_addf(&range, "%s" STR_FMT, dialect->exact_operator, STR_ARG(facts->version));
-    buf_add_entry(line,
-                  &(struct entry){
-                      .verb = VERB_WAIVE,
-                      .dialect = dialect,
-                      .name = facts->package->name,
-                      .range_text = buf_text(&range),
-                      .rules = rules,
-                      .covers_pinned = !(rules & ~RULES_OF_YOUTH) && may_pin_others(facts),
-                      .scripts = rules & RULES_OF_CODE && facts->inspection && facts->inspection->hooks.count
-                                     ? &facts->inspection->code
-                                     : NULL,
-                      .expires_ms = TIME_NEVER,
-                  });
+    buf_addf(&range, "%s" STR_FMT, waiver.dialect->exact_operator, STR_ARG(facts->version));
+    waiver.name = facts->package->name;
+    waiver.range_text = buf_text(&range);
+    buf_add_entry(line, &waiver);
+}
+
+const char *explain_action(const struct facts *facts, const struct verdict *verdict)
+{
+    if (rules_leading(verdict->refused) == RULE_NOT_ALLOWLISTED && facts_are_beyond_horizon(facts))
+        return "use-other";
+    if (facts->expectation)
+        return facts->expectation == EXPECTS_AS_LISTED ? "wait" : "request-review";
+    bool is_culprits = verdict->refused == RULE_BIT(RULE_DEPENDENCY) && verdict->eligible_ms == TIME_NEVER &&
+                       facts->flaw->verdict.eligible_ms == TIME_NEVER;
+    return verdict_action(is_culprits ? &facts->flaw->verdict : verdict);
+}
+
+/* What comes from a URL has no purl to ask about. */
+static void say_how_to_ask(struct buf *text, const struct facts *facts, const struct verdict *verdict)
+{
+    if (strcmp(explain_action(facts, verdict), "request-review") != 0 ||
+        (facts->url_dependency && !facts->file))
+        return;
+    buf_adds(text, "; to ask for a review, POST {\"package\": \"");
+    buf_add_purl(text, facts->package->ecosystem->id, facts->package->name, facts->version);
+    buf_adds(text, "\", \"note\": \"why\"} to the gate's /-/request");
 }
 
 void explain_refusal(struct buf *text, const struct facts *facts, const struct profile *profile,
@@ -141,6 +167,7 @@ void explain_refusal(struct buf *text, const struct facts *facts, const struct p
     if (waiver.len)
         buf_addf(text, "; your security team can lift %s with `%s`",
                  has_two_causes ? "the first of these" : "this", waiver.ptr);
+    say_how_to_ask(text, facts, verdict);
 }
 
 void explain_sentence(struct buf *text, struct str subject, const struct facts *facts,

@@ -20,6 +20,11 @@ void explain_refusal(struct buf *, const struct facts *, const struct profile *,
 void explain_sentence(struct buf *, struct str subject, const struct facts *, const struct profile *,
                       const struct verdict *, struct str suggestion);
 
+/* verdict_action, unless the facts call for another. */
+const char *explain_action(const struct facts *, const struct verdict *);
+
+/* A waiver of these rules for the file, but for its name and range. */
+struct entry waiver_terms(const struct facts *, rule_set);
 /* The allowlist line that lifts the refusal. Adds nothing if none can, or should. */
 void explain_waiver(struct buf *, const struct facts *, const struct verdict *);
 

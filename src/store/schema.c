@@ -120,6 +120,27 @@ static const char *const migrations[] = {
     "  webhook TEXT NOT NULL, idx BIGINT NOT NULL, priority BIGINT NOT NULL, queued BIGINT NOT NULL,"
     "  attempts BIGINT NOT NULL, due BIGINT NOT NULL, PRIMARY KEY (webhook, idx));"
     "CREATE INDEX webhook_messages_in_turn ON webhook_messages (webhook, priority, due, idx);",
+
+    /* See audit/review.h. An item is open until the first of its three times, then waiting, then audited. */
+    "CREATE TABLE review_items ("
+    "  id BIGINT NOT NULL PRIMARY KEY, ecosystem TEXT NOT NULL, name TEXT NOT NULL, rule TEXT NOT NULL,"
+    "  raised BIGINT NOT NULL, announced BIGINT NOT NULL, entries BIGINT NOT NULL, sandboxes BIGINT NOT NULL,"
+    "  requests BIGINT NOT NULL, first_met BIGINT NOT NULL, last_met BIGINT NOT NULL,"
+    "  open_until BIGINT NOT NULL, waiting_until BIGINT NOT NULL, pending_until BIGINT NOT NULL,"
+    "  settled TEXT NOT NULL, UNIQUE (ecosystem, name, rule));"
+    "CREATE INDEX pending_reviews ON review_items (pending_until, waiting_until, open_until);"
+    "CREATE TABLE review_cases ("
+    "  item BIGINT NOT NULL, profile TEXT NOT NULL, version TEXT NOT NULL, state TEXT NOT NULL,"
+    "  eligible BIGINT NOT NULL, raised BIGINT NOT NULL, sandbox TEXT NOT NULL, outcome TEXT NOT NULL,"
+    "  detail TEXT NOT NULL, entries BIGINT NOT NULL, first_met BIGINT NOT NULL, last_met BIGINT NOT NULL,"
+    "  PRIMARY KEY (item, profile, version));"
+    "CREATE INDEX review_cases_by_sandbox ON review_cases (sandbox, outcome);"
+    "CREATE TABLE review_askers ("
+    "  item BIGINT NOT NULL, sandbox TEXT NOT NULL, entries BIGINT NOT NULL, last_met BIGINT NOT NULL,"
+    "  PRIMARY KEY (item, sandbox)) WITHOUT ROWID;"
+    "CREATE TABLE review_entries ("
+    "  item BIGINT NOT NULL, kind TEXT NOT NULL, idx BIGINT NOT NULL, PRIMARY KEY (item, kind, idx))"
+    "  WITHOUT ROWID;",
 };
 
 bool schema_migrate(struct db *db, struct err *err)
