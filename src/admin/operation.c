@@ -6,19 +6,13 @@ static const struct {
     const char *name;
     const struct operation *operations;
 } topics[] = {
-    { "Sandboxes", sandbox_operations },
-    { "Packages", package_operations },
-    { "Grants", grant_operations },
-    { "Allowlists", allowlist_operations },
-    { "Denials", denial_operations },
-    { "Policies", policy_operations },
-    { "Advisories", advisory_operations },
-    { "Names", name_operations },
-    { "Trust", trust_operations },
-    { "Status", status_operations },
-    { "Upkeep", upkeep_operations },
-    { "Webhooks", webhook_operations },
-    { "Log", log_operations },
+    { "Sandboxes", sandbox_operations },    { "Packages", package_operations },
+    { "Reviews", review_operations },       { "Grants", grant_operations },
+    { "Allowlists", allowlist_operations }, { "Denials", denial_operations },
+    { "Policies", policy_operations },      { "Advisories", advisory_operations },
+    { "Names", name_operations },           { "Trust", trust_operations },
+    { "Status", status_operations },        { "Upkeep", upkeep_operations },
+    { "Webhooks", webhook_operations },     { "Log", log_operations },
     { "Tokens", token_operations },
 };
 

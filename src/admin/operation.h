@@ -67,6 +67,7 @@ struct operation {
 
 extern const struct operation package_operations[], grant_operations[], allowlist_operations[],
     denial_operations[], policy_operations[];
+extern const struct operation review_operations[];
 extern const struct operation sandbox_operations[], token_operations[];
 extern const struct operation log_operations[], advisory_operations[], name_operations[], trust_operations[],
     upkeep_operations[], webhook_operations[], status_operations[];

@@ -31,19 +31,31 @@ static bool read_item(struct db *db, struct arena *arena, int64_t id, int64_t no
            keep(arena, &item->rule, err);
 }
 
-bool review_read(struct db *db, struct arena *arena, int64_t id, int64_t now_ms, struct review *out,
-                 struct err *err)
+static bool read_review(struct db *db, struct arena *arena, int64_t id, int64_t now_ms, int64_t limit,
+                        struct review *out, struct err *err)
 {
     *out = (struct review){ 0 };
     if (!read_item(db, arena, id, now_ms, &out->item, err))
         return false;
-    AUTO(rows_close) struct rows rows = review_cases_select(db, id, now_ms);
+    AUTO(rows_close) struct rows rows = review_cases_select(db, id, now_ms, limit);
     for (struct review_case row; review_cases_next(&rows, &row);)
         if (!keep(arena, &row.profile, err) || !keep(arena, &row.version, err) ||
             !keep(arena, &row.sandbox, err) || !keep(arena, &row.outcome, err) ||
             !keep(arena, &row.detail, err) || !LIST_PUSH(arena, &out->cases, row, err))
             return false;
     return rows_ok(&rows, err);
+}
+
+bool review_read(struct db *db, struct arena *arena, int64_t id, int64_t now_ms, struct review *out,
+                 struct err *err)
+{
+    return read_review(db, arena, id, now_ms, LOG_NO_LIMIT, out, err);
+}
+
+bool review_read_brief(struct db *db, struct arena *arena, int64_t id, int64_t now_ms, struct review *out,
+                       struct err *err)
+{
+    return read_review(db, arena, id, now_ms, SAMPLED_MAX, out, err);
 }
 
 static bool add_once(struct arena *arena, str_list *list, struct str text, struct err *err)
@@ -65,14 +77,6 @@ bool review_sample(struct arena *arena, const struct review *review, str_list *v
             return false;
     }
     return true;
-}
-
-static void emit_all(struct buf *json, const char *name, const str_list *texts)
-{
-    emit_array(json, name);
-    for (size_t i = 0; i < texts->count; i++)
-        emit_str(json, NULL, texts->items[i]);
-    emit_array_end(json);
 }
 
 static void emit_course(struct buf *json, enum review_state state, int64_t first_ms, int64_t last_ms,
@@ -102,8 +106,8 @@ bool review_emit_members(struct buf *json, struct arena *arena, const struct rev
     emit_int(json, "count", item->count);
     emit_int(json, "sandbox_count", item->sandboxes);
     emit_int(json, "request_count", item->requests);
-    emit_all(json, "versions", &versions);
-    emit_all(json, "profiles", &profiles);
+    emit_all_texts(json, "versions", &versions);
+    emit_all_texts(json, "profiles", &profiles);
     return true;
 }
 

@@ -32,7 +32,10 @@ struct review {
 /* ERR_NOT_FOUND if there is none, or it has been forgotten. */
 MUST_CHECK bool review_read(struct db *, struct arena *, int64_t id, int64_t now_ms, struct review *out,
                             struct err *);
-/* Adds the different versions and profiles of its first few cases. */
+/* The same with only its first few cases, which will do for the next two. */
+MUST_CHECK bool review_read_brief(struct db *, struct arena *, int64_t id, int64_t now_ms, struct review *out,
+                                  struct err *);
+/* Adds the different versions and profiles of those. */
 MUST_CHECK bool review_sample(struct arena *, const struct review *, str_list *versions, str_list *profiles,
                               struct err *);
 

@@ -98,8 +98,12 @@ void emit_optional(struct buf *buf, const char *name, struct str value)
 
 void emit_texts(struct buf *json, const char *name, const str_list *texts)
 {
-    if (!texts->count)
-        return;
+    if (texts->count)
+        emit_all_texts(json, name, texts);
+}
+
+void emit_all_texts(struct buf *json, const char *name, const str_list *texts)
+{
     emit_array(json, name);
     for (size_t i = 0; i < texts->count; i++)
         emit_str(json, NULL, texts->items[i]);

@@ -20,6 +20,7 @@ void emit_optional(struct buf *, const char *name, struct str value);
 void emit_str_or_null(struct buf *, const char *name, struct str value);
 /* An array, which is left out if it is empty. */
 void emit_texts(struct buf *, const char *name, const str_list *);
+void emit_all_texts(struct buf *, const char *name, const str_list *); /* even then */
 void emit_base64(struct buf *, const char *name, struct str bytes);
 void emit_int(struct buf *, const char *name, int64_t value);
 void emit_bool(struct buf *, const char *name, bool value);

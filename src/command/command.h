@@ -48,10 +48,10 @@ const struct command *command_named(const struct command list[], const char *nam
 const struct option_spec *command_option(const struct command *, struct str name);
 
 extern const struct command sandbox_commands[], sbom_commands[], log_commands[], cache_commands[],
-    check_commands[], allowlist_commands[], grant_commands[], deny_commands[], freeze_commands[],
-    policy_commands[], advisories_commands[], names_commands[], phantom_commands[], trust_commands[],
-    token_commands[], webhook_commands[], who_commands[], cache_warm_commands[], ca_commands[],
-    doctor_commands[], status_commands[];
+    check_commands[], allowlist_commands[], review_commands[], grant_commands[], deny_commands[],
+    freeze_commands[], policy_commands[], advisories_commands[], names_commands[], phantom_commands[],
+    trust_commands[], token_commands[], webhook_commands[], who_commands[], cache_warm_commands[],
+    ca_commands[], doctor_commands[], status_commands[];
 
 struct given_option {
     const struct option_spec *spec;

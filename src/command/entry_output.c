@@ -114,17 +114,27 @@ bool entries_print(struct invocation *invocation, const order_list *orders, stru
            paging_finish(&paging, invocation, err);
 }
 
-static void add_change(struct invocation *invocation, enum change_kind kind, const struct order *order,
-                       int64_t now_ms)
+static struct order order_after(const struct change *change, struct str profile)
 {
-    struct buf *out = &invocation->out;
-    if (invocation->json) {
-        emit_object(out, NULL);
-        emit_cstr(out, "change", change_looks[kind].word);
-        emit_entry_members(out, order, now_ms);
-        emit_object_end(out);
-        return;
+    return order_of(&change->entry, change->entry.list.len ? STR_NONE : profile);
+}
+
+void emit_changes(struct buf *json, const char *name, const change_list *changes, struct str profile)
+{
+    int64_t now_ms = clock_now(&system_clock);
+    emit_array(json, name);
+    for (size_t i = 0; i < changes->count; i++) {
+        struct order order = order_after(&changes->items[i], profile);
+        emit_object(json, NULL);
+        emit_cstr(json, "change", change_looks[changes->items[i].kind].word);
+        emit_entry_members(json, &order, now_ms);
+        emit_object_end(json);
     }
+    emit_array_end(json);
+}
+
+static void add_change(struct buf *out, enum change_kind kind, const struct order *order)
+{
     terminal_add(out, STDOUT_FILENO, change_looks[kind].tone, str_from(change_looks[kind].word),
                  CHANGE_WIDTH);
     terminal_add(out, STDOUT_FILENO, TONE_PLAIN, str_from(place_text(order).text), 0);
@@ -136,18 +146,17 @@ static void add_change(struct invocation *invocation, enum change_kind kind, con
 void changes_print(struct invocation *invocation, const change_list *changes, struct str profile)
 {
     int64_t now_ms = clock_now(&system_clock);
-    if (invocation->json)
-        emit_array(&invocation->out, NULL);
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];
-        struct order order = order_of(&change->entry, change->entry.list.len ? STR_NONE : profile);
-        add_change(invocation, change->kind, &order, now_ms);
+        struct order order = order_after(change, profile);
+        if (!invocation->json)
+            add_change(&invocation->out, change->kind, &order);
         if (change->kind != CHANGE_REMOVE && change->entry.expires_ms <= now_ms)
             terminal_sayf(TONE_WARNING, "warning", "%s has expired, so it has no effect",
                           place_text(&order).text);
     }
     if (invocation->json) {
-        emit_array_end(&invocation->out);
+        emit_changes(&invocation->out, NULL, changes, profile);
         buf_addc(&invocation->out, '\n');
     }
 }

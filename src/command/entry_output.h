@@ -24,3 +24,4 @@ void emit_entry_members(struct buf *, const struct order *, int64_t now_ms);
 MUST_CHECK bool entries_print(struct invocation *, const order_list *, struct err *);
 /* `profile` is where any grants among them hold. */
 void changes_print(struct invocation *, const change_list *, struct str profile);
+void emit_changes(struct buf *, const char *name, const change_list *, struct str profile);

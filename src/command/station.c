@@ -9,6 +9,10 @@
 #define MAPPED_ALLOCATION_MIN (1024 * 1024)
 
 const struct option_spec station_options[] = {
+    { .name = "profile",
+      .value = "NAME",
+      .help = "the thresholds to apply (default \"default\"; \"audit\" only reports)",
+      .is_setting = true },
     { .name = "npm-upstream",
       .value = "URL",
       .help = "the npm registry (default: the one this host's npm uses)",
@@ -16,10 +20,6 @@ const struct option_spec station_options[] = {
     { .name = "pypi-upstream",
       .value = "URL",
       .help = "the Python simple index (default: the one this host's pip uses)",
-      .is_setting = true },
-    { .name = "profile",
-      .value = "NAME",
-      .help = "the thresholds to apply (default \"default\"; \"audit\" only reports)",
       .is_setting = true },
     { .name = "rules",
       .value = "DIR",

@@ -8,6 +8,7 @@
 #include <signal.h>
 
 extern const struct option_spec station_options[];
+#define STATION_OPTIONS_BUT_PROFILE (&station_options[1])
 
 /* `AUTO(station_close) struct station station = STATION_NONE;` */
 struct station {

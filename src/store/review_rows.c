@@ -139,12 +139,12 @@ bool review_items_sum_up(struct db *db, int64_t id, enum review_state settled, s
                   DB_ARGS(INT_ARG(id), TEXT_ARG(str_from(state_words[settled]))), err);
 }
 
-struct rows review_cases_select(struct db *db, int64_t item, int64_t now_ms)
+struct rows review_cases_select(struct db *db, int64_t item, int64_t now_ms, int64_t limit)
 {
     return db_query(db,
                     SELECT_CASES "WHERE item = ?2 ORDER BY CASE WHEN " WAS_PENDING " AND eligible > ?1 THEN "
-                                 "CASE WHEN version <> '' THEN 0 ELSE 1 END ELSE 2 END, raised",
-                    DB_ARGS(INT_ARG(now_ms), INT_ARG(item)));
+                                 "CASE WHEN version <> '' THEN 0 ELSE 1 END ELSE 2 END, raised LIMIT ?3",
+                    DB_ARGS(INT_ARG(now_ms), INT_ARG(item), INT_ARG(limit)));
 }
 
 struct rows review_cases_by_key(struct db *db, const struct review_case *like, int64_t now_ms)

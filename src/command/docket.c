@@ -1,0 +1,229 @@
+#include "command/docket.h"
+
+#include "command/entry_input.h"
+#include "gate/preview.h"
+
+#include <inttypes.h>
+
+#define RANGE_MAX 256
+#define DENIALS_MAX 100
+
+bool docket_open(struct invocation *invocation, struct docket *docket, struct err *err)
+{
+    docket->invocation = invocation;
+    if (!str_to_int(str_from(invocation->operand), &docket->review.item.id))
+        return err_set(err, ERR_INVALID, "an item's id is a number; `sandgate review list` shows them");
+    return folder_open(&docket->folder, &invocation->settings, STORE_EXISTING, err) &&
+           docket_refresh(docket, err);
+}
+
+void docket_close_p(struct docket *docket)
+{
+    station_close_p(&docket->station);
+    folder_close_p(&docket->folder);
+}
+
+bool docket_refresh(struct docket *docket, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(docket->folder.store, err);
+    return loan.db && db_begin_snapshot(loan.db, err) &&
+           review_read(loan.db, docket->invocation->arena, docket->review.item.id, clock_now(&system_clock),
+                       &docket->review, err);
+}
+
+bool docket_emit(struct docket *docket, struct buf *json, const char *name, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(docket->folder.store, err);
+    return loan.db && review_emit(json, name, loan.db, docket->invocation->arena, &docket->review, err);
+}
+
+struct gate *docket_gate(struct docket *docket, struct err *err)
+{
+    return docket->station.gate || station_open_to_check(&docket->station, docket->invocation, err)
+               ? docket->station.gate
+               : NULL;
+}
+
+/* `*out` is null for every version. */
+static bool read_range(struct docket *docket, const struct dialect *dialect, const struct range **out,
+                       struct err *err)
+{
+    const char *given = invocation_option(docket->invocation, "versions");
+    struct str text = str_trim(str_from(given));
+    docket->has_range = given;
+    *out = NULL;
+    if (!given || str_is(text, "*"))
+        return true;
+    if (!text.len || text.len > RANGE_MAX)
+        return err_set(err, ERR_INVALID, "--versions takes a version, a range of up to %d bytes, or *",
+                       RANGE_MAX);
+    docket->range = text;
+    *out = dialect->parse_range(docket->invocation->arena, text, RANGE_AS_INSTALLERS_DO, err);
+    return *out || err_wrap(err, "--versions");
+}
+
+static bool is_in_reach(const struct docket *docket, const struct review_case *row, enum docket_reach reach)
+{
+    if (reach == DOCKET_ANY || review_is_pending(row->state))
+        return true;
+    bool is_named = docket->has_range || invocation_option(docket->invocation, "profile");
+    return reach == DOCKET_UNLIFTED && row->state == REVIEW_DENIED &&
+           (is_named || !review_is_pending(docket->review.item.state));
+}
+
+static bool fail_for_none(const struct docket *docket, bool fits_any, struct err *err)
+{
+    const struct review_item *item = &docket->review.item;
+    if (!fits_any)
+        return err_set(err, ERR_INVALID,
+                       "item %" PRId64 " has no such version and profile; `sandgate review show %" PRId64
+                       "` lists its cases, and `sandgate grant add` grants anything else",
+                       item->id, item->id);
+    return err_set(err, ERR_MISMATCH, "that is settled already, and item %" PRId64 " is %s", item->id,
+                   review_state_word(item->state));
+}
+
+bool docket_choose(struct docket *docket, enum docket_reach reach, struct err *err)
+{
+    struct arena *arena = docket->invocation->arena;
+    const struct review *review = &docket->review;
+    const struct dialect *dialect = dialect_named(review->item.ecosystem);
+    const char *profile = invocation_option(docket->invocation, "profile");
+    const struct range *range = NULL;
+    bool fits_any = false;
+    if (dialect && !read_range(docket, dialect, &range, err))
+        return false;
+    for (size_t i = 0; i < review->cases.count; i++) {
+        const struct review_case *row = &review->cases.items[i];
+        if ((profile && !str_is(row->profile, profile)) ||
+            (range && row->version.len && !dialect->contains(range, row->version)))
+            continue;
+        fits_any = true;
+        if (is_in_reach(docket, row, reach) && !LIST_PUSH(arena, &docket->cases, *row, err))
+            return false;
+    }
+    return docket->cases.count ? matter_read(arena, &review->item, docket->cases.items, &docket->matter, err)
+                               : fail_for_none(docket, fits_any, err);
+}
+
+static struct str exact_range(const struct docket *docket, struct str version, struct buf *room)
+{
+    if (version.len)
+        buf_addf(room, "%s" STR_FMT, docket->matter.ecosystem->dialect->exact_operator, STR_ARG(version));
+    return buf_text(room);
+}
+
+static bool add_entry(const struct docket *docket, struct entry terms, struct str version, entry_list *out,
+                      struct err *err)
+{
+    struct arena *arena = docket->invocation->arena;
+    struct buf line = BUF_ON_STACK(ENTRY_LINE_MAX), room = BUF_ON_STACK(RANGE_MAX);
+    struct entry_defaults given;
+    const struct entry *entry;
+    terms.dialect = docket->matter.ecosystem->dialect;
+    terms.name = docket->matter.name;
+    terms.range_text = docket->has_range ? docket->range : exact_range(docket, version, &room);
+    terms.expires_ms = TIME_NEVER;
+    buf_add_entry(&line, &terms);
+    if (!entry_input_defaults(docket->invocation, terms.verb, &given, err))
+        return false;
+    if (given.expires_ms <= clock_now(&system_clock))
+        return err_set(err, ERR_INVALID, "--until is in the past");
+    struct entry_defaults notes = { .expires_ms = given.expires_ms, .by = given.by, .reason = given.reason };
+    return typed_entry(arena, buf_text(&line), &notes, &entry, err) && LIST_PUSH(arena, out, entry, err);
+}
+
+bool docket_pick_version(struct docket *docket, struct err *err)
+{
+    struct matter *matter = &docket->matter;
+    entry_list ranged = { 0 };
+    if (matter->version.len)
+        return true;
+    if (docket->has_range) {
+        if (!add_entry(docket, (struct entry){ .verb = VERB_ALLOW }, STR_NONE, &ranged, err))
+            return false;
+        matter->version = entry_only_version(ranged.items[0]);
+        return true;
+    }
+    struct gate *gate = docket_gate(docket, err);
+    return (gate && preview_pick(gate, docket->invocation->arena, matter, &matter->version, err)) ||
+           err_wrap(err, "give --versions, since the version that an install would take is not known");
+}
+
+/* The gravest rules are never lifted in passing. */
+static bool choose_rules(const struct docket *docket, rule_set *out, struct err *err)
+{
+    const struct matter *matter = &docket->matter;
+    const char *list;
+    enum rule rule;
+    *out = 0;
+    for (size_t at = 0; (list = invocation_next(docket->invocation, "rule", &at));) {
+        for (struct str rest = str_from(list), id; str_next(&rest, ',', &id); *out |= RULE_BIT(rule))
+            if (!rule_parse(str_trim(id), &rule, err))
+                return false;
+    }
+    if (!invocation_option(docket->invocation, "rule"))
+        *out = ((matter->rules & ~RULE_BIT(RULE_SCRIPT_RISK)) | RULE_BIT(matter->rule)) &
+               ~RULE_BIT(RULE_MALWARE);
+    return *out & RULE_BIT(matter->rule) ||
+           err_set(err, ERR_INVALID, "this item is about %s, which only --rule %s lifts",
+                   rule_id(matter->rule), rule_id(matter->rule));
+}
+
+static bool add_waiver(const struct docket *docket, rule_set rules, entry_list *out, struct err *err)
+{
+    const struct matter *matter = &docket->matter;
+    const char *tree = invocation_option(docket->invocation, "tree");
+    struct sha256 code;
+    bool is_tied = rules & RULES_OF_CODE && matter->scripts.len;
+    if (is_tied && !sha256_from_hex(matter->scripts, &code))
+        return err_set(err, ERR_SYSTEM, "the digest of this item's code is malformed");
+    struct entry terms = {
+        .verb = VERB_WAIVE,
+        .rules = rules,
+        .covers_pinned =
+            tree ? strcmp(tree, "none") != 0 : matter->covers_pinned && !(rules & ~RULES_OF_YOUTH),
+        .scripts = is_tied ? &code : NULL,
+    };
+    return add_entry(docket, terms, matter->version, out, err);
+}
+
+static bool keep_covered(struct docket *docket, const struct entry *grant, struct err *err)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < docket->cases.count; i++) {
+        struct review_case row = docket->cases.items[i];
+        struct matter other;
+        if (!matter_read(docket->invocation->arena, &docket->review.item, &row, &other, err))
+            return false;
+        bool has_other_code = RULE_BIT(other.rule) & RULES_OF_CODE && grant->scripts &&
+                              !str_eq(other.scripts, docket->matter.scripts);
+        if (str_eq(row.profile, docket->matter.profile) && !has_other_code &&
+            (!row.version.len || entry_covers(grant, row.version)))
+            docket->cases.items[kept++] = row;
+    }
+    docket->cases.count = kept;
+    return true;
+}
+
+bool docket_propose(struct docket *docket, entry_list *out, struct err *err)
+{
+    const rule_set unlisted = RULE_BIT(RULE_NOT_ALLOWLISTED);
+    rule_set rules;
+    return choose_rules(docket, &rules, err) && docket_pick_version(docket, err) &&
+           (!(rules & unlisted) ||
+            add_entry(docket, (struct entry){ .verb = VERB_ALLOW }, docket->matter.version, out, err)) &&
+           (!(rules & ~unlisted) || add_waiver(docket, rules & ~unlisted, out, err)) &&
+           keep_covered(docket, out->items[out->count - 1], err);
+}
+
+bool docket_propose_denials(struct docket *docket, entry_list *out, struct err *err)
+{
+    size_t count = docket->has_range ? 1 : docket->cases.count;
+    if (count > DENIALS_MAX)
+        return err_set(err, ERR_INVALID, "give --versions, to block over %d cases at once", DENIALS_MAX);
+    for (size_t i = 0; i < count; i++)
+        if (!add_entry(docket, (struct entry){ .verb = VERB_DENY }, docket->cases.items[i].version, out, err))
+            return false;
+    return true;
+}
