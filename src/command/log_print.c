@@ -54,9 +54,9 @@ static enum tone tone_of(struct str kind)
 static void add_entry_line(struct buf *out, const struct log_row *row)
 {
     static const char *const shown[] = {
-        "package", "rule",    "offered",    "flags",   "would_refuse", "profile",
-        "owner",   "until",   "components", "reason",  "change",       "source",
-        "added",   "updated", "withdrawn",  "new_key", "advisory",     "count",
+        "package",   "rule",       "offered",  "flags",  "would_refuse", "profile", "owner",
+        "until",     "components", "reason",   "change", "source",       "added",   "updated",
+        "withdrawn", "new_key",    "advisory", "count",  "decision",
     };
     static const char *const shown_of_order[] = { "line", "profile", "by", "order", "reason" };
     bool is_order = scan_get(row->entry, "line").len > 0;
