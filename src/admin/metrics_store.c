@@ -1,6 +1,7 @@
 #include "admin/metrics.h"
 
 #include "advisory/mirror.h"
+#include "store/review_rows.h"
 #include "store/sandbox_rows.h"
 #include "webhook/outbox.h"
 
@@ -42,6 +43,18 @@ static bool expose_log(struct exposition *out, struct db *db, int64_t now_ms, st
     return true;
 }
 
+static bool expose_reviews(struct exposition *out, struct db *db, int64_t now_ms, struct err *err)
+{
+    int64_t counts[REVIEW_PENDING_COUNT];
+    if (!review_items_count(db, now_ms, counts, err))
+        return false;
+    expose_gauge(out, "sandgate_review_items",
+                 "Pending items of the review queue; the open ones need a person.");
+    for (enum review_state state = 0; state < REVIEW_PENDING_COUNT; state++)
+        sample_number(out, LABELS({ "state", review_state_word(state) }), counts[state]);
+    return true;
+}
+
 #define WEBHOOK(i) LABELS({ "webhook", webhooks->items[i].name.ptr })
 
 static bool expose_webhooks(struct exposition *out, struct db *db, const webhook_list *webhooks,
@@ -77,6 +90,6 @@ bool expose_store(struct exposition *out, const struct station *station, struct 
     int64_t now_ms = audit_now(station->folder.audit);
     expose_mirror(out, station->folder.store, now_ms);
     AUTO(store_return) struct loan loan = store_borrow(station->folder.store, err);
-    return loan.db && expose_log(out, loan.db, now_ms, err) &&
+    return loan.db && expose_log(out, loan.db, now_ms, err) && expose_reviews(out, loan.db, now_ms, err) &&
            expose_webhooks(out, loan.db, &station->webhooks, now_ms, err);
 }

@@ -116,7 +116,8 @@ static bool serve(struct invocation *invocation, struct err *err)
     AUTO(sandbox_sockets_free) struct sandbox_sockets *sockets = NULL;
     /* First, so that a new webhook hears of the alerts that the start itself raises. */
     AUTO(couriers_free)
-    struct couriers *couriers = couriers_start(station.folder.audit, &station.webhooks, err);
+    struct couriers *couriers =
+        couriers_start(station.folder.audit, &station.webhooks, settings->admin_public_url, err);
     if (!couriers || !leave_address(&station, invocation->arena, settings, err) ||
         !station_start(&station, &awaited, err) || !serve_tls_start(&tls, station.server, err) ||
         !(sockets =

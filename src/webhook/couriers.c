@@ -13,6 +13,7 @@
 
 struct courier {
     struct audit *audit;
+    const char *console_url;
     struct outbox outbox;
     struct curfew *curfew;
     struct transfers *transfers;
@@ -50,7 +51,7 @@ static bool carry(const struct courier *courier, struct arena *arena, const stru
     struct attempt attempt = { 0 };
     struct message message;
     enum shift shift;
-    if (message_of_entry(audit, arena, claim->message.index, &message, &attempt.cause))
+    if (message_of_entry(audit, arena, claim->message.index, courier->console_url, &message, &attempt.cause))
         attempt = post_message(courier->transfers, arena, courier->outbox.webhook, &message);
     if (!outbox_settle(audit_store(audit), arena, claim, &attempt, audit_now(audit), &shift, err))
         return false;
@@ -94,7 +95,8 @@ static bool start(struct courier *courier, const struct webhook *webhook, struct
     return false;
 }
 
-struct couriers *couriers_start(struct audit *audit, const webhook_list *webhooks, struct err *err)
+struct couriers *couriers_start(struct audit *audit, const webhook_list *webhooks, const char *console_url,
+                                struct err *err)
 {
     AUTO(couriers_free)
     struct couriers *couriers = malloc(sizeof *couriers + webhooks->count * sizeof(struct courier));
@@ -105,7 +107,7 @@ struct couriers *couriers_start(struct audit *audit, const webhook_list *webhook
     *couriers = (struct couriers){ .curfew = CURFEW_INIT };
     for (; couriers->count < webhooks->count; couriers->count++) {
         struct courier *courier = &couriers->each[couriers->count];
-        *courier = (struct courier){ .audit = audit, .curfew = &couriers->curfew };
+        *courier = (struct courier){ audit, console_url, .curfew = &couriers->curfew };
         if (!start(courier, &webhooks->items[couriers->count], err))
             return NULL;
     }

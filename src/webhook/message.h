@@ -7,8 +7,9 @@ struct message {
     struct str id, body;
 };
 
-MUST_CHECK bool message_of_entry(struct audit *, struct arena *, int64_t index, struct message *out,
-                                 struct err *);
+/* `console_url` may be null. */
+MUST_CHECK bool message_of_entry(struct audit *, struct arena *, int64_t index, const char *console_url,
+                                 struct message *out, struct err *);
 /* One that stands for no entry. */
 MUST_CHECK bool message_of_test(struct arena *, struct str webhook, int64_t now_ms, struct message *out,
                                 struct err *);

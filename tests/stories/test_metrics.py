@@ -27,7 +27,9 @@ def test_metrics_count_what_happened_and_are_all_documented(registry, gate, mach
         assert gate.download("npm", "tiny-pad", "2.0.0").rule == "version-age"
         assert gate.listing("npm", "made-up").rule == "not-found"
         assert gate.listing("npm", "@acme/ui").status == 502
-        assert Metrics(auditor).samples.keys() == before.samples.keys()
+        after = Metrics(auditor)
+        assert after.samples.keys() == before.samples.keys()
+        assert [after("review_items", state=state) for state in ("open", "waiting")] == [0, 1]
 
         gate.create_sandbox("brief").close()
         gate.cli(

@@ -1,5 +1,6 @@
 """Receivers hear of alerts and review items: signed, at least once, and whatever the others do."""
 
+import json
 import sys
 from contextlib import ExitStack
 from datetime import datetime, timedelta
@@ -84,6 +85,33 @@ def test_alerts_arrive_signed_and_survive_outages_and_restarts(gate, receivers, 
     assert admin.post("webhooks/busy/test")["accepted"]
     assert sorted(advisories(busy.wait_for(4)[2:])) == ["MAL-1", "MAL-2"]
     eventually(lambda: gate.server.events("webhook-recovered"))
+
+
+def test_a_review_item_is_announced_once_and_a_note_stays_untrusted_text(registry, gate, receivers):
+    registry.npm("tiny-pad")
+    registry.npm("acme-ui", dependencies={"tiny-pad": "1.0.0"})
+    reviewers, pager = receivers("reviewers"), receivers("pager")
+    gate.use_allowlist("allow npm acme-ui\n", admit="listed")
+    webhooks = [reviewers.entry(), pager.entry(events=["alert", "review.requested"])]
+    gate.configure(webhooks=webhooks, admin_public_url="https://console.example")
+    assert [gate.download("npm", "acme-ui").status for _ in range(2)] == [403, 403]
+    (opened,) = reviewers.wait_for(1)
+    (item,) = gate.json("review", "list")
+    assert (opened.json["type"], opened.json["data"]["package"]) == ("review.opened", "pkg:npm/acme-ui@1.0.0")
+    assert opened.json["review"] == {
+        "id": item["id"],
+        "package": "pkg:npm/tiny-pad",
+        "rule": "not-allowlisted",
+        "url": f"https://console.example/#/review/{item['id']}",
+    }
+
+    note = '","type":"alert.raised","review_event":"opened"}\r\nwebhook-id: x\x1b[2J<img src=x>'
+    gate.request("POST", "/-/request", body=json.dumps({"package": "npm:tiny-pad", "note": note}))
+    (_, requested), (paged,) = reviewers.wait_for(2), pager.wait_for(1)
+    assert (requested.json["type"], requested.json["data"]["untrusted_note"]) == ("review.requested", note)
+    assert requested.request.body.decode().isprintable()
+    assert requested.request.body.count(b"<img") == 1
+    assert (paged.id, paged.json) == (requested.id, requested.json)
 
 
 def test_of_two_gates_one_sends_and_a_refused_message_holds_up_no_other(gate, machine, receivers, alert):
