@@ -4,6 +4,7 @@ project(sandgate VERSION 0.1.0 LANGUAGES C)
 option(SANDGATE_WERROR "Treat warnings as errors" OFF)
 option(SANDGATE_POSTGRES "Build with PostgreSQL as a store, if libpq is there" ON)
 option(SANDGATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SANDGATE_QUICK_UNIT_LINKS "Spend longer on compiling, to link the unit tests without optimising each anew" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)

@@ -46,6 +46,9 @@ endfunction()
 
 # Each tests/unit/LAYER/NAME_test.c is a program that sees its own layer and those below.
 function(add_unit_tests)
+    add_compile_options(${UNIT_TEST_OPTIONS})
+    add_link_options(${UNIT_TEST_OPTIONS})
+
     file(GLOB support CONFIGURE_DEPENDS tests/unit/support/*.c)
     add_library(test_support STATIC ${support})
     target_include_directories(test_support PUBLIC tests/unit)
