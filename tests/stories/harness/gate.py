@@ -16,11 +16,11 @@ from pathlib import Path
 from .admin import Admin
 from .log import Log
 from .machine import REPOSITORY, SANITIZER_REPORT
-from .waiting import DEADLINE_S, eventually
+from .waiting import DEADLINE_S
 from .wire import Caller, bearer
 
 BINARY = Path(os.environ.get("SANDGATE_BINARY", REPOSITORY / "build/sandgate")).resolve()
-FETCH = (sys.executable, Path(__file__).with_name("fetch.py"))
+FETCH = (sys.executable, "-IS", Path(__file__).with_name("fetch.py"))
 """A quick command for `run`: it asks the gate for the paths that follow."""
 
 
@@ -34,6 +34,7 @@ class Server:
     def __init__(self, machine, command):
         self.process = machine.spawn(*command, stderr=subprocess.PIPE)
         self.lines = []
+        self._settled = threading.Event()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -41,10 +42,13 @@ class Server:
         with self.process.stderr as stream:
             for line in stream:
                 self.lines.append(line)
+                if '"listening"' in line:
+                    self._settled.set()
+        self._settled.set()
 
     @cached_property
     def listening(self):
-        eventually(lambda: self.events("listening") or not self._reader.is_alive())
+        self._settled.wait(DEADLINE_S)
         assert self.events("listening"), f"the gate did not start:\n{self.output}"
         return self.events("listening")[0]
 
@@ -57,10 +61,10 @@ class Server:
 
     def wait(self, expect):
         try:
+            self._reader.join(DEADLINE_S)  # It ends with the gate, whereas `wait` polls.
             code = self.process.wait(DEADLINE_S)
         finally:
             self.process.kill()
-        self._reader.join(DEADLINE_S)
         print(self.output, file=sys.stderr)  # pytest shows it beside a failure.
         assert not SANITIZER_REPORT.search(self.output)
         assert code == expect
