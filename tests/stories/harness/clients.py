@@ -11,6 +11,7 @@ from urllib.parse import quote
 from fixtures.distributions import normalise
 
 from .machine import REPOSITORY, missing_tool
+from .warm_pip import execute_pip
 
 OTHER_CLIENTS = REPOSITORY / "build/clients/bin"
 
@@ -98,5 +99,5 @@ class Pip:
         shutil.rmtree(target, ignore_errors=True)
         flags = ["--index-url", self._locate(), "--target", target, "--retries=0", "--no-cache-dir"]
         flags += ["--disable-pip-version-check", "--no-input"]
-        result = self._machine.execute("pip", "install", *flags, *requirements, expect=expect)
+        result = execute_pip(self._machine, "install", *flags, *requirements, expect=expect)
         return Install(result.code, result.output, dict(python_packages(target)))

@@ -1,10 +1,14 @@
 """A machine of the story's own: a home, a project folder, and none of the caller's settings."""
 
+import atexit
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -20,7 +24,8 @@ HOME_FILES = {
     ".npmrc": "registry={url}\n",
     ".yarnrc": 'registry "{url}"\ndisable-self-update-check true\n',
     ".yarnrc.yml": 'npmRegistryServer: "{url}"\nenableTelemetry: false\n',
-    ".config/pip/pip.conf": "[global]\nindex-url = {url}\n",
+    # The conflicts would be with pytest's packages, and looking for them is half of pip's work.
+    ".config/pip/pip.conf": "[global]\nindex-url = {url}\n[install]\nno-warn-conflicts = true\n",
     ".config/uv/uv.toml": 'index-url = "{url}"\n',
     ".config/pdm/config.toml": 'check_update = false\n[pypi]\nurl = "{url}"\n',
 }
@@ -36,6 +41,20 @@ class Result:
     def output(self):
         return self.stdout + self.stderr
 
+    def checked(self, command, expect):
+        assert not SANITIZER_REPORT.search(self.stderr), self.stderr
+        assert expect in (None, self.code), f"{command}\n{self.output}"
+        return self
+
+
+@cache
+def _shared_bytecode():
+    """Settings with which the clients that run on Node compile their own source only once."""
+    folder = tempfile.mkdtemp(prefix="sandgate-bytecode-")
+    atexit.register(shutil.rmtree, folder)
+    preload = Path(__file__).with_name("compile_cache.js")
+    return {"NODE_COMPILE_CACHE": folder, "NODE_OPTIONS": f'--require "{preload}"'}
+
 
 class Machine:
     def __init__(self, root, dead_end):
@@ -50,6 +69,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "NPM_CONFIG_GLOBALCONFIG": str(self.write("etc/npmrc", "")),
         }
+        self.env |= _shared_bytecode()
         for kind, folder in {"CONFIG": ".config", "CACHE": ".cache", "STATE": ".local/state"}.items():
             self.env[f"XDG_{kind}_HOME"] = str(self.home / folder)
         for name, text in HOME_FILES.items():
@@ -78,9 +98,7 @@ class Machine:
                 stdout, stderr = process.communicate(timeout=COMMAND_TIMEOUT_S)
             finally:
                 process.kill()
-        assert not SANITIZER_REPORT.search(stderr), stderr
-        assert expect in (None, process.returncode), f"{command}\n{stdout}{stderr}"
-        return Result(process.returncode, stdout, stderr)
+        return Result(process.returncode, stdout, stderr).checked(command, expect)
 
 
 def missing_tool(reason):

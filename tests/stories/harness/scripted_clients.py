@@ -11,6 +11,7 @@ from pathlib import Path
 from fixtures.distributions import normalise
 
 from .clients import need_client, npm_packages, python_packages
+from .warm_pip import execute_pip
 
 
 @dataclass
@@ -54,7 +55,7 @@ class ScriptedClient:
             (project / self.lockfile).write_text(lock.moved_to(origin))
         command = self.prepare(project, wanted, is_locked=bool(lock))
         env = self.settings(getattr(source, "pypi_url", None), origin, caches)
-        result = self.machine.execute(*command, cwd=project, env=env, expect=expect)
+        result = self.execute(*command, cwd=project, env=env, expect=expect)
         versions = dict(self.finish(project))
         ran = {marker.name for marker in self.markers.iterdir()}
         shutil.rmtree(self.markers)
@@ -62,6 +63,11 @@ class ScriptedClient:
         made = project / self.lockfile
         lock = Lock(made.read_text(), origin) if made.exists() else None
         return Outcome(result.code, result.output, versions, ran, lock, project)
+
+    def execute(self, program, *words, **options):
+        if program == "pip":
+            return execute_pip(self.machine, *words, **options)
+        return self.machine.execute(program, *words, **options)
 
 
 class NodeClient(ScriptedClient):
