@@ -7,12 +7,12 @@
 #include <inttypes.h>
 
 #define BATCH_SPANS 32
-#define BATCH_MEMORY_MAX (64 * MIB)
+#define BATCH_MEMORY_MAX (256 * MIB)
 
 /* None count if the last is not of this log, as when a backup has taken the log's place. */
 static bool count_spans(struct db *rollup, struct db *log, int64_t *out, struct err *err)
 {
-    AUTO(rows_close) struct rows spans = span_rows_select(rollup, 0, INT64_MAX / SPAN_ENTRIES - 1);
+    AUTO(rows_close) struct rows spans = span_rows_select_last(rollup);
     struct span_row last;
     *out = 0;
     if (!span_rows_next(&spans, &last))
@@ -27,7 +27,7 @@ static bool count_spans(struct db *rollup, struct db *log, int64_t *out, struct 
 
 static bool advise(struct err *err)
 {
-    return err_wrap(err, "the rollup, which is made anew if rollup.db is deleted");
+    return err_wrap(err, "the rollup, which is made anew if it is deleted");
 }
 
 bool rollup_open(struct store *store, struct rollup *rollup, struct err *err)
@@ -46,21 +46,25 @@ void rollup_close_p(struct rollup *rollup)
     store_return_p(&rollup->loan);
 }
 
-static bool add_span(struct db *rollup, struct db *log, int64_t number, struct figures *figures,
-                     struct err *err)
+struct batch {
+    struct db *rollup, *log;
+    struct figures figures;
+    struct map facets;
+};
+
+static bool add_span(struct batch *batch, int64_t number, struct err *err)
 {
     struct span span = SPAN_EMPTY;
     int64_t next = number * SPAN_ENTRIES;
-    AUTO(rows_close) struct rows rows = log_rows_select(log, STR_NONE, next - 1, SPAN_ENTRIES);
+    AUTO(rows_close) struct rows rows = log_rows_select(batch->log, STR_NONE, next - 1, SPAN_ENTRIES);
     for (struct log_row row; log_rows_next(&rows, &row) && row.index == next;) {
         struct gist gist = gist_of(row.entry);
-        span_add(&span, row.kind, &gist);
-        if (!figures_add(figures, row.kind, &gist, err))
+        if (!span_add(&span, &batch->facets, row.kind, &gist, err) ||
+            !figures_add(&batch->figures, row.kind, &gist, err))
             return false;
         if (++next % SPAN_ENTRIES == 0) {
-            struct str terms = { (const char *)span.terms, sizeof span.terms };
-            return span_rows_insert(
-                rollup, &(struct span_row){ number, span.earliest_ms, span.latest_ms, row.leaf, terms }, err);
+            struct span_row whole = span_as_row(&span, number, row.leaf);
+            return span_rows_insert(batch->rollup, &whole, err);
         }
     }
     return rows_ok(&rows, err) && err_set(err, ERR_MISMATCH, "entry %" PRId64 " is missing", next);
@@ -69,13 +73,16 @@ static bool add_span(struct db *rollup, struct db *log, int64_t number, struct f
 static bool add_spans(struct db *rollup, struct db *log, int64_t first, int64_t end, struct err *err)
 {
     AUTO(arena_free) struct arena *arena = arena_new(BATCH_MEMORY_MAX, err);
-    struct figures figures = { .sums.arena = arena };
+    struct batch batch = { rollup, log, .figures.sums.arena = arena, .facets.arena = arena };
     bool ok = arena && (first || rollup_rows_clear(rollup, err));
     for (int64_t number = first; ok && number < end; number++)
-        ok = add_span(rollup, log, number, &figures, err);
+        ok = add_span(&batch, number, err);
     const struct figure_row *figure;
-    for (size_t at = 0; ok && (figure = map_next(&figures.sums, &at));)
+    for (size_t at = 0; ok && (figure = map_next(&batch.figures.sums, &at));)
         ok = figure_rows_add(rollup, figure, err);
+    const struct facet_row *facet;
+    for (size_t at = 0; ok && (facet = map_next(&batch.facets, &at));)
+        ok = facet_rows_add(rollup, facet, err);
     return ok;
 }
 

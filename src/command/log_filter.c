@@ -1,6 +1,6 @@
 #include "command/log_filter.h"
 
-#include "audit/span.h"
+#include "audit/gist.h"
 #include "model/purl.h"
 #include "model/spec.h"
 
@@ -63,9 +63,10 @@ static bool is_among(void *context, struct str word)
     return false;
 }
 
-static bool overlaps(const struct period *period, int64_t earliest_ms, int64_t latest_ms)
+bool log_filter_overlaps(const struct log_filter *filter, int64_t earliest_ms, int64_t latest_ms)
 {
-    return period->since_ms <= latest_ms && earliest_ms <= period->until_ms;
+    return !filter->has_period ||
+           (filter->period.since_ms <= latest_ms && earliest_ms <= filter->period.until_ms);
 }
 
 static bool test_package(const struct wanted_package *wanted, struct str package, bool *passes,
@@ -79,6 +80,15 @@ static bool test_package(const struct wanted_package *wanted, struct str package
     if (!scratch || !purl_parse(scratch, package, &purl, err))
         return false;
     *passes = purl.version.len && wanted->dialect->contains(wanted->range, purl.version);
+    return true;
+}
+
+static bool test_packages(const struct log_filter *filter, struct str package, bool *passes, struct err *err)
+{
+    *passes = !filter->packages.count;
+    for (size_t i = 0; !*passes && i < filter->packages.count; i++)
+        if (!test_package(&filter->packages.items[i], package, passes, err))
+            return false;
     return true;
 }
 
@@ -101,30 +111,16 @@ bool log_filter_test(const struct log_filter *filter, const struct log_row *row,
         return true;
     struct gist gist = gist_of(row->entry);
     *passes =
-        (!filter->has_period || (gist.has_time && overlaps(&filter->period, gist.time_ms, gist.time_ms))) &&
+        (!filter->has_period || (gist.has_time && log_filter_overlaps(filter, gist.time_ms, gist.time_ms))) &&
         (!rules.count || gist_offer_rules(&gist, is_among, &rules));
-    if (!*passes || !filter->packages.count)
-        return true;
-    *passes = false;
-    for (size_t i = 0; !*passes && i < filter->packages.count; i++)
-        if (!test_package(&filter->packages.items[i], gist.package, passes, err))
-            return false;
-    return true;
+    return !*passes || test_packages(filter, gist.package, passes, err);
 }
 
-static bool may_hold_any(const struct span_row *span, enum term_kind kind, const str_list *words)
+bool log_filter_test_facet(const struct log_filter *filter, const struct facet_row *facet, bool *passes,
+                           struct err *err)
 {
-    bool may = !words->count;
-    for (size_t i = 0; !may && i < words->count; i++)
-        may = span_may_hold(span, kind, words->items[i]);
-    return may;
-}
-
-bool log_filter_may_pass(const struct log_filter *filter, const struct span_row *span)
-{
-    bool may = !filter->packages.count;
-    for (size_t i = 0; !may && i < filter->packages.count; i++)
-        may = span_may_hold(span, TERM_PACKAGE, filter->packages.items[i].purl);
-    return may && overlaps(&filter->period, span->earliest_ms, span->latest_ms) &&
-           may_hold_any(span, TERM_KIND, &filter->kinds) && may_hold_any(span, TERM_RULE, &filter->rules);
+    str_list kinds = filter->kinds, rules = filter->rules;
+    *passes =
+        (!kinds.count || is_among(&kinds, facet->kind)) && (!rules.count || is_among(&rules, facet->rule));
+    return !*passes || test_packages(filter, facet->package, passes, err);
 }

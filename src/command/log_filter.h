@@ -21,8 +21,11 @@ struct log_filter {
 };
 
 MUST_CHECK bool log_filter_read(const struct invocation *, struct log_filter *out, struct err *);
+bool log_filter_is_empty(const struct log_filter *);
 MUST_CHECK bool log_filter_test(const struct log_filter *, const struct log_row *, bool *passes,
                                 struct err *);
-bool log_filter_is_empty(const struct log_filter *);
-/* False only if none of the span's entries passes. */
-bool log_filter_may_pass(const struct log_filter *, const struct span_row *);
+
+/* The two halves of that test, for what the rollup knows of entries. */
+MUST_CHECK bool log_filter_test_facet(const struct log_filter *, const struct facet_row *, bool *passes,
+                                      struct err *);
+bool log_filter_overlaps(const struct log_filter *, int64_t earliest_ms, int64_t latest_ms);

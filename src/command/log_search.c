@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define CONSULTED_SPANS_MAX 16384
+#define WANTED_FACETS_MAX 512 /* more would seem to be in too many spans */
 
 bool log_window_is_open(const struct log_window *window)
 {
@@ -42,6 +43,43 @@ bool log_search_end(const struct log_search *search, struct arena *arena, int64_
            log_rows_end(loan.db, out, err);
 }
 
+struct wanted_facets {
+    uint64_t hashes[WANTED_FACETS_MAX];
+    size_t count;
+    bool are_too_many;
+};
+
+static bool want_facets_of(struct str name, const struct log_filter *filter, struct db *rollup,
+                           struct wanted_facets *wanted, struct err *err)
+{
+    AUTO(rows_close) struct rows rows = facet_rows_select(rollup, name);
+    for (struct facet_row facet; !wanted->are_too_many && facet_rows_next(&rows, &facet);) {
+        bool passes;
+        if (!log_filter_test_facet(filter, &facet, &passes, err))
+            return false;
+        wanted->are_too_many = passes && wanted->count == WANTED_FACETS_MAX;
+        if (passes && !wanted->are_too_many)
+            wanted->hashes[wanted->count++] = facet_hash(&facet);
+    }
+    return rows_ok(&rows, err);
+}
+
+static bool want_facets(const struct log_filter *filter, struct db *rollup, struct wanted_facets *wanted,
+                        struct err *err)
+{
+    for (size_t i = 0; i < filter->packages.count; i++)
+        if (!want_facets_of(filter->packages.items[i].purl, filter, rollup, wanted, err))
+            return false;
+    return filter->packages.count || want_facets_of(STR(""), filter, rollup, wanted, err);
+}
+
+static bool may_pass(const struct log_filter *filter, const struct wanted_facets *wanted,
+                     const struct span_row *span)
+{
+    return log_filter_overlaps(filter, span->earliest_ms, span->latest_ms) &&
+           (wanted->are_too_many || span_may_hold(span, wanted->hashes, wanted->count));
+}
+
 bool log_search_consult_rollup(struct log_search *search, struct arena *arena,
                                const struct log_window *window, struct err *err)
 {
@@ -59,11 +97,12 @@ bool log_search_consult_rollup(struct log_search *search, struct arena *arena,
     else
         end = MIN(end, first + CONSULTED_SPANS_MAX);
     bool *is_ruled_out = ARENA_NEW(arena, bool, (size_t)(end - first), err);
-    if (!is_ruled_out)
+    struct wanted_facets wanted = { 0 };
+    if (!is_ruled_out || !want_facets(&search->filter, rollup.loan.db, &wanted, err))
         return false;
     AUTO(rows_close) struct rows rows = span_rows_select(rollup.loan.db, first, end - 1);
     for (struct span_row span; span_rows_next(&rows, &span);)
-        is_ruled_out[span.number - first] = !log_filter_may_pass(&search->filter, &span);
+        is_ruled_out[span.number - first] = !may_pass(&search->filter, &wanted, &span);
     search->is_ruled_out = is_ruled_out;
     search->first_span = first;
     search->span_count = end - first;

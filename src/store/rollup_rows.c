@@ -2,6 +2,8 @@
 
 #include "store/migrate.h"
 
+#define SELECT_SPANS "SELECT number, earliest, latest, last_leaf, terms FROM spans "
+
 /* A released migration never changes; a change to the schema is a new one at the end. */
 static const char *const migrations[] = {
     "CREATE TABLE spans ("
@@ -10,6 +12,11 @@ static const char *const migrations[] = {
     "CREATE TABLE figures ("
     "  hour BIGINT NOT NULL, measure INTEGER NOT NULL, subject TEXT NOT NULL, amount BIGINT NOT NULL,"
     "  PRIMARY KEY (hour, measure, subject)) WITHOUT ROWID;",
+
+    "CREATE TABLE facets ("
+    "  name TEXT NOT NULL, package TEXT NOT NULL, kind TEXT NOT NULL, rule TEXT NOT NULL,"
+    "  PRIMARY KEY (name, package, kind, rule)) WITHOUT ROWID;"
+    "DELETE FROM spans;",
 };
 
 /* A commit that a power cut undoes is made again from the log, so none waits for the disk. */
@@ -21,7 +28,7 @@ bool rollup_rows_migrate(struct db *db, struct err *err)
 
 bool rollup_rows_clear(struct db *db, struct err *err)
 {
-    return db_run_script(db, "DELETE FROM spans; DELETE FROM figures", err);
+    return db_run_script(db, "DELETE FROM spans; DELETE FROM facets; DELETE FROM figures", err);
 }
 
 bool span_rows_insert(struct db *db, const struct span_row *row, struct err *err)
@@ -34,10 +41,12 @@ bool span_rows_insert(struct db *db, const struct span_row *row, struct err *err
 
 struct rows span_rows_select(struct db *db, int64_t first, int64_t last)
 {
-    return db_query(db,
-                    "SELECT number, earliest, latest, last_leaf, terms FROM spans"
-                    " WHERE number BETWEEN ?1 AND ?2 ORDER BY number DESC",
-                    DB_ARGS(INT_ARG(first), INT_ARG(last)));
+    return db_scan(db, SELECT_SPANS "WHERE number BETWEEN ?1 AND ?2", DB_ARGS(INT_ARG(first), INT_ARG(last)));
+}
+
+struct rows span_rows_select_last(struct db *db)
+{
+    return db_query(db, SELECT_SPANS "ORDER BY number DESC LIMIT 1", NULL);
 }
 
 bool span_rows_next(struct rows *rows, struct span_row *out)
@@ -46,6 +55,27 @@ bool span_rows_next(struct rows *rows, struct span_row *out)
         return false;
     *out = (struct span_row){ rows_int(rows, 0), rows_int(rows, 1), rows_int(rows, 2), rows_bytes(rows, 3),
                               rows_bytes(rows, 4) };
+    return true;
+}
+
+bool facet_rows_add(struct db *db, const struct facet_row *row, struct err *err)
+{
+    return db_run(db, "INSERT INTO facets VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING",
+                  DB_ARGS(TEXT_ARG(str_before(row->package, '@')), TEXT_ARG(row->package),
+                          TEXT_ARG(row->kind), TEXT_ARG(row->rule)),
+                  err);
+}
+
+struct rows facet_rows_select(struct db *db, struct str name)
+{
+    return db_scan(db, "SELECT package, kind, rule FROM facets WHERE name = ?1", DB_ARGS(TEXT_ARG(name)));
+}
+
+bool facet_rows_next(struct rows *rows, struct facet_row *out)
+{
+    if (!rows_next(rows))
+        return false;
+    *out = (struct facet_row){ rows_bytes(rows, 0), rows_bytes(rows, 1), rows_bytes(rows, 2) };
     return true;
 }
 
@@ -61,8 +91,8 @@ bool figure_rows_add(struct db *db, const struct figure_row *row, struct err *er
 
 struct rows figure_rows_select(struct db *db, int64_t since_ms)
 {
-    return db_query(db, "SELECT hour, measure, subject, amount FROM figures WHERE hour >= ?1",
-                    DB_ARGS(INT_ARG(since_ms)));
+    return db_scan(db, "SELECT hour, measure, subject, amount FROM figures WHERE hour >= ?1",
+                   DB_ARGS(INT_ARG(since_ms)));
 }
 
 bool figure_rows_next(struct rows *rows, struct figure_row *out)

@@ -14,9 +14,21 @@ struct span_row {
 };
 
 MUST_CHECK bool span_rows_insert(struct db *, const struct span_row *, struct err *);
-/* Those from `first` to `last`, newest first. */
+/* Those from `first` to `last`. */
 struct rows span_rows_select(struct db *, int64_t first, int64_t last);
+struct rows span_rows_select_last(struct db *);
 bool span_rows_next(struct rows *, struct span_row *out);
+
+/* What some entry has together. The package is a purl; it and the rule may be empty. */
+struct facet_row {
+    struct str package, kind, rule;
+};
+
+/* It may be there already. */
+MUST_CHECK bool facet_rows_add(struct db *, const struct facet_row *, struct err *);
+/* Those of a purl without a version or, if that is empty, those without a package. */
+struct rows facet_rows_select(struct db *, struct str name);
+bool facet_rows_next(struct rows *, struct facet_row *out);
 
 struct figure_row {
     int64_t hour_ms; /* its start */

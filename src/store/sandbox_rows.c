@@ -119,9 +119,9 @@ struct rows sandbox_rows_select(struct db *db, const struct sandbox *after, bool
     const struct db_value *place =
         DB_ARGS(INT_ARG(after ? after->created_ms : outset_ms), TEXT_ARG(after ? after->id : STR("")));
     if (newest_first)
-        return db_query(db, SELECT_SANDBOXES "WHERE (created, id) < (?1, ?2) ORDER BY created DESC, id DESC",
-                        place);
-    return db_query(db, SELECT_SANDBOXES "WHERE (created, id) > (?1, ?2) ORDER BY created, id", place);
+        return db_scan(db, SELECT_SANDBOXES "WHERE (created, id) < (?1, ?2) ORDER BY created DESC, id DESC",
+                       place);
+    return db_scan(db, SELECT_SANDBOXES "WHERE (created, id) > (?1, ?2) ORDER BY created, id", place);
 }
 
 bool sandbox_rows_next(struct rows *rows, struct sandbox *out)

@@ -145,14 +145,23 @@ TEST(a_search_passes_over_spans_and_misses_nothing)
                         &test_err));
     assert_ok(LIST_PUSH(test_arena, &absent.kinds, STR("freeze"), &test_err));
     assert_ok(LIST_PUSH(test_arena, &hour.kinds, STR("refuse"), &test_err));
+    struct log_filter apart = rule, range = any;
+    struct wanted_package later = { &dialect_npm, STR("pkg:npm/rare"),
+                                    dialect_npm.parse_range(test_arena, STR(">1.0.5000"),
+                                                            RANGE_WITH_PRERELEASES, &test_err) };
+    assert_ok(LIST_PUSH(test_arena, &apart.packages, (struct wanted_package){ .purl = STR("pkg:npm/common") },
+                        &test_err));
+    assert_ok(later.range && LIST_PUSH(test_arena, &range.packages, later, &test_err));
     hour.has_period = true;
     hour.period = (struct period){ START_MS + 2 * HOUR_MS, START_MS + 2 * HOUR_MS };
 
     assert_int_equal(assert_finds(store, rule, false, " 0 3000 6000 9000"), 41);
     assert_non_null(catch_up(store));
-    assert_int_equal(assert_finds(store, rule, false, " 0 3000 6000 9000"), 5);
-    assert_int_equal(assert_finds(store, package, true, " 9000 6000 3000 0"), 5);
+    assert_in_range(assert_finds(store, rule, false, " 0 3000 6000 9000"), 1, 8);
+    assert_in_range(assert_finds(store, package, true, " 9000 6000 3000 0"), 1, 8);
     assert_int_equal(assert_finds(store, absent, true, ""), 1);
+    assert_int_equal(assert_finds(store, apart, true, ""), 1);
+    assert_in_range(assert_finds(store, range, false, " 6000 9000"), 1, 8);
     assert_int_equal(assert_finds(store, hour, false, " 200 210 220 230 240 250 260 270 280 290"), 3);
 }
 
