@@ -61,8 +61,10 @@ target_link_libraries(sandgate PRIVATE sandgate_cli)
 
 add_executable(bench_attestations EXCLUDE_FROM_ALL bench/attestations.c)
 target_link_libraries(bench_attestations PRIVATE sandgate_trust)
-add_executable(bench_long_log EXCLUDE_FROM_ALL bench/long_log.c)
-target_link_libraries(bench_long_log PRIVATE sandgate_audit)
+foreach(name long_log month)
+    add_executable(bench_${name} EXCLUDE_FROM_ALL bench/${name}.c bench/history.c)
+    target_link_libraries(bench_${name} PRIVATE sandgate_audit)
+endforeach()
 
 if(cmocka_FOUND)
     enable_testing()

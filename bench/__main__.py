@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fixtures import Registry
 
-from . import BenchError, advisories, archives, attestations, fleet, long_log, serving, walks
+from . import BenchError, advisories, archives, attestations, fleet, long_log, pages, serving, walks
 
 WALK_ROUNDS_MAX = 3
 
@@ -26,9 +26,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=positive, default=2, help="of each measurement (default: 2)")
     parser.add_argument("--rounds", type=positive, default=9, help="(default: 9)")
     parser.add_argument(
-        "--only", choices=["serving", "walks", "advisories", "attestations", "archives", "fleet", "log"]
+        "--only",
+        choices=["serving", "walks", "advisories", "attestations", "archives", "fleet", "log", "pages"],
     )
-    parser.add_argument("--entries", type=positive, default=long_log.ENTRIES, help="for --only log")
+    parser.add_argument("--entries", type=positive, help="for --only log or pages")
     parser.add_argument("--shape", choices=long_log.SHAPES, help="for --only log (default: each in turn)")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("SANDGATE_")]:
@@ -52,7 +53,9 @@ def main() -> None:
                 fleet.benchmark(binary, Path(folder), registry, options.rounds, options.seconds)
             if options.only == "log":
                 shapes = [options.shape] if options.shape else list(long_log.SHAPES)
-                long_log.benchmark(binary, Path(folder), options.entries, shapes)
+                long_log.benchmark(binary, Path(folder), options.entries or long_log.ENTRIES, shapes)
+            if options.only == "pages":
+                pages.benchmark(binary, Path(folder), registry, options.entries or pages.ENTRIES)
         except (BenchError, OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"bench: {error}")
 
