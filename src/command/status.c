@@ -47,6 +47,7 @@ static bool read_database(struct store *store, struct arena *arena, struct statu
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     return loan.db && db_begin_snapshot(loan.db, err) && read_log_end(loan.db, status, err) &&
            read_alerts(loan.db, arena, status, err) && read_phantoms(loan.db, arena, status, err) &&
+           review_items_count(loan.db, status->now_ms, status->reviews, err) &&
            sandbox_rows_count(loan.db, status->now_ms, &status->open_sandboxes, &status->sandboxes, err);
 }
 

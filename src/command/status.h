@@ -5,6 +5,7 @@
 #include "audit/activity.h"
 #include "command/folder.h"
 #include "store/phantom_rows.h"
+#include "store/review_rows.h"
 #include "upstream/health.h"
 
 enum upstream_state {
@@ -26,6 +27,7 @@ struct status {
     int64_t now_ms;
     struct activity activity;
     int64_t open_sandboxes, sandboxes, phantom_count;
+    int64_t reviews[REVIEW_PENDING_COUNT];
     LIST(struct phantom_row) phantoms; /* the most asked for */
     str_list alerts;                   /* the last such entries, newest first */
     int64_t cache_bytes, cache_max_bytes, cache_files;

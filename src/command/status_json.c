@@ -52,6 +52,13 @@ static void emit_sandboxes(struct buf *json, const struct status *status)
     emit_object_end(json);
 }
 
+static void emit_reviews(struct buf *json, const struct status *status)
+{
+    emit_object(json, "reviews");
+    emit_int(json, "open", status->reviews[REVIEW_OPEN]);
+    emit_object_end(json);
+}
+
 static void emit_phantoms(struct buf *json, const struct status *status)
 {
     emit_object(json, "phantoms");
@@ -150,6 +157,7 @@ void status_emit(struct buf *json, const struct status *status)
     emit_time(json, "time", status->now_ms);
     emit_activity(json, &status->activity);
     emit_sandboxes(json, status);
+    emit_reviews(json, status);
     emit_phantoms(json, status);
     emit_alerts(json, status);
     emit_cache(json, status);

@@ -57,6 +57,9 @@ static void add_stores(struct buf *out, const struct status *status)
 {
     start_line(out, "sandboxes");
     buf_addf(out, "%" PRId64 " open, of %" PRId64 "\n", status->open_sandboxes, status->sandboxes);
+    start_line(out, "to review");
+    buf_add_count(out, status->reviews[REVIEW_OPEN], "item");
+    buf_addc(out, '\n');
     start_line(out, "phantoms");
     buf_add_count(out, status->phantom_count, "name");
     buf_addc(out, '\n');

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from fixtures import days_ago
-from harness.waiting import DEADLINE_S, eventually
+from harness.waiting import DEADLINE_S
 
 
 def test_filters_pick_entries(registry, gate):
@@ -60,8 +60,7 @@ def test_a_long_log_comes_in_pages_which_the_command_follows(gate, machine):
     names.write_text("".join(f"npm:bad-{number}\n" for number in range(1100)))
     gate.cli("deny", "-f", names, "--reason", "test")
     auditor = gate.admin("auditor")
-    gate.start()
-    eventually((gate.data / "rollup.db").exists)
+    gate.cli("status")  # which brings the rollup up to date
 
     first = auditor.call("GET", "log/entries", kind="deny", newest=True)
     rest = auditor.call("GET", "log/entries", kind="deny", newest=True, after=first.headers["Sandgate-Next"])

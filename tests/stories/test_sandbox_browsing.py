@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from fixtures import days_ago
 
 
@@ -36,6 +38,7 @@ def test_sandboxes_are_searched_and_paged(gate):
         assert orchestrator.call("GET", "sandboxes", **query).status == 400
 
 
+@pytest.mark.sqlite
 def test_commands_follow_the_pages_of_a_long_list(gate, machine):
     auditor = gate.admin("auditor")
     with gate.log.database() as db:

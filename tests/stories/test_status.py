@@ -27,6 +27,10 @@ def test_it_counts_what_happened_and_tells_what_is_wrong(registry, gate, machine
         assert sandbox.listing("npm", "made-up").status == 404
     assert other.listing("npm", "made-up-too").status == 404
     assert other.listing("npm", "unlucky").status == 502
+    assert (
+        other.request("POST", "/-/request", body='{"package": "npm:tiny-pad@2.0.0", "note": "please"}').status
+        < 300
+    )
     other.close()
     archive = machine.root / "osv.zip"
     archive.write_bytes(osv.zipped([osv.record("MAL-1", "npm", "tiny-pad", versions=["1.0.0"])]))
@@ -51,6 +55,7 @@ def test_it_counts_what_happened_and_tells_what_is_wrong(registry, gate, machine
         ("made-up-too", 1),
     ]
     assert (status["sandboxes"], status["cache"]["files"]) == ({"open": 1, "total": 2}, 1)
+    assert status["reviews"] == {"open": 1}
     assert [alert["advisory"] for alert in status["alerts"]] == ["MAL-1"]
     assert [mirror["records"] for mirror in status["advisories"]] == [1, 0]
     assert (status["log"]["size"], status["log"]["writable"]) == (size, True)
@@ -60,7 +65,7 @@ def test_it_counts_what_happened_and_tells_what_is_wrong(registry, gate, machine
     ]
 
     local = gate.json("status", "--since", activity["since"])
-    same = ("sandboxes", "phantoms", "alerts", "cache", "advisories")
+    same = ("sandboxes", "reviews", "phantoms", "alerts", "cache", "advisories")
     assert [local[part] for part in same] == [status[part] for part in same]
     assert local["activity"]["totals"] == activity["totals"]
     here, afar = (run("status").stdout for run in (gate.cli, auditor.cli))
