@@ -1,17 +1,19 @@
 // The frame around every page: the menu, who is signed in, and where the focus goes when the page changes.
 
-import { abandonPageCalls, signedIn } from "./base/api.js";
+import { abandonPageCalls, get, mayRead, signedIn } from "./base/api.js";
 import { fill, h } from "./base/dom.js";
+import { compact } from "./base/format.js";
 import { here, href } from "./base/route.js";
 import { closeDialog } from "./parts/dialog.js";
 import { icon } from "./parts/icons.js";
-import { clipped, empty, heading, link, muted, panel } from "./parts/pieces.js";
+import { badge, clipped, empty, heading, link, muted, panel } from "./parts/pieces.js";
 import { openSections, SECTIONS } from "./sections.js";
 import { showShortcuts } from "./shortcuts.js";
 import { toggleTheme } from "./theme.js";
 
 const menu = h("nav", { class: "menu", "aria-label": "Sections" });
 const main = h("main", { filled: settle });
+const toDecide = h("span", { class: "count" });
 let wantedFocus = "";
 
 export const brand = () => h("div", { class: "brand" }, h("img", { src: "/icon.svg", alt: "" }), "Sandgate");
@@ -36,6 +38,13 @@ function noSuchPage(id) {
     : [heading("No such page"), panel(empty("The console has nothing at this address", back))];
 }
 
+/** If the call fails, the page's own calls say why. */
+function countReviews() {
+  /** @param {Api.ReviewCounts} [counts] */
+  const show = (counts) => fill(toDecide, !!counts?.open && badge(compact(counts.open), "warn"));
+  get("reviews/counts").then(show, () => show());
+}
+
 export function showPage() {
   const route = here();
   const sections = openSections();
@@ -51,10 +60,12 @@ export function showPage() {
         { href: href([section.id]), "aria-current": section.id === id && "page" },
         icon(section.id),
         section.name,
+        section.id === "review" && toDecide,
       ),
     ),
   );
   fill(main, sections.find((section) => section.id === id)?.view(route) ?? noSuchPage(id));
+  if (mayRead()) countReviews();
   scrollTo(0, 0);
   settle();
 }
@@ -72,7 +83,8 @@ export function shell(leave) {
   const account = h(
     "div",
     { class: "account" },
-    h("div", {}, clipped(signedIn()?.name || "Unnamed token"), muted(signedIn()?.role)),
+    clipped(signedIn()?.name || "Unnamed token"),
+    muted(signedIn()?.role),
     tool("theme", "Light or dark", toggleTheme),
     tool("keys", "Keyboard shortcuts", showShortcuts),
     tool("leave", "Sign out", leave),

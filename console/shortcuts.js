@@ -30,7 +30,7 @@ const KEYS = [
   ["n", "Next page", () => first("[rel=next]")?.click()],
   ["p", "Previous page", () => first("[rel=prev]")?.click()],
   ["u", "Up to the list", () => first(".parent")?.click()],
-  ["a", "In a review: go to the approval's reason", () => first("#approval-reason")?.focus()],
+  ["a", "In a review: go to the approval’s reason", () => first("#approval-reason")?.focus()],
   ["d", "In a review: deny, after asking", () => first("#deny")?.click()],
   ["t", "Light or dark", toggleTheme],
   ["?", "This sheet", showShortcuts],

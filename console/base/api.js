@@ -8,7 +8,7 @@ import { pathText, queryText } from "./route.js";
 /** @typedef {{ name?: string, role: Api.Role, csrf: string }} Session */
 /**
  * @template Body
- * @typedef {{ body: Body, next: string | null }} Page
+ * @typedef {{ body: Body, next: string | null, notes: string[] }} Answer
  */
 
 export class Failure extends Error {
@@ -84,15 +84,20 @@ async function jsonOf(reply) {
 export const get = (path, query) => read(path, query).then(jsonOf);
 
 /**
+ * @param {Response} reply
+ * @returns {Promise<Answer<any>>}
+ */
+async function answerOf(reply) {
+  const next = reply.headers.get("Sandgate-Next");
+  const notes = reply.headers.get("Sandgate-Note")?.split(", ") ?? [];
+  return { body: await jsonOf(reply), next: next && percentDecoded(next), notes: notes.map(percentDecoded) };
+}
+
+/**
  * @param {Path} path
  * @param {Query} [query]
- * @returns {Promise<Page<any>>}
  */
-export async function getPage(path, query) {
-  const reply = await read(path, query);
-  const next = reply.headers.get("Sandgate-Next");
-  return { body: await jsonOf(reply), next: next && percentDecoded(next) };
-}
+export const getPage = (path, query) => read(path, query).then(answerOf);
 
 /**
  * A download goes on when its page is left.
@@ -107,13 +112,13 @@ export const getFile = (path, query, accept) =>
  * @param {Path} path
  * @param {object} [body]
  */
-export const post = (path, body) => send(urlOf(path), { method: "POST", body }).then(jsonOf);
+export const post = (path, body) => send(urlOf(path), { method: "POST", body }).then(answerOf);
 
 /**
  * @param {Path} path
  * @param {Query} [query]
  */
-export const remove = (path, query) => send(urlOf(path, query), { method: "DELETE" }).then(jsonOf);
+export const remove = (path, query) => send(urlOf(path, query), { method: "DELETE" }).then(answerOf);
 
 /**
  * Without a token, takes up the session that the browser's cookie names.

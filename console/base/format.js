@@ -86,3 +86,10 @@ export function releaseName(purl) {
  * @param {string} text
  */
 export const specOf = (text) => (/^(npm|pypi|pkg):/.test(text) ? text : `npm:${text}`);
+
+/**
+ * A clause of the gate's, to stand alone. A name at its start keeps its case.
+ * @param {string} text
+ */
+export const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/\.?$/, ".");

@@ -60,7 +60,7 @@ const action = (entry) => mayDecide() && entry.order !== undefined && takeBackBu
 const columns = (...more) => [
   ["Entry", ({ verb }) => badge(verb, VERB_TONES[verb]), "tight"],
   ["Package", subject, "wide"],
-  ["Reason", ({ reason }) => clipped(reason), "rest"],
+  ["Reason", ({ reason }) => clipped(reason), "rest minor"],
   ...more,
   ["Until", ({ until, expired }) => (expired ? h("s", { class: "muted" }, until) : until), "tight"],
   ["Source", source, "tight"],

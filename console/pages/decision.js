@@ -4,75 +4,105 @@ import { post } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
 import { go, href } from "../base/route.js";
 import { askThen } from "../parts/dialog.js";
-import { awaited, toast } from "../parts/feedback.js";
-import { actionForm, field, group, input, option, valuesOf } from "../parts/form.js";
-import { profileInput, reasonField, termField } from "../parts/orders.js";
-import { card, padded } from "../parts/pieces.js";
+import { announce, awaited, waiting } from "../parts/feedback.js";
+import { actionForm, field, group, input, option, select, valuesOf } from "../parts/form.js";
+import { reasonField, termField } from "../parts/orders.js";
+import { card, muted, padded } from "../parts/pieces.js";
 import { consequences } from "./review-facts.js";
+import { isPending } from "./reviews.js";
 
 /** @typedef {Record<string, string | undefined>} Values */
 
 const QUEUE = href(["review"]);
 
-/** @param {Api.ReviewCase} reviewed */
-const versionsField = ({ version }) =>
-  field("Versions", input("versions", { value: version ?? "*", required: true }), "A range, or * for all");
+/**
+ * As on the command line, the gravest rules are never lifted in passing.
+ * @param {string} rule
+ * @param {boolean} isTheItems
+ */
+function ruleOption(rule, isTheItems) {
+  const checked = rule !== "malware" && (isTheItems || rule !== "script-risk");
+  return option({ type: "checkbox", name: "rules", value: rule, checked, required: isTheItems }, rule);
+}
 
-/** @param {Api.ReviewCase} reviewed */
-const approvalFields = (reviewed) => [
-  group(
-    "Rules to lift",
-    reviewed.rules.map((rule) =>
-      option({ type: "checkbox", name: "rules", value: rule, checked: true }, rule),
+/**
+ * @param {Api.Review} review
+ * @param {Api.ReviewCase} reviewed
+ * @param {HTMLInputElement} versions
+ */
+function scopeFields({ rule, cases }, { rules, profile, tree }, versions) {
+  const profiles = [...new Set(cases.map((one) => one.profile))];
+  const pinned = { type: "checkbox", name: "tree", value: "pinned", checked: !!tree && rules.length === 1 };
+  return [
+    group(
+      "Rules to lift",
+      rules.map((one) => ruleOption(one, one === rule)),
     ),
-  ),
-  h(
-    "div",
-    { class: "trio" },
-    versionsField(reviewed),
-    field("Profile", profileInput({ value: reviewed.profile, required: true })),
-    termField(),
-  ),
-  option(
-    { type: "checkbox", name: "tree", value: "pinned", checked: !!reviewed.tree },
-    "Also for dependencies that it pins exactly",
-  ),
-];
+    h(
+      "div",
+      { class: "trio" },
+      field("Versions", versions),
+      field(
+        "Profile",
+        select(
+          "profile",
+          profiles.map((name) => [name, name]),
+          profile,
+        ),
+      ),
+      termField(),
+    ),
+    option(pinned, "Also for the dependencies that it pins exactly"),
+  ];
+}
 
 /**
  * @param {number} id
  * @param {Values} values
- * @param {{ dry_run?: boolean }} [how]
- * @returns {Promise<Api.ReviewDecision>}
+ * @returns {Promise<import("../base/api.js").Answer<Api.ReviewDecision>>}
  */
-const approve = (id, { rules, tree = "none", ...values }, how) =>
-  post(["reviews", id, "approve"], { ...values, rules: rules?.split(",") ?? [""], tree, ...how });
+const approve = (id, { rules, tree = "none", ...values }, isRehearsal = false) =>
+  post(["reviews", id, "approve"], { ...values, rules: rules?.split(","), tree, dry_run: isRehearsal });
 
 /**
  * @param {Api.Review} review
  * @param {Api.ReviewCase} reviewed
  */
-function askToDeny({ id, name }, reviewed) {
+function askToDeny({ id, name }, { version }) {
+  /** @type {(value: string, label: string, hint: string) => HTMLElement} */
+  const reach = (value, label, hint) =>
+    option({ type: "radio", name: "versions", value, checked: !value }, label, " ", muted(hint));
   const fields = [
-    h("p", {}, "It stays refused, and leaves the queue."),
     reasonField(),
-    option(
-      { type: "checkbox", name: "block" },
-      "Also block this version in every profile, whatever the rules say later",
+    group(
+      "Effect",
+      reach("", "Dismiss the item.", "The rules go on as before."),
+      version && reach(version, `Block ${version}`, "in every profile."),
+      reach("*", "Block every version", "in every profile."),
     ),
   ];
-  askThen(
-    { title: `Deny ${name}`, fields, verb: "Deny", look: "danger", target: QUEUE },
-    async ({ reason, block }) => {
-      await post(["reviews", id, "deny"], {
-        reason,
-        versions: reviewed.version,
-        profile: reviewed.profile,
-        block: !!block,
-      });
-      return `Denied ${name}.`;
-    },
+  askThen({ title: `Deny ${name}`, fields, verb: "Deny", look: "danger", target: QUEUE }, async (values) =>
+    announce(`Denied ${name}.`, await post(["reviews", id, "deny"], { ...values, block: !!values.versions })),
   );
+}
+
+/**
+ * @param {number} id
+ * @param {Values} values
+ * @param {HTMLInputElement} versions where the gate had to pick one, it is filled in, so that it cannot move
+ */
+function rehearsal(id, values, versions) {
+  /** @param {{ body: Api.ReviewDecision }} answer */
+  const show = ({ body: { entries, preview } }) => {
+    versions.value ||= entries[0]?.range ?? "";
+    return consequences(
+      entries.map(({ entry }) => entry),
+      preview,
+    );
+  };
+  return values.rules
+    ? awaited(() => approve(id, values, true), show, waiting("Working it out…"))
+    : muted("Choose a rule to lift.");
 }
 
 /**
@@ -81,33 +111,28 @@ function askToDeny({ id, name }, reviewed) {
  */
 export function decisionCard(review, reviewed) {
   const preview = h("div", { class: "preview", role: "status" });
+  const versions = input("versions", {
+    value: reviewed.version,
+    required: true,
+    title: "A version, a range, or * for all",
+  });
   /** @param {Values} values */
   const finish = async (values) => {
-    await approve(review.id, values);
-    toast(`Approved ${review.name}. The next install obeys.`);
+    announce(`Approved ${review.name}. The next install obeys.`, await approve(review.id, values));
     go(QUEUE);
   };
+  const deny = { type: "button", id: "deny", click: () => askToDeny(review, reviewed) };
   const form = actionForm(
     finish,
-    [approvalFields(reviewed), group("What it would do", preview), reasonField({ id: "approval-reason" })],
     [
-      h("button", { type: "button", id: "deny", click: () => askToDeny(review, reviewed) }, "Deny…"),
-      h("button", { class: "primary" }, "Approve"),
+      scopeFields(review, reviewed, versions),
+      group("What it would do", preview),
+      reasonField({ id: "approval-reason" }),
     ],
+    [isPending(reviewed) && h("button", deny, "Deny…"), h("button", { class: "primary" }, "Approve")],
   );
-  const rehearse = () => {
-    const { reason: _, ...values } = valuesOf(form);
-    /** @param {Api.ReviewDecision} result */
-    const show = ({ entries, preview }) =>
-      consequences(
-        entries.map(({ entry }) => entry),
-        preview,
-      );
-    fill(
-      preview,
-      awaited(() => approve(review.id, values, { dry_run: true }), show),
-    );
-  };
+  const rehearse = () =>
+    fill(preview, rehearsal(review.id, { ...valuesOf(form), reason: undefined }, versions));
   form.addEventListener("change", ({ target }) => target !== form.elements.namedItem("reason") && rehearse());
   rehearse();
   return card("Decide", padded(form));

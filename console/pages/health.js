@@ -106,5 +106,5 @@ export function health(status) {
 export const troubles = (status) =>
   signsOf(status).map(
     ({ name, tone, state, more }) =>
-      tone === "bad" && notice(tone, h("strong", {}, `${name}: ${state.toLowerCase()}. `), more),
+      tone === "bad" && notice(tone, h("strong", {}, `${name}: ${state.toLowerCase()}`), h("p", {}, more)),
   );

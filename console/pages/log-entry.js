@@ -15,6 +15,7 @@ import {
   facts,
   heading,
   labels,
+  link,
   notice,
   packageLink,
   padded,
@@ -24,6 +25,7 @@ import {
   stack,
 } from "../parts/pieces.js";
 import { download } from "../parts/takeaway.js";
+import { untrustedNotes } from "../parts/untrusted.js";
 import { provenanceMark, refusalFacts } from "../parts/verdict.js";
 
 /** @param {Api.LogEntry} entry */
@@ -35,6 +37,7 @@ const members = (entry) =>
     ["File", entry.file && code(entry.file)],
     ["SHA-256", entry.sha256 && code(entry.sha256)],
     ...refusalFacts(entry),
+    ["Review", entry.review !== undefined && link(href(["review", entry.review]), `Item ${entry.review}`)],
     ["Provenance", provenanceMark(entry.provenance)],
     ["Source", entry.source],
     ["Sandboxes", entry.sandboxes && row(entry.sandboxes.map(sandboxLink))],
@@ -55,6 +58,7 @@ function report(entry) {
       { class: "columns" },
       stack(
         card("What happened", padded(!entry.error && account(entry), members(entry)), kindBadge(entry.kind)),
+        entry.kind === "request" && untrustedNotes([entry]),
         hooks && card("Install-time code", padded(installCode(hooks))),
       ),
       stack(card("All its members", padded(pre(JSON.stringify(entry, null, 2))))),

@@ -10,7 +10,6 @@ import { awaited } from "../parts/feedback.js";
 import {
   ago,
   badge,
-  beside,
   card,
   empty,
   entryLink,
@@ -144,7 +143,7 @@ const alertsCard = (alerts) =>
 const report = (status) => [
   troubles(status),
   totals(status),
-  beside(activityCard(status.activity), health(status)),
+  h("div", { class: "beside level" }, activityCard(status.activity), health(status)),
   alertsCard(status.alerts),
   h(
     "div",

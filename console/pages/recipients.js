@@ -42,7 +42,7 @@ const COLUMNS = [
 
 /**
  * @param {string} subject
- * @param {import("../base/api.js").Page<Api.Recipients>} page
+ * @param {import("../base/api.js").Answer<Api.Recipients>} page
  */
 function report(subject, { body: { deliveries, count, open, log_size, unsearched_files }, next }) {
   const caveat =

@@ -1,7 +1,7 @@
 // What the gate itself has established about a release, and what an approval of it would bring.
 
 import { h } from "../base/dom.js";
-import { counted } from "../base/format.js";
+import { counted, sentence } from "../base/format.js";
 import { installCode, severityBadge } from "../parts/install-code.js";
 import {
   badge,
@@ -32,6 +32,29 @@ const lines = (items) =>
     { class: "lines" },
     items.map((item) => h("li", {}, item)),
   );
+
+const EFFECTS = { refuses: "", "would-refuse": "In audit mode.", flags: "It is only flagged." };
+
+/**
+ * The cause that was logged, and then the other rules that apply now.
+ * @param {{ rule: string, cause: string }} logged
+ * @param {Api.ReviewFacts["causes"]} [current]
+ */
+export function causes(logged, current) {
+  /** @type {(rule: string, cause: string, remark?: string) => HTMLElement[]} */
+  const line = (rule, cause, remark) => [
+    h("dt", {}, ruleBadge(rule)),
+    h("dd", {}, sentence(cause), " ", muted(remark)),
+  ];
+  const hasLapsed = current?.every(({ rule }) => rule !== logged.rule);
+  const others = current?.filter(({ rule }) => rule !== logged.rule) ?? [];
+  return h(
+    "dl",
+    { class: "facts" },
+    line(logged.rule, logged.cause, hasLapsed ? "This no longer applies." : ""),
+    others.map(({ rule, cause, effect }) => line(rule, cause, EFFECTS[effect])),
+  );
+}
 
 /** @param {Api.ReviewFacts} known */
 const advisories = ({ advisories, mirror }) =>
@@ -75,17 +98,6 @@ const members = (known) =>
       lines((known.bundled ?? []).map(({ name, version, path }) => row(name, version, muted(code(path))))),
     ],
     ["Unlike its listing", lines(known.differences ?? [])],
-    [
-      "Rules now",
-      lines(
-        known.causes.map(({ rule, effect, cause }) => [
-          ruleBadge(rule),
-          " ",
-          cause,
-          effect !== "refuses" && muted(effect === "flags" ? " (only flagged)" : " (in audit mode)"),
-        ]),
-      ) || "None applies",
-    ],
   ]);
 
 /** @param {Api.ReviewFacts} known */
@@ -94,7 +106,7 @@ export const established = (known) => [
     "What the gate established",
     padded(
       members(known),
-      known.notes.map((note) => notice("warn", note)),
+      known.notes.map((note) => notice("warn", sentence(note))),
     ),
     known.file && muted(code(known.file)),
   ),
@@ -132,7 +144,7 @@ function effects({ check, versions, admits, effects }) {
           ),
         )
       : marked("good", "It admits no other package."),
-    ...effects.map((effect) => marked("plain", effect)),
+    ...effects.map((effect) => marked("plain", sentence(effect))),
   ]);
 }
 

@@ -1,14 +1,12 @@
 // One item of the queue: why it was refused, who asked, what the gate knows, and the decision.
 
 import { get, mayDecide } from "../base/api.js";
-import { h, pre } from "../base/dom.js";
+import { fill, h } from "../base/dom.js";
 import { counted, number } from "../base/format.js";
 import { href, hrefWith } from "../base/route.js";
 import { awaited, waiting } from "../parts/feedback.js";
 import {
   ago,
-  badge,
-  beside,
   card,
   clipped,
   entryLink,
@@ -20,15 +18,18 @@ import {
   notice,
   packageLabel,
   padded,
+  panel,
   row,
   sandboxLink,
+  stack,
   trail,
 } from "../parts/pieces.js";
-import { ruleBadge, ruleBadges, ruleMeaning } from "../parts/rules.js";
+import { ruleBadge, ruleMeaning } from "../parts/rules.js";
 import { table } from "../parts/table.js";
+import { untrustedNotes } from "../parts/untrusted.js";
 import { decisionCard } from "./decision.js";
-import { consequences, established } from "./review-facts.js";
-import { reviewBadge } from "./reviews.js";
+import { causes, consequences, established } from "./review-facts.js";
+import { isPending, reviewBadge } from "./reviews.js";
 
 /** @type {[string, string]} */
 const QUEUE = ["Review", href(["review"])];
@@ -41,39 +42,19 @@ const OUTCOMES = {
   requested: "Why it would be refused",
 };
 
-/** @param {Api.ReviewCase} reviewed */
-const why = ({ outcome, cause, rules, path, eligible_at, state }) =>
+/**
+ * @param {Api.ReviewCase} reviewed
+ * @param {HTMLElement} reasons
+ */
+const why = ({ outcome, path, eligible_at, state }, reasons) =>
   card(
     OUTCOMES[outcome],
     padded(
-      h("p", { class: "cause" }, cause),
-      path && path.length > 1 && row(muted("Dependency path"), trail(path)),
-      state === "waiting" &&
-        eligible_at &&
-        marked("plain", "It only needs to age, and resolves by itself ", ago(eligible_at), "."),
+      reasons,
+      state === "waiting" && eligible_at && marked("plain", "It resolves by itself ", ago(eligible_at), "."),
     ),
-    ruleBadges(rules),
+    path && path.length > 1 && trail(path),
   );
-
-/** @param {Api.Review["requests"]} requests */
-function notes(requests) {
-  /** @param {Api.Review["requests"][number]} request */
-  const note = ({ sandbox, time, untrusted_note }) =>
-    h(
-      "div",
-      { class: "excerpt" },
-      muted("From ", sandboxLink(sandbox), ", ", ago(time)),
-      untrusted_note ? pre(untrusted_note) : muted("No note."),
-    );
-  const warning = muted("Code in a sandbox wrote this. The gate has checked none of it.");
-  const shown = card(
-    "What sandboxes say",
-    padded(requests.map(note)),
-    row(warning, badge("untrusted", "warn")),
-  );
-  shown.classList.add("untrusted");
-  return requests.length > 0 && shown;
-}
 
 /**
  * @param {Api.ReviewCase[]} cases
@@ -136,46 +117,74 @@ const decided = ({ decision, by, time, range, profile, reason, index }) =>
     muted(by && `${by}, `, ago(time), ", entry ", entryLink(index)),
   );
 
+/** @param {Api.ReviewCase} reviewed */
+const isUndecided = (reviewed) => isPending(reviewed) || reviewed.state === "denied";
+
+/** @param {string} name */
+const settledCard = (name) =>
+  card(
+    "Settled",
+    padded(
+      h(
+        "p",
+        {},
+        "There is nothing left to decide here. Grants and denials are taken back under ",
+        link(href(["allowlists"], { search: name }), "Allowlists"),
+        ".",
+      ),
+    ),
+  );
+
+/**
+ * @param {Api.Review} review
+ * @param {Api.ReviewCase} shown
+ */
+function dossier(review, shown) {
+  const logged = { rule: review.rule, cause: shown.cause };
+  const reasons = h("div", {}, causes(logged));
+  const proposal = h("div", {});
+  const ask = () => get(["reviews", review.id, "facts"], { version: shown.version, profile: shown.profile });
+  /** @param {Api.ReviewFacts} known */
+  const show = (known) => {
+    fill(reasons, causes(logged, known.causes));
+    fill(proposal, consequences(known.proposal, known.preview));
+    return established(known);
+  };
+  const decision = () =>
+    mayDecide()
+      ? decisionCard(review, shown)
+      : card("What an approval would do", padded(proposal, muted("Only a curator or an admin can decide.")));
+  return h(
+    "div",
+    { class: "beside dossier" },
+    stack(
+      why(shown, reasons),
+      awaited(ask, show, panel(waiting("Looking into the package…"))),
+      casesCard(review.cases, shown),
+      sandboxesCard(review),
+    ),
+    stack(
+      isUndecided(shown) ? decision() : settledCard(review.name),
+      review.requests.length > 0 && untrustedNotes(review.requests),
+    ),
+  );
+}
+
 /**
  * @param {Api.Review} review
  * @param {import("../base/route.js").Route["query"]} query
  */
-function report(review, query) {
-  const { id, cases, ecosystem, name, rule, state } = review;
-  const shown =
-    cases.find((one) => one.version === query.version && one.profile === query.profile) ?? cases[0];
-  const title = heading(packageLabel(ecosystem, name, shown?.version), {
-    parent: QUEUE,
-    about: row(reviewBadge(shown?.state ?? state), ruleBadge(rule), ruleMeaning(rule)),
-    actions: h("a", { class: "button", href: lookUp(review.package) }, "Who received it"),
-  });
-  if (!shown) return title;
-  /** @type {Promise<Api.ReviewFacts>} */
-  const facts = get(["reviews", id, "facts"], { version: shown.version, profile: shown.profile });
+function report(review, { version, profile }) {
+  const { cases, ecosystem, name, rule } = review;
+  const shown = cases.find((one) => one.version === version && one.profile === profile) ?? cases[0];
   return [
-    title,
+    heading(packageLabel(ecosystem, name, shown?.version), {
+      parent: QUEUE,
+      about: row(reviewBadge((shown ?? review).state), ruleBadge(rule), ruleMeaning(rule)),
+      actions: h("a", { class: "button", href: lookUp(review.package) }, "Who received it"),
+    }),
     review.decisions.map(decided),
-    beside(
-      [
-        why(shown),
-        awaited(() => facts, established, waiting("Looking into the package…")),
-        notes(review.requests),
-        casesCard(cases, shown),
-        sandboxesCard(review),
-      ],
-      mayDecide()
-        ? decisionCard(review, shown)
-        : card(
-            "What an approval would do",
-            padded(
-              awaited(
-                () => facts,
-                ({ proposal, preview }) => consequences(proposal, preview),
-              ),
-              muted("Only a curator or an admin can decide."),
-            ),
-          ),
-    ),
+    shown && dossier(review, shown),
   ];
 }
 

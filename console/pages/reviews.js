@@ -32,6 +32,9 @@ const STATES = {
   barred: ["barred by a denial", "bad"],
 };
 
+/** @param {{ state: Api.ReviewState }} reviewed */
+export const isPending = ({ state }) => state === "open" || state === "waiting" || state === "audited";
+
 /** @param {Api.ReviewState} state */
 export const reviewBadge = (state) => badge(...STATES[state]);
 
@@ -46,12 +49,12 @@ const COLUMNS = [
       ),
     "wide",
   ],
-  ["Versions", ({ versions }) => clipped(versions.join(", "))],
+  ["Versions", ({ versions }) => clipped(versions.join(", ")), "minor"],
   ["Rule", ({ rule }) => ruleBadge(rule), "tight"],
-  ["Profiles", ({ profiles }) => clipped(profiles.join(", "))],
-  ["Times", ({ count }) => number(count), "figure"],
-  ["Sandboxes", ({ sandbox_count }) => number(sandbox_count), "figure"],
-  ["Last seen", ({ last_seen }) => ago(last_seen), "tight"],
+  ["Profiles", ({ profiles }) => clipped(profiles.join(", ")), "minor"],
+  ["Times", ({ count }) => number(count), "figure minor"],
+  ["Sandboxes", ({ sandbox_count }) => number(sandbox_count), "figure minor"],
+  ["Last seen", ({ last_seen }) => ago(last_seen), "tight minor"],
 ];
 
 /** @type {{ state: string, name: string, ifNone: [string, string], last?: (typeof COLUMNS)[number] }[]} */

@@ -95,11 +95,11 @@ function files({ id, sbom_sha256 }) {
       download("Evidence", evidence, () => getFile(["sandboxes", id, "evidence"])),
       download("Key", "gate.vkey", () => getFile("log/key", {}, "text/plain")),
     ),
-    copyable(`sandgate verify ${evidence} --key gate.vkey`),
+    copyable(`sandgate verify ${evidence} --key gate.vkey${sbom_sha256 ? "" : " --partial"}`),
   ];
   return [
     card("SBOM", padded(row(sboms)), muted(sbom_sha256 ? "Sealed" : "As it stands; sealed at the close")),
-    card("Evidence", padded(sbom_sha256 ? proof : muted("There is evidence once the sandbox is closed."))),
+    card("Evidence", padded(proof), muted(sbom_sha256 ? "Complete" : "Partial until the close")),
   ];
 }
 

@@ -12,12 +12,12 @@ export const stateBadge = ({ state }) => badge(state, state === "open" ? "good" 
 const COLUMNS = [
   ["Sandbox", ({ id }) => sandboxLink(id), "wide"],
   ["State", stateBadge, "tight"],
-  ["Owner", ({ owner }) => clipped(owner)],
-  ["Labels", (sandbox) => labels(sandbox.labels)],
-  ["Profile", ({ profile }) => clipped(profile)],
-  ["Entries", ({ entries }) => number(entries), "figure"],
+  ["Owner", ({ owner }) => clipped(owner), "minor"],
+  ["Labels", (sandbox) => labels(sandbox.labels), "minor"],
+  ["Profile", ({ profile }) => clipped(profile), "minor"],
+  ["Entries", ({ entries }) => number(entries), "figure minor"],
   ["Opened", ({ created_at }) => ago(created_at), "tight"],
-  ["Ends", ({ closed_at, expires_at }) => ago(closed_at ?? expires_at), "tight"],
+  ["Ends", ({ closed_at, expires_at }) => ago(closed_at ?? expires_at), "tight minor"],
 ];
 
 /** @param {import("../base/route.js").Route} route */

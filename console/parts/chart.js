@@ -4,9 +4,10 @@ import { fill, h, svg } from "../base/dom.js";
 import { compact, DAY_MS, monthAndDay, number, stamp } from "../base/format.js";
 import { table } from "./table.js";
 
-/** @typedef {{ label: string, tick: string, delivered: number, refused: number }} Bucket */
+/** @typedef {{ label: string, tick: string | false, delivered: number, refused: number }} Bucket */
 
-const TICKS = 6;
+const TICKS_MAX = 8;
+const TICK_STEPS_MS = [DAY_MS / 6, DAY_MS, 7 * DAY_MS];
 
 /**
  * The next even round number, so that the middle line is a whole one too.
@@ -52,10 +53,9 @@ function plot(buckets, series, point) {
 
 /** @param {Bucket[]} buckets */
 function axis(buckets) {
-  const every = Math.ceil(buckets.length / TICKS);
   const ticks = buckets.map(
     ({ tick }, at) =>
-      (buckets.length - 1 - at) % every === 0 &&
+      tick &&
       svg("text", { x: `${(100 * (at + 0.5)) / buckets.length}%`, y: 12, "text-anchor": "middle" }, tick),
   );
   return svg("svg", { class: "axis", "aria-hidden": "true" }, ticks);
@@ -66,10 +66,13 @@ function axis(buckets) {
  * @returns {Bucket[]}
  */
 function bucketsOf({ buckets, bucket_seconds }) {
-  const spansDays = buckets.length * bucket_seconds * 1000 > 2 * DAY_MS;
+  const length = buckets.length * bucket_seconds * 1000;
+  const step = TICK_STEPS_MS.find((ms) => length / ms < TICKS_MAX) ?? length;
+  /** @param {string} time */
+  const tickAt = (time) => (step < DAY_MS ? stamp(time).slice(11, 16) : monthAndDay(time));
   return buckets.map(({ time, deliveries, refusals }) => ({
     label: stamp(time).slice(0, 16),
-    tick: spansDays ? monthAndDay(time) : stamp(time).slice(11, 16),
+    tick: Date.parse(time) % step === 0 && tickAt(time),
     delivered: deliveries,
     refused: refusals,
   }));

@@ -2,7 +2,6 @@
 
 import { h } from "../base/dom.js";
 import { go } from "../base/route.js";
-import { toast } from "./feedback.js";
 import { actionForm } from "./form.js";
 
 /** @typedef {import("../base/dom.js").Content} Content */
@@ -33,14 +32,14 @@ export const closeButton = (label) => h("button", { type: "button", click: close
 /**
  * Asks before a change, and then shows the target, or else this page anew.
  * @param {{ title: string, fields: Content, verb: string, look?: "primary" | "danger", target?: string }} question
- * @param {(values: Record<string, string | undefined>) => Promise<string>} act says what it did
+ * @param {(values: Record<string, string | undefined>) => Promise<unknown>} act
  */
-export function askThen({ title, fields, verb, look = "primary", target = location.hash }, act) {
+export function askThen({ title, fields, verb, look = "primary", target }, act) {
   /** @param {Record<string, string | undefined>} values */
   const finish = async (values) => {
-    toast(await act(values));
+    await act(values);
     closeDialog();
-    go(target);
+    go(target ?? location.hash);
   };
   openDialog(title, actionForm(finish, fields, [closeButton("Cancel"), h("button", { class: look }, verb)]));
 }

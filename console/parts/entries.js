@@ -4,7 +4,7 @@ import { bytes, counted, releaseName, specOf, stamp } from "../base/format.js";
 import { here } from "../base/route.js";
 import { choiceFilter, choicesOf, dateFilter, filters, textFilter } from "./form.js";
 import { badge, code, empty, entryLink, moment, muted, packageName, row, sandboxLink } from "./pieces.js";
-import { RULE_IDS, ruleBadges } from "./rules.js";
+import { RULE_IDS, ruleBadge, ruleBadges } from "./rules.js";
 import { listing } from "./table.js";
 import { warnings } from "./verdict.js";
 
@@ -13,6 +13,9 @@ import { warnings } from "./verdict.js";
 
 /** @type {Telling} */
 const subject = (entry) => (entry.package ? packageName(entry.package) : entry.host);
+
+/** @type {Telling} */
+const leadingRule = ({ rule }) => rule && ruleBadge(rule);
 
 /** @type {Telling} */
 const author = ({ by }) => by && muted(`by ${by}`);
@@ -54,9 +57,13 @@ const SANDBOX_KINDS = {
     tone: "warn",
     tell: (entry) => [
       subject(entry),
-      ruleBadges(entry.rule ? [entry.rule] : []),
+      leadingRule(entry),
       entry.offered && muted(`offered ${releaseName(entry.offered)}`),
     ],
+  },
+  request: {
+    tone: "warn",
+    tell: (entry) => [subject(entry), leadingRule(entry), muted("asks for a review")],
   },
   sbom: { tell: ({ components = 0 }) => `Sealed with ${counted(components, "component")}` },
   close: {
@@ -68,6 +75,9 @@ const SANDBOX_KINDS = {
 /** @type {typeof SANDBOX_KINDS} */
 const KINDS = {
   ...SANDBOX_KINDS,
+  review: {
+    tell: (entry) => [subject(entry), entry.range, `${entry.rule} ${entry.decision}`, author(entry)],
+  },
   grant: { tone: "good", tell: order },
   deny: { tone: "bad", tell: order },
   freeze: { tone: "warn", tell: order },
@@ -104,13 +114,13 @@ export const account = (entry) => row((about(entry.kind)?.tell ?? subject)(entry
 /** @type {import("./table.js").Column<Api.LogEntry>[]} */
 const COLUMNS = [
   ["Entry", ({ index }) => entryLink(index), "tight"],
-  ["Time (UTC)", ({ time }) => moment(time), "tight"],
+  ["Time (UTC)", ({ time }) => moment(time), "tight minor"],
   ["Kind", ({ kind }) => kindBadge(kind), "tight"],
   ["What happened", account, "wide"],
 ];
 
 /** @type {import("./table.js").Column<Api.LogEntry>} */
-const SANDBOX_COLUMN = ["Sandbox", ({ sandbox }) => sandbox && sandboxLink(sandbox), "tight"];
+const SANDBOX_COLUMN = ["Sandbox", ({ sandbox }) => sandbox && sandboxLink(sandbox), "tight minor"];
 
 /** @param {string} [only] the sandbox whose entries these are */
 const entryFilters = (only) =>

@@ -2,6 +2,7 @@
 
 import { Failure } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
+import { sentence } from "../base/format.js";
 import { empty, notice, padded } from "./pieces.js";
 
 /** @typedef {import("../base/dom.js").Content} Content */
@@ -10,22 +11,34 @@ const TOAST_MS = 6000;
 export const toasts = h("div", { class: "toasts", role: "status" });
 
 /**
- * @param {string} text
  * @param {import("./pieces.js").Tone} tone
+ * @param {string[]} lines
  */
-export function toast(text, tone = "good") {
-  const shown = notice(tone, text);
+export function toast(tone, ...lines) {
+  const shown = notice(
+    tone,
+    lines.map((line) => h("p", {}, line)),
+  );
   fill(toasts, shown);
-  setTimeout(() => shown.remove(), TOAST_MS);
+  setTimeout(() => shown.remove(), TOAST_MS * lines.length);
 }
 
 /**
- * The gate's word on a failed call, as a sentence. Any other error is the console's own, and is thrown on.
+ * Says that a change is made, with whatever the gate has to add.
+ * @param {string} text
+ * @param {{ notes: string[] }} answer
+ */
+export const announce = (text, { notes }) =>
+  toast(notes.length ? "warn" : "good", text, ...notes.map(sentence));
+
+/**
+ * The gate's word on a failed call. Any other error is the console's own.
  * @param {unknown} error
  */
 export function explain(error) {
-  if (!(error instanceof Failure)) throw error;
-  return error.message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+  if (error instanceof Failure) return sentence(error.message);
+  reportError(error);
+  return "The console could not show this. Reloading it may help.";
 }
 
 /** @param {unknown} error */
@@ -75,7 +88,7 @@ export function awaited(ask, show, meanwhile = waiting("Loading…")) {
  * @param {() => Promise<unknown>} act
  * @param {(error: unknown) => unknown} report
  */
-export async function whileBusy(control, act, report = (error) => toast(explain(error), "bad")) {
+export async function whileBusy(control, act, report = (error) => toast("bad", explain(error))) {
   if (control.ariaBusy) return;
   control.ariaBusy = "true";
   try {

@@ -4,6 +4,7 @@ import { get, post, remove } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { here } from "../base/route.js";
 import { askThen } from "./dialog.js";
+import { announce } from "./feedback.js";
 import { choicesOf, field, input, select } from "./form.js";
 import { quoted } from "./pieces.js";
 import { WAIVABLE_RULES } from "./rules.js";
@@ -19,6 +20,13 @@ const TERMS = [
   ["365d", "1 year"],
   ["", "Until revoked"],
 ];
+
+const CHANGES = {
+  added: "In force",
+  updated: "Replaced",
+  unchanged: "Already in force",
+  removed: "Taken back",
+};
 
 export const termField = () => field("Holds for", select("until", TERMS, "30d"));
 
@@ -60,11 +68,11 @@ const specField = (value) =>
     "npm:NAME@RANGE, pypi:REQUIREMENT, a purl, or a whole allowlist line. No range means every version.",
   );
 
-/** @param {Api.EntryChanges} changes */
-const summary = (changes) =>
-  changes
-    .map(({ change, entry }) => `${change === "unchanged" ? "Already in force" : "In force"}: ${entry}`)
-    .join(" ");
+/** @param {import("../base/api.js").Answer<Api.EntryChanges>} answer */
+function announceChanges(answer) {
+  const lines = answer.body.map(({ change, entry }) => `${CHANGES[change]}: ${entry}`);
+  announce(lines.join("; "), answer);
+}
 
 /** @param {{ line?: string, profile?: string }} [draft] */
 export function askToGrant({ line, profile } = {}) {
@@ -79,7 +87,7 @@ export function askToGrant({ line, profile } = {}) {
     reasonField(),
   ];
   askThen({ title: "Add a grant", fields, verb: "Grant" }, ({ package: entry, rule, ...notes }) =>
-    post("grants", { entries: [entry], rules: rule && [rule], ...notes }).then(summary),
+    post("grants", { entries: [entry], rules: rule && [rule], ...notes }).then(announceChanges),
   );
 }
 
@@ -92,7 +100,7 @@ export function askToDeny(spec) {
   );
   const fields = [warning, specField(spec), reasonField()];
   askThen({ title: "Deny a package", fields, verb: "Deny", look: "danger" }, ({ package: entry, reason }) =>
-    post("denials", { packages: [entry], reason }).then(summary),
+    post("denials", { packages: [entry], reason }).then(announceChanges),
   );
 }
 
@@ -108,12 +116,11 @@ function takeBack({ verb, order = 0, entry, ecosystem }, reason) {
 
 /** @param {Api.EntryMembers} order */
 export function takeBackButton(order) {
-  const [verb, done] =
-    order.verb === "allow" || order.verb === "waive" ? ["Revoke", "Revoked"] : ["Lift", "Lifted"];
+  const verb = order.verb === "allow" || order.verb === "waive" ? "Revoke" : "Lift";
   const ask = () => {
     const fields = [quoted(order.entry), h("p", {}, "The next request obeys."), reasonField()];
     askThen({ title: `${verb} this entry`, fields, verb, look: "danger" }, ({ reason }) =>
-      takeBack(order, reason).then(() => `${done}: ${order.entry}`),
+      takeBack(order, reason).then(announceChanges),
     );
   };
   return h("button", { "aria-label": `${verb} ${order.name}`, click: ask }, verb);

@@ -37,8 +37,8 @@ export function copyable(text) {
   const shown = code(text);
   const copy = () =>
     navigator.clipboard.writeText(shown.textContent).then(
-      () => toast("Copied."),
-      () => toast("The browser did not allow copying.", "warn"),
+      () => toast("good", "Copied."),
+      () => toast("warn", "The browser did not allow copying."),
     );
   const button = { type: "button", class: "quiet", title: "Copy", "aria-label": "Copy", click: copy };
   return h("div", { class: "copyable" }, shown, isSecureContext && h("button", button, icon("copy")));
