@@ -116,6 +116,7 @@ bool metrics_route(struct admin *admin, struct exchange *exchange, const struct 
     expose_server(&out, station);
     expose_gate(&out, station);
     expose_upstreams(&out, station->gate, &station->gate_config.upstreams);
+    expose_bucket(&out, station->gate);
     return expose_store(&out, station, &err) && buf_finish(&out.text, &text, &err)
                ? reply_text(exchange, MHD_HTTP_OK, EXPOSITION_TYPE, text, NULL)
                : reply_fault(exchange, &err);

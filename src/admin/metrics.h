@@ -10,5 +10,6 @@
 /* For an admitted request; `rest` is what follows that path. Says whether a response was queued. */
 bool metrics_route(struct admin *, struct exchange *, const struct admin_token *, struct str rest);
 
+void expose_bucket(struct exposition *, struct gate *);
 /* Those that all gates on a store have in common. */
 MUST_CHECK bool expose_store(struct exposition *, const struct station *, struct err *);

@@ -23,6 +23,13 @@ const struct operation upkeep_operations[] = {
         .is_slow = true,
     },
     {
+        ROUTE("uploadCache", "POST", "cache/upload", FOR_ADMINS),
+        RUNS(cache_upload_commands, "cache upload"),
+        .schema = "CacheUpload",
+        .is_housekeeping = true,
+        .is_slow = true,
+    },
+    {
         ROUTE("setBaseline", "POST", "cache/baseline", FOR_ADMINS),
         RUNS(cache_commands, "cache baseline"),
         .parameters = PARAMETERS({ .name = "for" }, { "end", .kind = PARAMETER_SWITCH }),

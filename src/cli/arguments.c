@@ -29,12 +29,12 @@ const struct option_spec common_options[] = {
 const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
-        run_commands,        check_commands,   serve_commands,      init_commands,      doctor_commands,
-        status_commands,     sandbox_commands, sbom_commands,       verify_commands,    log_commands,
-        watch_commands,      cache_commands,   cache_warm_commands, allowlist_commands, review_commands,
-        grant_commands,      deny_commands,    who_commands,        freeze_commands,    policy_commands,
-        advisories_commands, names_commands,   phantom_commands,    trust_commands,     backup_commands,
-        migrate_commands,    token_commands,   webhook_commands,    ca_commands,
+        run_commands,    check_commands,      serve_commands,      init_commands,         doctor_commands,
+        status_commands, sandbox_commands,    sbom_commands,       verify_commands,       log_commands,
+        watch_commands,  cache_commands,      cache_warm_commands, cache_upload_commands, allowlist_commands,
+        review_commands, grant_commands,      deny_commands,       who_commands,          freeze_commands,
+        policy_commands, advisories_commands, names_commands,      phantom_commands,      trust_commands,
+        backup_commands, migrate_commands,    token_commands,      webhook_commands,      ca_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)

@@ -42,6 +42,8 @@ static void report(struct invocation *invocation, const struct relocation *done,
              done->rows, head->size);
     buf_addf(out, "Give every gate that `store`, and a copy of %s.\n", settings->log_key);
     buf_addf(out, "The databases in %s take no more entries, and may be removed.\n", settings->data);
+    if (settings->blobs.url.bucket.len)
+        buf_adds(out, "`sandgate cache upload` sends the cached files to the bucket.\n");
 }
 
 static bool migrate(struct invocation *invocation, struct err *err)

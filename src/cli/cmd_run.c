@@ -80,8 +80,7 @@ static bool run_guest(struct invocation *invocation, struct station *station, st
     }
     variable_list variables;
     char **environment =
-        scratch ? guest_environment(arena, station->folder.settings, &station->gate_config.upstreams, err)
-                : NULL;
+        scratch ? guest_environment(arena, station->folder.settings, &station->gate_config, err) : NULL;
     if (environment && isolation_is_on(isolation))
         environment = isolated_environment(arena, environment, &invocation->settings, &isolation->findings,
                                            scratch, err);

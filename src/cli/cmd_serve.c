@@ -6,6 +6,7 @@
 #include "cli/serve_tls.h"
 #include "command/served.h"
 #include "command/station.h"
+#include "gate/uploads.h"
 #include "http/sandbox_sockets.h"
 #include "store/meta.h"
 #include "webhook/couriers.h"
@@ -69,7 +70,7 @@ static bool announce(struct station *station, struct invocation *invocation, str
          { "profile", config->rulebook_source.default_profile }, { "advisories", buf_text(&advisories) },
          { "anonymous", str_from(anonymous_texts[anonymous]) },
          { "offline", config->fetcher.offline ? STR("true") : STR_NONE },
-         { "data", str_from(invocation->settings.data) });
+         { "blobs", str_from(config->blobs.name) }, { "data", str_from(invocation->settings.data) });
     return true;
 }
 
@@ -89,6 +90,7 @@ static void drain(struct station *station, struct serve_admin *admin, const stru
     server_shut(station->server); /* a long call must not keep it taking new work */
     bool finished = serve_admin_drain(admin, deadline_ms);
     finished = server_drain(station->server, deadline_ms) && finished;
+    uploads_finish(gate_uploads(station->gate), deadline_ms);
     DIAG(finished ? DIAG_INFO : DIAG_WARNING, "stopped",
          { "requests", finished ? STR("finished") : STR("cut off") });
 }

@@ -75,10 +75,25 @@ static bool add_webhook_secrets(struct arena *arena, const struct webhook_entry 
     return !secret.len || LIST_PUSH(arena, secrets, secret, err);
 }
 
-char **guest_environment(struct arena *arena, const struct settings *settings, const upstream_list *upstreams,
+static bool add_key_secrets(struct arena *arena, const struct s3_key *key, str_list *secrets, struct err *err)
+{
+    return LIST_PUSH(arena, secrets, key->secret, err) && LIST_PUSH(arena, secrets, key->token, err);
+}
+
+/* A key's id is no secret, but misleads without one. Another key in the environment is the command's own. */
+static bool leads_to_bucket(struct str variable, const struct s3_key *key)
+{
+    return str_starts(variable, "SANDGATE_BLOBS") ||
+           (key->id.len && str_eat(&variable, "AWS_ACCESS_KEY_ID=") && str_eq(str_trim(variable), key->id));
+}
+
+char **guest_environment(struct arena *arena, const struct settings *settings, const struct gate_config *gate,
                          struct err *err)
 {
+    const upstream_list *upstreams = &gate->upstreams;
     str_list secrets = { 0 };
+    if (!add_key_secrets(arena, &gate->blobs.key, &secrets, err))
+        return NULL;
     for (size_t i = 0; i < upstreams->count; i++)
         if (!add_secrets(arena, &upstreams->items[i], &secrets, err) ||
             !add_proxy_secrets(arena, &upstreams->items[i].proxy, &secrets, err))
@@ -89,6 +104,7 @@ char **guest_environment(struct arena *arena, const struct settings *settings, c
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)
         if (!holds_secret(str_from(*variable), &secrets) && !leads_to_store(str_from(*variable), settings) &&
+            !leads_to_bucket(str_from(*variable), &gate->blobs.key) &&
             !LIST_PUSH(arena, &kept, *variable, err))
             return NULL;
     return LIST_PUSH(arena, &kept, NULL, err) ? kept.items : NULL;

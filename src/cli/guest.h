@@ -1,9 +1,8 @@
 /* The command that `run` starts. */
 #pragma once
 
-#include "upstream/upstream.h"
-
 #include "command/settings.h"
+#include "gate/gate.h"
 
 #include <signal.h>
 #include <sys/select.h>
@@ -15,7 +14,7 @@
 sigset_t guest_signals(void);
 
 /* This process's environment, less every variable that holds one of the gate's secrets. Null on failure. */
-MUST_CHECK char **guest_environment(struct arena *, const struct settings *, const upstream_list *,
+MUST_CHECK char **guest_environment(struct arena *, const struct settings *, const struct gate_config *,
                                     struct err *);
 
 /* Which of the low descriptors are open. Taken before the gate starts, these are the user's own. */

@@ -127,6 +127,8 @@ static bool guard_settings(struct layout *layout, const struct settings *setting
         const char *path =
             key->read == conf_path ? *(const char *const *)((const char *)settings + key->offset) : NULL;
         bool is_policy = path == settings->rules || path == settings->allowlists;
+        if (path == settings->blobs.ca_file) /* no secret, and perhaps the one that the command needs */
+            continue;
         if (path && !(is_policy ? hide_for_good(layout, path, err) : layout_hide_tree(layout, path, 0, err)))
             return false;
     }
@@ -141,7 +143,10 @@ static bool guard_settings(struct layout *layout, const struct settings *setting
         if (secret_file && !layout_hide(layout, secret_file, err))
             return false;
     }
-    return !settings->file || layout_hide(layout, settings->file, err);
+    const struct blobs_settings *blobs = &settings->blobs;
+    return (!blobs->credentials || layout_hide(layout, blobs->credentials, err)) &&
+           (!blobs->ca_file || layout_keep(layout, blobs->ca_file, err)) &&
+           (!settings->file || layout_hide(layout, settings->file, err));
 }
 
 static bool guard_default_places(struct layout *layout, struct err *err)

@@ -157,7 +157,8 @@ const struct command cache_commands[] = {
         .name = "cache prune",
         .summary = "bring the cache under its size cap, or empty it",
         .details =
-            "The log, the SBOMs, the hashes that names are pinned to and first-seen dates always stay.",
+            "The log, the SBOMs, the hashes that names are pinned to and first-seen dates always stay, as\n"
+            "does all that is in the bucket.",
         .examples = "sandgate cache prune --all",
         .options = { OPTIONS(
             { .name = "all",

@@ -157,6 +157,7 @@ static bool examine(struct invocation *invocation, struct err *err)
     doctor_check_advisories(&doctor);
     doctor_check_trust(&doctor);
     doctor_check_webhooks(&doctor);
+    doctor_check_bucket(&doctor);
     if (!doctor_check_upstreams(&doctor, err))
         return false;
     doctor_check_clock(&doctor);

@@ -51,7 +51,7 @@ extern const struct command sandbox_commands[], sbom_commands[], log_commands[],
     check_commands[], allowlist_commands[], review_commands[], grant_commands[], deny_commands[],
     freeze_commands[], policy_commands[], advisories_commands[], names_commands[], phantom_commands[],
     trust_commands[], token_commands[], webhook_commands[], who_commands[], cache_warm_commands[],
-    ca_commands[], doctor_commands[], status_commands[];
+    cache_upload_commands[], ca_commands[], doctor_commands[], status_commands[];
 
 struct given_option {
     const struct option_spec *spec;

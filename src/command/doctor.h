@@ -41,6 +41,7 @@ MUST_CHECK bool doctor_check_upstreams(struct doctor *, struct err *);
 
 void doctor_check_clock(struct doctor *); /* after the upstreams */
 void doctor_check_disk(struct doctor *);
+void doctor_check_bucket(struct doctor *);
 void doctor_check_key(struct doctor *);
 void doctor_check_certificates(struct doctor *);
 void doctor_check_isolation(struct doctor *); /* while the process has one thread */

@@ -134,6 +134,12 @@ static bool read_store_url(struct arena *arena, const struct conf_key *key, cons
 const struct conf_key setting_keys[] = {
     { "data", conf_path, AT(data) },
     { "store", read_store_url, AT(store) },
+    { "blobs", read_blobs_url, AT(blobs.url) },
+    { "blobs_endpoint", read_blobs_endpoint, AT(blobs.endpoint) },
+    { "blobs_region", read_blobs_region, AT(blobs.region) },
+    { "blobs_credentials", read_secret_path, AT(blobs.credentials) },
+    { "blobs_ca_file", conf_path, AT(blobs.ca_file) },
+    { "blobs_timeout", conf_duration, AT(blobs.timeout_ms), "5s", .min = 1, .max = HOUR_MS },
     { "listen", read_address, AT(listen), "127.0.0.1:4880" },
     { "admin_listen", read_address_or_off, AT(admin_listen) },
     { "admin_public_url", read_origin, AT(admin_public_url) },

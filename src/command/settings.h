@@ -4,13 +4,24 @@
 #include "audit/admin_session.h"
 #include "command/settings_webhooks.h"
 #include "model/quota.h"
-#include "upstream/fetch.h"
+#include "upstream/s3.h"
+
+/* As written; see settings_blobs. */
+struct blobs_settings {
+    struct blobs_url {
+        struct str bucket, prefix; /* no bucket means none; a prefix starts with a slash */
+        const char *endpoint, *region;
+    } url;
+    const char *endpoint, *region, *credentials, *ca_file;
+    int64_t timeout_ms;
+};
 
 /* Texts end in a NUL and are null when unset. Paths are absolute. */
 struct settings {
     const char *file; /* the sandgate.yaml that was read */
     const char *data, *log_key, *rules, *allowlists, *profile;
-    const char *store;                 /* a PostgreSQL URL, which may hold a password */
+    const char *store; /* a PostgreSQL URL, which may hold a password */
+    struct blobs_settings blobs;
     const char *listen, *admin_listen; /* HOST:PORT */
     str_list tls_listen;               /* the same */
     const char *tls_cert, *tls_key, *admin_tls_cert, *admin_tls_key;
@@ -63,6 +74,9 @@ MUST_CHECK bool settings_load(struct arena *, const char *file, const struct set
  * ecosystem's entry without a `match`, and "off" removes all of its entries. An ecosystem with no entry for
  * every name gets what the host's own npm or pip would use, or nothing if that client is missing. */
 MUST_CHECK bool settings_upstreams(struct arena *, const struct settings *, upstream_list *out, struct err *);
+
+/* The bucket, completed from the AWS_ variables, with its key read. Without one, its name is null. */
+MUST_CHECK bool settings_blobs(struct arena *, const struct settings *, struct s3_config *out, struct err *);
 
 struct fetcher_config settings_fetcher(const struct settings *);
 

@@ -37,8 +37,12 @@ conf_reader read_proxy;                           /* struct outbound_proxy */
 /* From the variable or, if that is null, the file. `key` is blamed. */
 MUST_CHECK bool read_secret(struct arena *, const char *variable, const char *file,
                             const struct conf_node *key, struct str *secret, struct err *);
-/* Accepts a null path. */
+MUST_CHECK bool check_certificates(const char *path, struct err *);
+/* The same for an entry's `ca_file`, which may be null. */
 MUST_CHECK bool check_ca_file(const struct conf_node *entry, const char *path, struct err *);
+
+conf_reader read_blobs_url;                         /* struct blobs_url */
+conf_reader read_blobs_endpoint, read_blobs_region; /* const char * */
 
 conf_reader read_ip_ranges; /* ip_range_list */
 

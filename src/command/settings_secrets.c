@@ -1,4 +1,4 @@
-/* The keys that point to secrets and certificates, for upstreams and webhooks alike. */
+/* The keys that point to secrets and certificates, for upstreams, webhooks and the bucket alike. */
 #include "command/settings_internal.h"
 
 #include "base/fs.h"
@@ -53,15 +53,16 @@ bool read_secret(struct arena *arena, const char *variable, const char *file, co
                     : conf_fail(key, err, "%s is empty", file);
 }
 
-bool check_ca_file(const struct conf_node *entry, const char *path, struct err *err)
+bool check_certificates(const char *path, struct err *err)
 {
-    if (!path)
-        return true;
-    const struct conf_node *key = conf_member(entry, "ca_file");
     AUTO(arena_free) struct arena *scratch = arena_new(4 * CA_FILE_MAX, err);
     struct str pem;
-    if (!scratch || !fs_read(scratch, path, CA_FILE_MAX, &pem, err))
-        return conf_blame(key, err);
-    return str_contains(pem, "CERTIFICATE-----") ||
-           conf_fail(key, err, "%s holds no certificate in PEM form", path);
+    return scratch && fs_read(scratch, path, CA_FILE_MAX, &pem, err) &&
+           (str_contains(pem, "CERTIFICATE-----") ||
+            err_set(err, ERR_INVALID, "%s holds no certificate in PEM form", path));
+}
+
+bool check_ca_file(const struct conf_node *entry, const char *path, struct err *err)
+{
+    return !path || check_certificates(path, err) || conf_blame(conf_member(entry, "ca_file"), err);
 }

@@ -29,6 +29,10 @@ const struct option_spec station_options[] = {
       .value = "DIR",
       .help = "allowlists that add to the shipped ones, or replace them",
       .is_setting = true },
+    { .name = "blobs",
+      .value = "URL",
+      .help = "s3://BUCKET/PREFIX, to share package files there",
+      .is_setting = true },
     { .name = "offline", .help = "serve from the cache alone", .is_setting = true },
     { 0 },
 };
@@ -65,6 +69,7 @@ static bool configure_policy(struct gate_config *config, const struct settings *
                              settings->data },
         .fetcher = settings_fetcher(settings),
         .revalidate_after_ms = settings->revalidate_after_ms,
+        .drain_timeout_ms = settings->drain_timeout_ms,
         .cache_max_size = settings->cache_max_size,
         .cache_memory = settings->cache_memory,
         .max_listing_size = settings->max_listing_size,
@@ -82,6 +87,7 @@ static bool configure_policy(struct gate_config *config, const struct settings *
 static bool configure_gate(struct gate_config *config, struct invocation *invocation, struct err *err)
 {
     return configure_policy(config, &invocation->settings, err) &&
+           settings_blobs(invocation->arena, &invocation->settings, &config->blobs, err) &&
            settings_upstreams(invocation->arena, &invocation->settings, &config->upstreams, err);
 }
 

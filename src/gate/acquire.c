@@ -5,6 +5,7 @@
 #include "base/diag.h"
 #include "base/fs.h"
 #include "gate/account.h"
+#include "gate/download.h"
 #include "store/records.h"
 
 #define LARGEST_FILES_AT_ONCE 2 /* for one sandbox, since drafts are outside the cache's cap */
@@ -142,13 +143,35 @@ static bool check_fetched(struct acquisition *work, int fd, const struct fetch_r
            (sha256_eq(&fetched.sha256, &work->pin.sha256) || has_changed(err));
 }
 
+static struct influx influx_for(const struct gate *gate)
+{
+    int64_t largest = MIN(gate->config.max_file_size, INT64_MAX / LARGEST_FILES_AT_ONCE);
+    return (struct influx){ account_current(), .room = LARGEST_FILES_AT_ONCE * largest };
+}
+
+/* A label is followed without a pin, so only the listed hash keeps the bucket from choosing the bytes. */
+static bool has_label(const struct listed_file *file)
+{
+    return file->digest.kind >= DIGEST_SHA256;
+}
+
+/* It is of the upstream's place too, or one upstream could have another's private file by listing its hash.
+ */
+static struct sha256 label_of(const struct package *package, const struct listed_file *file)
+{
+    return download_key(package, file, "label");
+}
+
+struct parcel acquire_parcel(const struct package *package, const struct listed_file *file,
+                             const struct pin *pin, int fd)
+{
+    return (struct parcel){ { pin->sha256, pin->size }, fd, has_label(file), label_of(package, file) };
+}
+
 static int fetch_file(struct acquisition *work, struct err *err)
 {
     struct gate *gate = work->gate;
-    AUTO(influx_end)
-    struct influx influx = { account_current(),
-                             .room = LARGEST_FILES_AT_ONCE *
-                                     MIN(gate->config.max_file_size, INT64_MAX / LARGEST_FILES_AT_ONCE) };
+    AUTO(influx_end) struct influx influx = influx_for(gate);
     AUTO(draft_discard) struct draft draft = DRAFT_NONE;
     if (!influx_begin(&influx, err) || !cache_draft(gate->cache, &draft, err))
         return -1;
@@ -161,26 +184,82 @@ static int fetch_file(struct acquisition *work, struct err *err)
         .meter = { influx_add, &influx },
     };
     struct fetch_response response;
-    bool ok = fetch(gate_pools(gate, request.upstream)->fetcher, work->arena, &request, &response, err) &&
-              (response.status == 200 || fetch_unexpected(request.upstream, response.status, err)) &&
-              check_fetched(work, draft.fd, &response, err) &&
+    if (!fetch(gate_pools(gate, request.upstream)->fetcher, work->arena, &request, &response, err) ||
+        (response.status != 200 && !fetch_unexpected(request.upstream, response.status, err)) ||
+        !check_fetched(work, draft.fd, &response, err) ||
+        !cache_publish(&draft, SHELF_FILES, &work->pin.sha256, err))
+        return -1;
+    struct parcel parcel = acquire_parcel(work->package, work->file, &work->pin, draft.fd);
+    uploads_offer(gate->uploads, &parcel);
+    return fd_take(&draft.fd);
+}
+
+static int not_here(struct err *err)
+{
+    err_set(err, ERR_NOT_FOUND, "it is not cached");
+    return -1;
+}
+
+/* Whatever is wrong with the bucket or its bytes, the file is simply not there. */
+static int pass_over_bucket(struct err *err)
+{
+    return err->kind == ERR_UPSTREAM || err->kind == ERR_MISMATCH ? not_here(err) : -1;
+}
+
+static bool read_bucket(struct gate *gate, const struct blob *blob, struct draft *draft, struct err *err)
+{
+    if (blob->size > MIN(gate->config.max_file_size, S3_OBJECT_MAX))
+        return err_set(err, ERR_NOT_FOUND, "it is too large for the bucket");
+    AUTO(influx_end) struct influx influx = influx_for(gate);
+    return influx_begin(&influx, err) && cache_draft(gate->cache, draft, err) &&
+           bucket_get(gate->bucket, blob, draft->fd, (struct meter){ influx_add, &influx }, err);
+}
+
+int acquire_blob(struct gate *gate, const struct blob *blob, struct str file_name, enum source source,
+                 struct err *err)
+{
+    int fd = acquire_cached(gate->cache, &blob->sha256, file_name);
+    if (fd >= 0 || source != FROM_BUCKET)
+        return fd >= 0 ? fd : not_here(err);
+    AUTO(draft_discard) struct draft draft = DRAFT_NONE;
+    return read_bucket(gate, blob, &draft, err) && cache_publish(&draft, SHELF_FILES, &blob->sha256, err)
+               ? fd_take(&draft.fd)
+               : pass_over_bucket(err);
+}
+
+/* A file that this store has never met may have been fetched by a gate with another. */
+static int follow_label(struct acquisition *work, struct err *err)
+{
+    struct sha256 label = label_of(work->package, work->file);
+    struct blob blob;
+    AUTO(draft_discard) struct draft draft = DRAFT_NONE;
+    bool ok = bucket_get_label(work->gate->bucket, &label, &blob, err) &&
+              read_bucket(work->gate, &blob, &draft, err) &&
+              check_fetched(work, draft.fd, &(struct fetch_response){ .size = blob.size, .delimited = true },
+                            err) &&
               cache_publish(&draft, SHELF_FILES, &work->pin.sha256, err);
-    return ok ? fd_take(&draft.fd) : -1;
+    return ok ? fd_take(&draft.fd) : pass_over_bucket(err);
+}
+
+static int find_file(struct acquisition *work, enum source source, struct err *err)
+{
+    if (!work->pinned)
+        return source == FROM_BUCKET && has_label(work->file) ? follow_label(work, err) : not_here(err);
+    struct blob blob = { work->pin.sha256, work->pin.size };
+    AUTO(fd_close) int fd = acquire_blob(work->gate, &blob, work->file->name, source, err);
+    return fd >= 0 && check_listed_digest(work->file, &work->pin, fd, err) ? fd_take(&fd) : -1;
 }
 
 int acquire_file(struct gate *gate, struct arena *arena, const struct package *package,
-                 const struct listed_file *file, bool may_fetch, struct pin *out, struct err *err)
+                 const struct listed_file *file, enum source source, struct pin *out, struct err *err)
 {
     struct acquisition work = { .gate = gate, .arena = arena, .package = package, .file = file };
     if (!look_up_pin(&work, err) || (work.pinned && !check_listed_digest(file, &work.pin, -1, err)))
         return -1;
-    AUTO(fd_close) int fd = work.pinned ? acquire_cached(gate->cache, &work.pin.sha256, file->name) : -1;
-    if (fd < 0 && !may_fetch) {
-        err_set(err, ERR_NOT_FOUND, "it is not cached");
-        return -1;
-    }
-    if (fd >= 0 ? !check_listed_digest(file, &work.pin, fd, err) : (fd = fetch_file(&work, err)) < 0)
-        return -1;
-    *out = work.pin;
-    return fd_take(&fd);
+    int fd = find_file(&work, source, err);
+    if (fd < 0 && source == FROM_UPSTREAM && err->kind == ERR_NOT_FOUND)
+        fd = fetch_file(&work, err);
+    if (fd >= 0)
+        *out = work.pin;
+    return fd;
 }

@@ -19,7 +19,7 @@ struct download_job {
     struct gate *gate;
     struct package *package;
     const struct listed_file *file;
-    bool may_fetch;
+    enum source source;
     struct verified verified;
 };
 
@@ -98,9 +98,8 @@ static bool run_download(void *data, struct arena *arena, struct err *err)
 {
     struct download_job *job = data;
     struct download *download = &job->verified.download;
-    download->fd =
-        acquire_file(job->gate, arena, job->package, job->file, job->may_fetch, &download->pin, err);
-    if (job->may_fetch)
+    download->fd = acquire_file(job->gate, arena, job->package, job->file, job->source, &download->pin, err);
+    if (job->source == FROM_UPSTREAM)
         job->package->fetched_us = monotonic_us();
     return download->fd >= 0 && verified_note_status(&job->verified, err);
 }
@@ -115,7 +114,7 @@ static void release_download(void *data)
 static const struct job_kind download_kind = { sizeof(struct download_job), run_download, release_download };
 
 static bool await_download(struct gate *gate, struct package *package, const struct listed_file *file,
-                           bool may_fetch, int64_t deadline_ms, struct download *out, struct err *err)
+                           enum source source, int64_t deadline_ms, struct download *out, struct err *err)
 {
     struct sha256 key = download_key(package, file, "download");
     AUTO(job_release) struct job *job = job_new(&download_kind, sha256_bytes(&key), err);
@@ -124,9 +123,11 @@ static bool await_download(struct gate *gate, struct package *package, const str
     *(struct download_job *)job_data(job) = (struct download_job){ .gate = gate,
                                                                    .package = package_hold(package),
                                                                    .file = file,
-                                                                   .may_fetch = may_fetch,
+                                                                   .source = source,
                                                                    .verified.download = DOWNLOAD_NONE };
-    struct jobs *pool = may_fetch ? gate_pools(gate, package->subject.upstream)->fetches : gate->local_jobs;
+    struct jobs *pool = source == FROM_UPSTREAM ? gate_pools(gate, package->subject.upstream)->fetches
+                        : source == FROM_BUCKET ? gate->bucket_reads
+                                                : gate->local_jobs;
     return jobs_await(pool, &job, deadline_ms, err) &&
            download_share(package, file, EDITION_ORIGINAL, &((struct download_job *)job_data(job))->verified,
                           out, err);
@@ -136,6 +137,9 @@ bool download_open(struct gate *gate, struct package *package, const struct list
                    int64_t deadline_ms, struct download *out, struct err *err)
 {
     return download_recall(gate, package, file, EDITION_ORIGINAL, out) ||
-           await_download(gate, package, file, false, deadline_ms, out, err) ||
-           (err->kind == ERR_NOT_FOUND && await_download(gate, package, file, true, deadline_ms, out, err));
+           await_download(gate, package, file, FROM_CACHE, deadline_ms, out, err) ||
+           (err->kind == ERR_NOT_FOUND && gate->bucket &&
+            await_download(gate, package, file, FROM_BUCKET, deadline_ms, out, err)) ||
+           (err->kind == ERR_NOT_FOUND &&
+            await_download(gate, package, file, FROM_UPSTREAM, deadline_ms, out, err));
 }

@@ -1,4 +1,4 @@
-/* A listed file's bytes, verified: from the cache, or from one fetch however many wait. */
+/* A listed file's bytes, verified: from the cache, the bucket, or one fetch however many wait. */
 #pragma once
 
 #include "gate/package.h"

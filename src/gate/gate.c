@@ -11,6 +11,7 @@
 #include "gate/recheck.h"
 #include "gate/regime.h"
 #include "gate/roster.h"
+#include "gate/uploads.h"
 #include "store/news.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@
 #define LOCAL_JOB_THREADS_MAX 16
 #define UPSTREAM_JOB_THREADS_MAX 128
 #define ERRAND_THREADS_MAX 96 /* fewer, so that walks leave some fetches to requests */
+#define BUCKET_THREADS_MAX 32
 #define CLOSURE_THREADS_MAX 8
 #define INSPECTION_THREADS_MAX 8
 #define BODIES_IN_FLIGHT_MAX GIB /* beyond cache_memory: those that slow readers keep alive */
@@ -55,6 +57,13 @@ static bool start_pools(struct gate *gate, struct err *err)
            (gate->local_jobs = jobs_new(LOCAL_JOB_THREADS_MAX, err));
 }
 
+static bool start_bucket(struct gate *gate, struct err *err)
+{
+    return (gate->bucket = bucket_open(&gate->config.blobs, BUCKET_READING, err)) &&
+           (gate->bucket_reads = jobs_new(BUCKET_THREADS_MAX, err)) &&
+           (gate->uploads = uploads_start(&gate->config, gate->cache, err));
+}
+
 /* From the top down, since a job that is left may still start others. */
 static void free_pools(struct gate *gate)
 {
@@ -71,6 +80,7 @@ static void free_pools(struct gate *gate)
     for (size_t i = 0; i < count; i++)
         fetcher_free(gate->pools[i].fetcher);
     free(gate->pools);
+    jobs_free(gate->bucket_reads);
     jobs_free(gate->inspections);
     jobs_free(gate->local_jobs);
 }
@@ -91,6 +101,7 @@ static bool start_parts(struct gate *gate, struct err *err)
     file_hosts_catch_up(gate);
     return (gate->regime = regime_new(gate, err)) &&
            (gate->cache = cache_open(gate->store, config->cache_max_size, err)) && start_pools(gate, err) &&
+           (!config->blobs.name || start_bucket(gate, err)) &&
            (gate->catalog = catalog_new((size_t)config->cache_memory, err)) &&
            (!config->audit || start_serving(gate, err));
 }
@@ -116,6 +127,8 @@ struct gate *gate_open(const struct gate_config *config, struct err *err)
 void gate_stop(struct gate *gate)
 {
     gate->stopping = true;
+    if (gate->bucket)
+        bucket_stop(gate->bucket);
     for (size_t i = 0; gate->pools && i < gate->config.upstreams.count; i++)
         if (gate->pools[i].fetcher)
             fetcher_stop(gate->pools[i].fetcher);
@@ -134,6 +147,9 @@ void gate_free(struct gate *gate)
     chores_stop(gate->chores);
     lookout_stop(gate->lookout);
     free_pools(gate);
+    uploads_finish(gate->uploads, monotonic_ms() + gate->config.drain_timeout_ms);
+    uploads_free(gate->uploads);
+    bucket_free(gate->bucket);
     regime_free(gate->regime);
     lines_free(gate->lines);
     roster_free(gate->roster);
@@ -144,6 +160,16 @@ void gate_free(struct gate *gate)
     sem_destroy(&gate->heavy_work);
     sem_destroy(&gate->checks);
     free(gate);
+}
+
+struct bucket *gate_bucket(struct gate *gate)
+{
+    return gate->bucket;
+}
+
+struct uploads *gate_uploads(struct gate *gate)
+{
+    return gate->uploads;
 }
 
 void gate_reload(struct gate *gate)

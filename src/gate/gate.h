@@ -8,7 +8,7 @@
 #include "model/ecosystem.h"
 #include "model/quota.h"
 #include "policy/rulebook.h"
-#include "upstream/fetch.h"
+#include "upstream/s3.h"
 
 enum anonymous {
     ANONYMOUS_NEVER,
@@ -26,7 +26,8 @@ struct gate_config {
     enum anonymous anonymous;
     struct str only_sandbox; /* if set, no other sandbox's token is taken */
     struct fetcher_config fetcher;
-    int64_t revalidate_after_ms;
+    struct s3_config blobs;
+    int64_t revalidate_after_ms, drain_timeout_ms;
     int64_t cache_max_size, cache_memory, max_listing_size, max_file_size;
     struct quotas quotas; /* for sandboxes without their own */
     int64_t quota_window_ms, max_logged_refusals;
@@ -43,6 +44,7 @@ MUST_CHECK struct gate *gate_open(const struct gate_config *, struct err *);
 /* Makes requests that wait for an upstream fail now. */
 void gate_stop(struct gate *);
 bool gate_is_stopping(const struct gate *);
+/* Gives uploads that are left `drain_timeout_ms`. */
 void gate_free(struct gate *);
 DEFINE_AUTO(struct gate *, gate_free);
 

@@ -19,6 +19,9 @@ struct gate {
     struct gate_config config;
     struct store *store;
     struct cache *cache;
+    struct bucket *bucket; /* for reading; like the next two, null without `blobs` */
+    struct jobs *bucket_reads;
+    struct uploads *uploads;
     struct log_writer *writer;
     struct jobs *local_jobs;  /* disk and processor only, so that no upstream can hold up a cache hit */
     struct jobs *inspections; /* each waits for a confined child, and for nothing else */

@@ -11,6 +11,7 @@ struct strip_job {
     struct package *package;
     const struct listed_file *file;
     struct download original;
+    enum source source; /* FROM_CACHE also makes the copy if it is not there */
     struct verified stripped;
 };
 
@@ -59,11 +60,20 @@ static int make_copy(const struct strip_job *job, struct arena *arena, struct co
     if (cache_draft(gate->cache, &draft, err) &&
         job->package->subject.ecosystem->strip(job->original.fd, draft.fd, gate->config.max_file_size, err) &&
         check_harmless(job, arena, draft.fd, err) && measure(draft.fd, out, err) && pin_copy(job, out, err) &&
-        cache_publish(&draft, SHELF_FILES, &out->sha256, err))
+        cache_publish(&draft, SHELF_FILES, &out->sha256, err)) {
+        uploads_offer(gate->uploads, &(struct parcel){ { out->sha256, out->size }, .fd = draft.fd });
         return fd_take(&draft.fd);
+    }
     err_wrap(err, "strip " STR_FMT, STR_ARG(job->file->name));
     upstream_blame(job->package->subject.upstream, err);
     return -1;
+}
+
+/* Another gate may have made it since this one loaded the package. */
+static bool look_up_copy(const struct strip_job *job, struct copy *out, struct err *err)
+{
+    AUTO(store_return) struct loan loan = store_borrow(job->gate->store, err);
+    return loan.db && copy_rows_get(loan.db, &job->original.pin.sha256, out, err);
 }
 
 static bool run_strip(void *data, struct arena *arena, struct err *err)
@@ -72,9 +82,12 @@ static bool run_strip(void *data, struct arena *arena, struct err *err)
     struct download *download = &job->stripped.download;
     const struct copy *known = examination_of(job->package, job->file)->copy;
     struct copy copy = known ? *known : (struct copy){ 0 };
-    if (known)
-        download->fd = acquire_cached(job->gate->cache, &known->sha256, job->file->name);
-    if (download->fd < 0 && (download->fd = make_copy(job, arena, &copy, err)) < 0)
+    if (known || look_up_copy(job, &copy, err))
+        download->fd = acquire_blob(job->gate, &(struct blob){ copy.sha256, copy.size }, job->file->name,
+                                    job->source, err);
+    if (download->fd < 0 && job->source == FROM_CACHE && err->kind == ERR_NOT_FOUND)
+        download->fd = make_copy(job, arena, &copy, err);
+    if (download->fd < 0)
         return false;
     download->pin = (struct pin){
         .size = copy.size, .sha256 = copy.sha256, .sha512 = copy.sha512, .record = job->original.pin.record
@@ -93,11 +106,10 @@ static void release_strip(void *data)
 
 static const struct job_kind strip_kind = { sizeof(struct strip_job), run_strip, release_strip };
 
-bool strip_open(struct gate *gate, struct package *package, const struct listed_file *file,
-                const struct download *original, int64_t deadline_ms, struct download *out, struct err *err)
+static bool await_copy(struct gate *gate, struct package *package, const struct listed_file *file,
+                       const struct download *original, enum source source, int64_t deadline_ms,
+                       struct download *out, struct err *err)
 {
-    if (download_recall(gate, package, file, EDITION_STRIPPED, out))
-        return true;
     AUTO(job_release) struct job *job = job_new(&strip_kind, ADDRESS_KEY(file), err);
     if (!job)
         return false;
@@ -107,10 +119,22 @@ bool strip_open(struct gate *gate, struct package *package, const struct listed_
         .package = package_hold(package),
         .file = file,
         .original = { fcntl(original->fd, F_DUPFD_CLOEXEC, 0), original->pin },
+        .source = source,
         .stripped.download = DOWNLOAD_NONE,
     };
     return (strip->original.fd >= 0 || err_errno(err, "open a cached file")) &&
-           jobs_await(gate->inspections, &job, deadline_ms, err) &&
+           jobs_await(source == FROM_BUCKET ? gate->bucket_reads : gate->inspections, &job, deadline_ms,
+                      err) &&
            download_share(package, file, EDITION_STRIPPED, &((struct strip_job *)job_data(job))->stripped,
                           out, err);
+}
+
+bool strip_open(struct gate *gate, struct package *package, const struct listed_file *file,
+                const struct download *original, int64_t deadline_ms, struct download *out, struct err *err)
+{
+    if (download_recall(gate, package, file, EDITION_STRIPPED, out) ||
+        (gate->bucket && await_copy(gate, package, file, original, FROM_BUCKET, deadline_ms, out, err)))
+        return true;
+    bool may_make = !gate->bucket || err->kind == ERR_NOT_FOUND || err->kind == ERR_QUOTA;
+    return may_make && await_copy(gate, package, file, original, FROM_CACHE, deadline_ms, out, err);
 }

@@ -1,5 +1,5 @@
-/* A file without its install-time code: from the cache, or made once however many wait. The hash of the first
- * copy is stored, and every later one must have it. */
+/* A file without its install-time code: from the cache or the bucket, or made once however many wait. The
+ * hash of the first copy is stored, and every later one must have it. */
 #pragma once
 
 #include "gate/download.h"

@@ -1,5 +1,6 @@
 #include "gate/warm_release.h"
 
+#include "gate/acquire.h"
 #include "gate/evidence.h"
 #include "gate/examiner.h"
 #include "gate/regime.h"
@@ -76,12 +77,17 @@ static bool fetch_bytes(struct warming *warming, const struct facts *facts, int6
                    err))
         return false;
     *bytes = original.pin.size;
+    struct parcel parcel = acquire_parcel(package, facts->file, &original.pin, original.fd);
+    if (!uploads_ensure(warming->gate->uploads, &parcel, err))
+        return false;
     if (!lists_copy && !facts_alteration(facts, warming->expedition->atlas->profile).changes_bytes)
         return true;
     if (!strip_open(warming->gate, package, facts->file, &original, warming->deadline_ms, &copy, err))
         return false;
     *bytes += copy.pin.size;
-    return !lists_copy || check_pin(item, &copy.pin, err);
+    parcel = (struct parcel){ { copy.pin.sha256, copy.pin.size }, .fd = copy.fd };
+    return (!lists_copy || check_pin(item, &copy.pin, err)) &&
+           uploads_ensure(warming->gate->uploads, &parcel, err);
 }
 
 static bool fetch_companions(struct warming *warming, const struct listed_file *file, struct err *err)

@@ -41,17 +41,21 @@ static bool read_copy(struct rows *rows, struct copy *out, struct err *err)
            is_damaged("copies", err);
 }
 
-bool copy_rows_add(struct db *db, const struct sha256 *original, struct copy *copy, struct err *err)
+bool copy_rows_get(struct db *db, const struct sha256 *original, struct copy *out, struct err *err)
 {
-    if (!db_run(db, "INSERT INTO copies VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
-                DB_ARGS(HEX_ARG(original), INT_ARG(copy->size), HEX_ARG(&copy->sha256),
-                        DIGEST_ARG(&copy->sha1), DIGEST_ARG(&copy->sha512)),
-                err))
-        return false;
     AUTO(rows_close)
     struct rows rows =
         db_query(db, "SELECT " COPY_COLUMNS " FROM copies WHERE original = ?1", DB_ARGS(HEX_ARG(original)));
-    return rows_first(&rows, err) && read_copy(&rows, copy, err);
+    return rows_first(&rows, err) && read_copy(&rows, out, err);
+}
+
+bool copy_rows_add(struct db *db, const struct sha256 *original, struct copy *copy, struct err *err)
+{
+    return db_run(db, "INSERT INTO copies VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
+                  DB_ARGS(HEX_ARG(original), INT_ARG(copy->size), HEX_ARG(&copy->sha256),
+                          DIGEST_ARG(&copy->sha1), DIGEST_ARG(&copy->sha512)),
+                  err) &&
+           copy_rows_get(db, original, copy, err);
 }
 
 bool provenance_rows_put(struct db *db, struct str origin, struct str package,

@@ -24,6 +24,8 @@ struct copy_row {
 };
 typedef LIST(struct copy_row) copy_rows;
 
+/* ERR_NOT_FOUND if none has been made. */
+MUST_CHECK bool copy_rows_get(struct db *, const struct sha256 *original, struct copy *out, struct err *);
 /* An earlier copy of that original stays, and `*copy` becomes it. */
 MUST_CHECK bool copy_rows_add(struct db *, const struct sha256 *original, struct copy *copy, struct err *);
 

@@ -29,6 +29,12 @@ DEFINE_AUTO(struct fetcher *, fetcher_free);
 /* Whether a request with this value of FETCH_LOOP_HEADER came from this very process. */
 bool fetch_is_own_mark(struct str);
 
+/* Hears of each part of a body before it is written, in another thread. */
+struct meter {
+    bool (*add)(void *context, int64_t size, struct err *); /* may be null; its failure is the transfer's */
+    void *context;
+};
+
 struct fetch_request {
     const struct upstream *upstream;
     struct str base, link;          /* the URL, as url_resolve takes it */
@@ -38,10 +44,7 @@ struct fetch_request {
     int64_t limit;
     bool is_listing;
     bool only_peeks; /* hang up after the headers; `fd` is not used */
-    struct {
-        bool (*add)(void *context, int64_t size, struct err *); /* may be null; its failure is the fetch's */
-        void *context;
-    } meter; /* hears of each part of that body before it is written, in another thread */
+    struct meter meter;
 };
 
 struct fetch_response {

@@ -6,7 +6,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from fixtures import postgres
+from fixtures import postgres, s3
 
 from .log import Log
 from .machine import missing_tool
@@ -17,6 +17,12 @@ def start_postgres(**options):
     if not postgres.programs():
         missing_tool("PostgreSQL is not installed; scripts/install-clients installs it")
     return postgres.Postgres(**options)
+
+
+def start_s3():
+    if not s3.program():
+        missing_tool("SeaweedFS is not installed; scripts/install-clients installs it with micromamba")
+    return s3.S3()
 
 
 def peer_of(gate, name):
