@@ -103,6 +103,24 @@ static bool rehearse(struct docket *docket, const struct review_decision *decisi
     return true;
 }
 
+/* A sandbox can put a case of its choosing first, and might do so after the reviewer has looked. */
+static bool check_unambiguous(const struct docket *docket, struct err *err)
+{
+    const struct review_case *first = docket->cases.items;
+    for (size_t i = 1; i < docket->cases.count; i++) {
+        const struct review_case *other = &docket->cases.items[i];
+        bool differs = !str_eq(other->profile, first->profile) || (other->version.len && !docket->has_range);
+        if (differs && review_is_pending(other->state) && other->raised < first->raised)
+            return err_set(err, ERR_INVALID,
+                           "say which, with --versions and --profile: " STR_FMT " in " STR_FMT
+                           " is the most urgent, but " STR_FMT " in " STR_FMT " came first",
+                           STR_ARG(first->version), STR_ARG(first->profile),
+                           STR_ARG(other->version.len ? other->version : STR("the name")),
+                           STR_ARG(other->profile));
+    }
+    return true;
+}
+
 bool review_approve_run(struct invocation *invocation, struct err *err)
 {
     AUTO(docket_close) struct docket docket = DOCKET_NONE;
@@ -111,7 +129,7 @@ bool review_approve_run(struct invocation *invocation, struct err *err)
     change_list changes = { 0 };
     if (!start_decision(invocation, REVIEW_APPROVED, &decision, err) ||
         !docket_open(invocation, &docket, err) || !docket_choose(&docket, DOCKET_UNLIFTED, err) ||
-        !docket_propose(&docket, &grants, err))
+        !check_unambiguous(&docket, err) || !docket_propose(&docket, &grants, err))
         return false;
     decision.profile = docket.matter.profile;
     decision.range = grants.items[0]->range_text;
@@ -133,6 +151,14 @@ static void warn_of_passing(const review_case_list *cases)
     }
 }
 
+/* Denying some versions of a name says nothing about the name. Its cases come last. */
+static void spare_the_name(struct docket *docket)
+{
+    review_case_list *cases = &docket->cases;
+    while (docket->range.len && cases->items[0].version.len && !cases->items[cases->count - 1].version.len)
+        cases->count--;
+}
+
 bool review_deny_run(struct invocation *invocation, struct err *err)
 {
     AUTO(docket_close) struct docket docket = DOCKET_NONE;
@@ -142,13 +168,12 @@ bool review_deny_run(struct invocation *invocation, struct err *err)
     change_list changes = { 0 };
     if (!blocks && invocation_option(invocation, "until"))
         return err_set(err, ERR_INVALID, "--until goes with --block");
-    if (blocks && invocation_option(invocation, "profile"))
-        return err_set(err, ERR_INVALID, "--block holds in every profile, so it takes no --profile");
     if (!start_decision(invocation, REVIEW_DENIED, &decision, err) ||
         !docket_open(invocation, &docket, err) ||
         !docket_choose(&docket, blocks ? DOCKET_UNLIFTED : DOCKET_PENDING, err) ||
         (blocks && !docket_propose_denials(&docket, &denials, err)))
         return false;
+    spare_the_name(&docket);
     decision.profile = str_from(invocation_option(invocation, "profile"));
     decision.range = docket.range;
     if (!carry_out(&docket, &decision, denials, &changes, err))

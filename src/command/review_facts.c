@@ -206,9 +206,10 @@ static void print_advisories(struct buf *out, struct buf *text, const struct bri
         buf_add_sentence(text, advisory->summary);
         flush_field(out, "Advisory", text);
     }
+    if (!briefing->advisories.count)
+        review_add_field(out, "Advisory", STR("none that the mirror has"));
     review_add_field(out, "Fixes", fixed ? fixed->id : STR_NONE);
-    buf_addf(text, "%s" STR_FMT, briefing->advisories.count ? "" : "none known; ", STR_ARG(briefing->mirror));
-    flush_field(out, "Advisories", text);
+    review_add_field(out, "Mirror", briefing->mirror);
 }
 
 static void print_code(struct buf *out, struct buf *text, const struct facts *facts)

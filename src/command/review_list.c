@@ -66,7 +66,7 @@ static bool add_row(struct table *table, struct arena *scratch, const struct rev
     buf_add_int(&sandboxes, item->sandboxes);
     return TABLE_ROW(table, err, buf_text(&id), buf_text(&state), buf_text(&name), item->rule,
                      buf_text(&shown), buf_text(&count), buf_text(&sandboxes),
-                     str_from(time_text_seconds(item->last_ms).text));
+                     str_from(time_text(item->last_ms).text));
 }
 
 static bool add_item(struct invocation *invocation, struct table *table, struct db *db, int64_t id,

@@ -101,8 +101,8 @@ static void add_summary(struct buf *out, const struct review_item *item, const s
     buf_addf(&line, STR_FMT ":" STR_FMT ", under the rule " STR_FMT, STR_ARG(item->ecosystem),
              STR_ARG(item->name), STR_ARG(item->rule));
     buf_add_count(&seen, item->count, "time");
-    buf_addf(&seen, " since %s, by %" PRId64 " sandbox%s", time_text_seconds(item->first_ms).text,
-             item->sandboxes, item->sandboxes == 1 ? "" : "es");
+    buf_addf(&seen, " since %s, by %" PRId64 " sandbox%s", time_text(item->first_ms).text, item->sandboxes,
+             item->sandboxes == 1 ? "" : "es");
     buf_add_joined(&path, &matter->path, " > ");
     review_add_field(out, "Package", buf_text(&line));
     review_add_field(out, "State", str_from(review_state_word(item->state)));

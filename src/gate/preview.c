@@ -15,8 +15,13 @@ static bool add_specs(struct arena *arena, const struct matter *matter, spec_lis
                       matter->version.len ? dialect->version_marker : "", STR_ARG(matter->version)) ||
         !spec_parse(arena, own, &spec, err) || !LIST_PUSH(arena, out, spec, err))
         return false;
-    return !matter->asked.len || !spec_parse(arena, matter->asked, &spec, &unreadable) ||
-           LIST_PUSH(arena, out, spec, err);
+    if (!matter->asked.len || !spec_parse(arena, matter->asked, &spec, &unreadable))
+        return true;
+    if (!str_eq(spec.need.name, matter->name))
+        return LIST_PUSH(arena, out, spec, err);
+    if (!matter->version.len)
+        out->items[0] = spec;
+    return true;
 }
 
 static bool check_supposing(struct gate *gate, struct arena *arena, const struct matter *matter,
@@ -109,7 +114,7 @@ bool preview_pick(struct gate *gate, struct arena *arena, const struct matter *m
     if (!LIST_PUSH(arena, &grants, &allowance, err) ||
         !check_supposing(gate, arena, matter, grants, &preview, err))
         return false;
-    /* The name alone comes first, and is the last resort. */
+    /* What a parent needs counts before the first root, which is the name itself. */
     const struct survey *survey = &preview.checkup->survey;
     for (size_t i = 1; i <= survey->branches.count; i++) {
         const struct branch *branch = &survey->branches.items[i % survey->branches.count];

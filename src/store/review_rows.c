@@ -24,6 +24,9 @@
     "SELECT item, profile, version, CASE WHEN " WAS_PENDING \
     " AND eligible <= ?1 THEN 'aged' ELSE state END, "      \
     "raised, sandbox, outcome, detail, entries, first_met, last_met, eligible FROM review_cases "
+#define CASE_RANK                                                                        \
+    "CASE WHEN NOT (" WAS_PENDING " AND eligible > ?1) THEN 5 WHEN version = '' THEN 4 " \
+    "WHEN state = 'open' THEN 0 WHEN state = 'audited' THEN 3 WHEN outcome = 'held' THEN 2 ELSE 1 END"
 #define CASE_KEY(row) INT_ARG((row)->item), TEXT_ARG((row)->profile), TEXT_ARG((row)->version)
 #define LAST_ELIGIBLE "(SELECT COALESCE(MAX(eligible), 0) FROM review_cases WHERE item = ?1 AND "
 
@@ -141,9 +144,7 @@ bool review_items_sum_up(struct db *db, int64_t id, enum review_state settled, s
 
 struct rows review_cases_select(struct db *db, int64_t item, int64_t now_ms, int64_t limit)
 {
-    return db_query(db,
-                    SELECT_CASES "WHERE item = ?2 ORDER BY CASE WHEN " WAS_PENDING " AND eligible > ?1 THEN "
-                                 "CASE WHEN version <> '' THEN 0 ELSE 1 END ELSE 2 END, raised LIMIT ?3",
+    return db_query(db, SELECT_CASES "WHERE item = ?2 ORDER BY " CASE_RANK ", raised LIMIT ?3",
                     DB_ARGS(INT_ARG(now_ms), INT_ARG(item), INT_ARG(limit)));
 }
 

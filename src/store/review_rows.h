@@ -67,7 +67,7 @@ MUST_CHECK bool review_items_put(struct db *, const struct review_item *, struct
 /* After a change to its cases. `settled` is its state for when none is pending. */
 MUST_CHECK bool review_items_sum_up(struct db *, int64_t id, enum review_state settled, struct err *);
 
-/* The pending ones first, and of those the oldest that has a version. */
+/* The pending ones first: those with a version by urgency, and of equals the oldest. */
 struct rows review_cases_select(struct db *, int64_t item, int64_t now_ms, int64_t limit);
 struct rows review_cases_by_key(struct db *, const struct review_case *like, int64_t now_ms);
 bool review_cases_next(struct rows *, struct review_case *out);

@@ -155,10 +155,22 @@ def test_items_leave_the_queue_by_themselves(registry, gate):
     assert len(registry.requests) == asked_so_far
     assert news(gate) == ["opened"] * 5
 
-    with gate.log.database() as db:
-        db.execute("UPDATE review_items SET last_met = 0 WHERE name = 'barred'")
-    gate.deny("npm:another")
-    eventually(lambda: "barred" not in states(auditor))
+
+def test_a_request_names_what_a_listing_hid_or_the_gate_stripped(registry, gate):
+    gate.use_profile(install_scripts="strip")
+    registry.npm("tiny-pad", YOUNG | {"2.0.1": days_ago(1)})
+    gate.listing("npm", "tiny-pad")
+    identifier = str(ask(gate, "npm:tiny-pad@2.0.0").json["review"])
+    assert "say which" in gate.cli("review", "approve", identifier, "--reason", "checked", expect=2).stderr
+    assert "--versions '2.0.0' --profile story" in gate.cli("review", "show", identifier).stdout
+
+    registry.npm("native", scripts={"postinstall": "echo built"})
+    curator, stripped = gate.admin("curator"), picked(gate, "npm", "native").body
+    assert ask(gate, "npm:native").json["rule"] == "install-script"
+    assert curator.get("status")["reviews"] == {"open": 2}
+    (line,) = decided(curator, item_of(curator, "native"), "approve")
+    assert line.startswith("waive npm native 1.0.0 rule=install-script scripts=")
+    assert picked(gate, "npm", "native").body != stripped
 
 
 def test_a_denial_dismisses_and_a_block_keeps_out(registry, gate):
@@ -176,7 +188,7 @@ def test_a_denial_dismisses_and_a_block_keeps_out(registry, gate):
 
     assert ask(gate, "npm:tiny-pad").json["package"] == "pkg:npm/tiny-pad@2.0.1"
     assert states(curator) == {"tiny-pad": "open"}
-    assert decided(curator, item, "deny", block=True) == ["deny npm tiny-pad 2.0.1"]
+    assert decided(curator, item, "deny", block=True, profile="default") == ["deny npm tiny-pad 2.0.1"]
     assert auditing.download("npm", "tiny-pad", "2.0.1").rule == "deny-list"
     final = ask(gate, "npm:tiny-pad@2.0.1")
     assert (final.status, final.json["state"], final.json["rule"]) == (409, "final", "deny-list")
