@@ -88,7 +88,7 @@ static bool forget_if_idle(struct db *db, struct arena *arena, int64_t id, int64
     struct review review;
     if (!db_begin(db, err))
         return false;
-    bool ok = review_read(db, arena, id, now_ms, &review, err)
+    bool ok = review_read_brief(db, arena, id, now_ms, &review, err)
                   ? review.item.last_ms >= now_ms - REVIEW_KEPT_MS || review_items_forget(db, id, err)
                   : err->kind == ERR_NOT_FOUND;
     return ok && db_commit(db, err);

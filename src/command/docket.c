@@ -66,9 +66,8 @@ static bool is_in_reach(const struct docket *docket, const struct review_case *r
 {
     if (reach == DOCKET_ANY || review_is_pending(row->state))
         return true;
-    bool is_named = docket->has_range || invocation_option(docket->invocation, "profile");
     return reach == DOCKET_UNLIFTED && row->state == REVIEW_DENIED &&
-           (is_named || !review_is_pending(docket->review.item.state));
+           (docket->has_range || !review_is_pending(docket->review.item.state));
 }
 
 static bool fail_for_none(const struct docket *docket, bool fits_any, struct err *err)
@@ -113,13 +112,12 @@ static struct str exact_range(const struct docket *docket, struct str version, s
     return buf_text(room);
 }
 
-static bool add_entry(const struct docket *docket, struct entry terms, struct str version, entry_list *out,
-                      struct err *err)
+static bool make_entry(const struct docket *docket, struct entry terms, struct str version,
+                       const struct entry **out, struct err *err)
 {
     struct arena *arena = docket->invocation->arena;
     struct buf line = BUF_ON_STACK(ENTRY_LINE_MAX), room = BUF_ON_STACK(RANGE_MAX);
     struct entry_defaults given;
-    const struct entry *entry;
     terms.dialect = docket->matter.ecosystem->dialect;
     terms.name = docket->matter.name;
     terms.range_text = docket->has_range ? docket->range : exact_range(docket, version, &room);
@@ -130,19 +128,27 @@ static bool add_entry(const struct docket *docket, struct entry terms, struct st
     if (given.expires_ms <= clock_now(&system_clock))
         return err_set(err, ERR_INVALID, "--until is in the past");
     struct entry_defaults notes = { .expires_ms = given.expires_ms, .by = given.by, .reason = given.reason };
-    return typed_entry(arena, buf_text(&line), &notes, &entry, err) && LIST_PUSH(arena, out, entry, err);
+    return typed_entry(arena, buf_text(&line), &notes, out, err);
+}
+
+static bool add_entry(const struct docket *docket, struct entry terms, struct str version, entry_list *out,
+                      struct err *err)
+{
+    const struct entry *entry = NULL;
+    return make_entry(docket, terms, version, &entry, err) &&
+           LIST_PUSH(docket->invocation->arena, out, entry, err);
 }
 
 bool docket_pick_version(struct docket *docket, struct err *err)
 {
     struct matter *matter = &docket->matter;
-    entry_list ranged = { 0 };
+    const struct entry *ranged = NULL;
     if (matter->version.len)
         return true;
     if (docket->has_range) {
-        if (!add_entry(docket, (struct entry){ .verb = VERB_ALLOW }, STR_NONE, &ranged, err))
+        if (!make_entry(docket, (struct entry){ .verb = VERB_ALLOW }, STR_NONE, &ranged, err))
             return false;
-        matter->version = entry_only_version(ranged.items[0]);
+        matter->version = entry_only_version(ranged);
         return true;
     }
     struct gate *gate = docket_gate(docket, err);

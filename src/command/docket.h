@@ -33,7 +33,7 @@ MUST_CHECK struct gate *docket_gate(struct docket *, struct err *);
 
 enum docket_reach {
     DOCKET_PENDING,
-    DOCKET_UNLIFTED, /* the pending ones or, without any, those that were denied */
+    DOCKET_UNLIFTED, /* the pending ones; and the denied, if they are named or are all that is left */
     DOCKET_ANY,
 };
 

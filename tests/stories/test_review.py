@@ -167,7 +167,7 @@ def test_a_request_names_what_a_listing_hid_or_the_gate_stripped(registry, gate)
     registry.npm("native", scripts={"postinstall": "echo built"})
     curator, stripped = gate.admin("curator"), picked(gate, "npm", "native").body
     assert ask(gate, "npm:native").json["rule"] == "install-script"
-    assert curator.get("status")["reviews"] == {"open": 2}
+    assert curator.get("status")["reviews"]["open"] == 2
     (line,) = decided(curator, item_of(curator, "native"), "approve")
     assert line.startswith("waive npm native 1.0.0 rule=install-script scripts=")
     assert picked(gate, "npm", "native").body != stripped

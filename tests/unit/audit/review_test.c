@@ -119,6 +119,12 @@ TEST(a_revision_yields_to_a_later_refusal_and_to_a_decision)
     assert_int_equal(review_of(&queue, id).item.state, REVIEW_DENIED);
 }
 
-UNIT_MAIN(an_item_waits_for_its_last_case_and_is_forgotten_when_long_idle,
-          an_item_takes_only_so_many_cases_and_still_counts_those_that_it_has,
-          a_revision_yields_to_a_later_refusal_and_to_a_decision)
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        UNIT_TEST(an_item_waits_for_its_last_case_and_is_forgotten_when_long_idle),
+        UNIT_TEST(an_item_takes_only_so_many_cases_and_still_counts_those_that_it_has),
+        UNIT_TEST(a_revision_yields_to_a_later_refusal_and_to_a_decision),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
