@@ -194,6 +194,16 @@ static int fetch_file(struct acquisition *work, struct err *err)
     return fd_take(&draft.fd);
 }
 
+/* A quota that keeps a copy from coming out of the bucket need not keep it from being made. */
+bool acquire_move_on(const struct gate *gate, enum source *source, const struct err *failure)
+{
+    bool is_absent = failure->kind == ERR_NOT_FOUND || (failure->kind == ERR_QUOTA && *source == FROM_BUCKET);
+    if (*source == FROM_ORIGIN || !is_absent)
+        return false;
+    *source = *source == FROM_CACHE && gate->bucket ? FROM_BUCKET : FROM_ORIGIN;
+    return true;
+}
+
 static int not_here(struct err *err)
 {
     err_set(err, ERR_NOT_FOUND, "it is not cached");
@@ -257,7 +267,7 @@ int acquire_file(struct gate *gate, struct arena *arena, const struct package *p
     if (!look_up_pin(&work, err) || (work.pinned && !check_listed_digest(file, &work.pin, -1, err)))
         return -1;
     int fd = find_file(&work, source, err);
-    if (fd < 0 && source == FROM_UPSTREAM && err->kind == ERR_NOT_FOUND)
+    if (fd < 0 && source == FROM_ORIGIN && err->kind == ERR_NOT_FOUND)
         fd = fetch_file(&work, err);
     if (fd >= 0)
         *out = work.pin;

@@ -8,12 +8,21 @@
 enum source {
     FROM_CACHE,
     FROM_BUCKET,
-    FROM_UPSTREAM,
+    FROM_ORIGIN, /* the upstream or, for a stripped copy, the original */
 };
 
+/* Where a job for that source runs, so that no source holds up another. */
+static inline struct jobs *acquire_pool(const struct gate *gate, enum source source, struct jobs *for_origin)
+{
+    return source == FROM_CACHE ? gate->local_jobs : source == FROM_BUCKET ? gate->bucket_reads : for_origin;
+}
+
+/* After a failure: whether there is another source to try, which `*source` then becomes. */
+bool acquire_move_on(const struct gate *, enum source *, const struct err *);
+
 /* The slow way to a file, for a job: hashes the cached copy or takes one from the source, holds it to the
- * listing and to its pin, and at first sight pins it and stores its facts record. Gives a descriptor, or -1:
- * ERR_NOT_FOUND if the next source should be tried. */
+ * listing and to its pin, and at first sight pins it and stores its facts record. Gives a descriptor, or -1.
+ */
 MUST_CHECK int acquire_file(struct gate *, struct arena *, const struct package *, const struct listed_file *,
                             enum source, struct pin *out, struct err *);
 

@@ -99,7 +99,7 @@ static bool run_download(void *data, struct arena *arena, struct err *err)
     struct download_job *job = data;
     struct download *download = &job->verified.download;
     download->fd = acquire_file(job->gate, arena, job->package, job->file, job->source, &download->pin, err);
-    if (job->source == FROM_UPSTREAM)
+    if (job->source == FROM_ORIGIN)
         job->package->fetched_us = monotonic_us();
     return download->fd >= 0 && verified_note_status(&job->verified, err);
 }
@@ -125,9 +125,7 @@ static bool await_download(struct gate *gate, struct package *package, const str
                                                                    .file = file,
                                                                    .source = source,
                                                                    .verified.download = DOWNLOAD_NONE };
-    struct jobs *pool = source == FROM_UPSTREAM ? gate_pools(gate, package->subject.upstream)->fetches
-                        : source == FROM_BUCKET ? gate->bucket_reads
-                                                : gate->local_jobs;
+    struct jobs *pool = acquire_pool(gate, source, gate_pools(gate, package->subject.upstream)->fetches);
     return jobs_await(pool, &job, deadline_ms, err) &&
            download_share(package, file, EDITION_ORIGINAL, &((struct download_job *)job_data(job))->verified,
                           out, err);
@@ -136,10 +134,11 @@ static bool await_download(struct gate *gate, struct package *package, const str
 bool download_open(struct gate *gate, struct package *package, const struct listed_file *file,
                    int64_t deadline_ms, struct download *out, struct err *err)
 {
-    return download_recall(gate, package, file, EDITION_ORIGINAL, out) ||
-           await_download(gate, package, file, FROM_CACHE, deadline_ms, out, err) ||
-           (err->kind == ERR_NOT_FOUND && gate->bucket &&
-            await_download(gate, package, file, FROM_BUCKET, deadline_ms, out, err)) ||
-           (err->kind == ERR_NOT_FOUND &&
-            await_download(gate, package, file, FROM_UPSTREAM, deadline_ms, out, err));
+    if (download_recall(gate, package, file, EDITION_ORIGINAL, out))
+        return true;
+    for (enum source source = FROM_CACHE;
+         !await_download(gate, package, file, source, deadline_ms, out, err);)
+        if (!acquire_move_on(gate, &source, err))
+            return false;
+    return true;
 }

@@ -11,7 +11,7 @@ struct strip_job {
     struct package *package;
     const struct listed_file *file;
     struct download original;
-    enum source source; /* FROM_CACHE also makes the copy if it is not there */
+    enum source source;
     struct verified stripped;
 };
 
@@ -85,7 +85,7 @@ static bool run_strip(void *data, struct arena *arena, struct err *err)
     if (known || look_up_copy(job, &copy, err))
         download->fd = acquire_blob(job->gate, &(struct blob){ copy.sha256, copy.size }, job->file->name,
                                     job->source, err);
-    if (download->fd < 0 && job->source == FROM_CACHE && err->kind == ERR_NOT_FOUND)
+    if (download->fd < 0 && job->source == FROM_ORIGIN && err->kind == ERR_NOT_FOUND)
         download->fd = make_copy(job, arena, &copy, err);
     if (download->fd < 0)
         return false;
@@ -123,8 +123,7 @@ static bool await_copy(struct gate *gate, struct package *package, const struct 
         .stripped.download = DOWNLOAD_NONE,
     };
     return (strip->original.fd >= 0 || err_errno(err, "open a cached file")) &&
-           jobs_await(source == FROM_BUCKET ? gate->bucket_reads : gate->inspections, &job, deadline_ms,
-                      err) &&
+           jobs_await(acquire_pool(gate, source, gate->inspections), &job, deadline_ms, err) &&
            download_share(package, file, EDITION_STRIPPED, &((struct strip_job *)job_data(job))->stripped,
                           out, err);
 }
@@ -132,9 +131,11 @@ static bool await_copy(struct gate *gate, struct package *package, const struct 
 bool strip_open(struct gate *gate, struct package *package, const struct listed_file *file,
                 const struct download *original, int64_t deadline_ms, struct download *out, struct err *err)
 {
-    if (download_recall(gate, package, file, EDITION_STRIPPED, out) ||
-        (gate->bucket && await_copy(gate, package, file, original, FROM_BUCKET, deadline_ms, out, err)))
+    if (download_recall(gate, package, file, EDITION_STRIPPED, out))
         return true;
-    bool may_make = !gate->bucket || err->kind == ERR_NOT_FOUND || err->kind == ERR_QUOTA;
-    return may_make && await_copy(gate, package, file, original, FROM_CACHE, deadline_ms, out, err);
+    for (enum source source = FROM_CACHE;
+         !await_copy(gate, package, file, original, source, deadline_ms, out, err);)
+        if (!acquire_move_on(gate, &source, err))
+            return false;
+    return true;
 }

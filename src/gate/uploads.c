@@ -145,8 +145,9 @@ static void let_go(struct uploads *uploads, const struct blob *blob)
 /* A descriptor keeps the file through its eviction, but also keeps its space, so only some get one. */
 static int hold(struct uploads *uploads, const struct parcel *parcel)
 {
-    int64_t files = ++uploads->held_files, bytes = uploads->held_bytes += parcel->blob.size;
-    bool has_room = files <= HELD_FILES_MAX && bytes <= uploads->held_bytes_max;
+    uploads->held_files++;
+    uploads->held_bytes += parcel->blob.size;
+    bool has_room = uploads->held_files <= HELD_FILES_MAX && uploads->held_bytes <= uploads->held_bytes_max;
     int fd = has_room && parcel->fd >= 0 ? fcntl(parcel->fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd < 0)
         let_go(uploads, &parcel->blob);

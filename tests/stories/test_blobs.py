@@ -1,8 +1,12 @@
 """`blobs` lets gates share package files in a bucket, which they neither trust nor depend on."""
 
+import gzip
+import hashlib
 import json
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -98,7 +102,6 @@ def test_warm_and_upload_fill_the_bucket_and_doctor_tries_the_key(registry, gate
     prefix = s3.new_prefix()
     old, older, damaged, new = (registry.npm(name)["1.0.0"] for name in ("old", "older", "damaged", "new"))
     gate.cli("cache", "warm", "npm:old", "npm:older", "npm:damaged")
-    gate.cached_file(damaged.sha256).write_bytes(b"rust")
     assert "set `blobs`" in gate.cli("cache", "upload", expect=2).stderr
 
     gate.configure(blobs=f"s3://{BUCKET}/{prefix}/")
@@ -115,9 +118,13 @@ def test_warm_and_upload_fill_the_bucket_and_doctor_tries_the_key(registry, gate
     gate.cli("cache", "warm", "npm:old", "npm:new")
     assert s3.files(prefix) == {old.sha256, new.sha256}
     gate.cached_file(damaged.sha256).write_bytes(b"rust")
+    huge = gate.cached_file(old.sha256[:2] * 32)
+    with huge.open("wb") as sparse:
+        sparse.truncate(5_000_000_001)
     admin = gate.admin()
-    report = {"uploaded": 1, "bytes": len(older.content), "present": 2, "skipped": 1}
+    report = {"uploaded": 1, "bytes": len(older.content), "present": 2, "skipped": 2}
     assert admin.post("cache/upload") == report
+    huge.unlink()
     assert admin.cli("cache", "upload").stdout == "uploaded 0 files (0 B); the bucket had 3 already\n"
     admin.post("cache/prune", all=True)
     assert s3.files(prefix) == {old.sha256, older.sha256, new.sha256}
@@ -145,6 +152,25 @@ def test_the_bucket_cannot_choose_the_bytes_and_one_upstream_cannot_claim_anothe
     gate.start_afresh()
     gate.configure(npm_upstream=elsewhere.npm_url)
     assert gate.download("npm", "tiny-pad").outcome == (502, None)
+
+
+@pytest.mark.sqlite
+def test_a_copy_that_another_build_stripped_first_is_the_one_that_is_delivered(registry, gate, other, fake):
+    original = registry.npm("tiny-pad", **running("npm"))["1.0.0"]
+    for each in gate, other:
+        each.use_profile(install_scripts="strip")
+    theirs = gzip.compress(gzip.decompress(picked(other, "npm", "tiny-pad").body), compresslevel=0)
+    hashes = [hashlib.new(kind, theirs).hexdigest() for kind in ("sha256", "sha1", "sha512")]
+    hold = registry.hold(original.path)
+    waiting = gate.send(file_path("npm", "tiny-pad"))
+    hold.wait_until_reached()
+    fake.objects[f"sha256/{sha256(theirs)}"] = theirs
+    with closing(sqlite3.connect(gate.data / "sandgate.db")) as database, database:
+        database.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?)", (original.sha256, len(theirs), *hashes))
+    hold.release()
+    waiting.reply()
+    assert picked(gate, "npm", "tiny-pad").body == theirs
+    assert "differs" not in gate.stop()
 
 
 @pytest.mark.parametrize(
