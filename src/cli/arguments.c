@@ -29,12 +29,14 @@ const struct option_spec common_options[] = {
 const struct command *command_at(size_t position)
 {
     static const struct command *const lists[] = {
-        run_commands,    check_commands,      serve_commands,      init_commands,         doctor_commands,
-        status_commands, sandbox_commands,    sbom_commands,       verify_commands,       log_commands,
-        watch_commands,  cache_commands,      cache_warm_commands, cache_upload_commands, allowlist_commands,
-        review_commands, grant_commands,      deny_commands,       who_commands,          freeze_commands,
-        policy_commands, advisories_commands, names_commands,      phantom_commands,      trust_commands,
-        backup_commands, migrate_commands,    token_commands,      webhook_commands,      ca_commands,
+        run_commands,        check_commands,        serve_commands,      init_commands,
+        doctor_commands,     status_commands,       sandbox_commands,    sbom_commands,
+        verify_commands,     log_commands,          watch_commands,      cache_commands,
+        cache_warm_commands, cache_upload_commands, allowlist_commands,  review_commands,
+        grant_commands,      deny_commands,         who_commands,        freeze_commands,
+        policy_commands,     advisories_commands,   names_commands,      phantom_commands,
+        trust_commands,      backup_commands,       migrate_commands,    token_commands,
+        webhook_commands,    ca_commands,           completion_commands, manual_commands,
     };
     for (size_t i = 0; i < COUNT(lists); i++)
         for (const struct command *command = lists[i]; command->name; command++)
@@ -65,7 +67,7 @@ static bool unknown(const char *what, const char *dashes, const struct guess *gu
     return false;
 }
 
-static const struct option_spec *find_option(const struct command *command, struct str word, struct err *err)
+const struct option_spec *option_find(const struct command *command, struct str word, struct err *err)
 {
     bool is_long = str_eat(&word, "--") || !str_eat(&word, "-");
     struct guess guess = { .typed = word };
@@ -104,7 +106,7 @@ static const char *take_value(const struct option_spec *spec, char ***argv, stru
 
 static bool take_option(struct invocation *invocation, char ***argv, struct err *err)
 {
-    struct given_option given = { .spec = find_option(invocation->command, str_before(str_from(**argv), '='),
+    struct given_option given = { .spec = option_find(invocation->command, str_before(str_from(**argv), '='),
                                                       err) };
     if (!given.spec || !(given.value = take_value(given.spec, argv, err)))
         return false;

@@ -2,8 +2,18 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 
+static bool print_example(struct invocation *invocation, struct err *err)
+{
+    if (invocation->options.count > 1)
+        return err_set(err, ERR_INVALID, "--example goes with no other option");
+    settings_add_example(&invocation->out);
+    return true;
+}
+
 static bool init(struct invocation *invocation, struct err *err)
 {
+    if (invocation_option(invocation, "example"))
+        return print_example(invocation, err);
     const char *path;
     if (!settings_init(invocation->arena, invocation_option(invocation, "config"),
                        invocation->setting_flags.items, invocation->setting_flags.count,
@@ -31,6 +41,7 @@ const struct command init_commands[] = {
             "sandgate init\n"
             "sandgate init --config /etc/sandgate/sandgate.yaml --npm-upstream https://registry.example/npm/",
         .options = { OPTIONS({ .name = "force", .help = "replace the file if it exists" },
+                             { .name = "example", .help = "write no file; print one that sets nothing" },
                              { .name = "npm-upstream",
                                .value = "URL",
                                .help = "write this npm registry instead",

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/serve_admin.h"
 #include "cli/serve_tls.h"
+#include "cli/supervisor.h"
 #include "command/served.h"
 #include "command/station.h"
 #include "gate/uploads.h"
@@ -131,6 +132,7 @@ static bool serve(struct invocation *invocation, struct err *err)
     AUTO(refresher_free) struct refresher *refresher = NULL;
     if (refresher_is_wanted(settings) && !(refresher = refresher_start(&station.folder, err)))
         return false;
+    supervisor_tell_ready();
     wait_for_the_end(&station, &tls, &awaited);
     sandbox_sockets_free(TAKE(sockets)); /* at once, so that another gate can take them over */
     drain(&station, &admin, settings);

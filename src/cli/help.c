@@ -6,6 +6,10 @@
 
 #define NAME_WIDTH 26
 
+const char help_introduction[] =
+    "Sandgate is the door through which a sandbox gets npm and PyPI packages: it holds back what is\n"
+    "too new, verifies and caches the rest, and records every delivery in a tamper-evident log.\n";
+
 static void add_heading(struct buf *out, const char *title)
 {
     buf_addc(out, '\n');
@@ -56,10 +60,7 @@ static bool belongs(const struct command *command, const char *group)
 static void add_overview(struct buf *out, const char *group)
 {
     const struct command *command;
-    buf_adds(
-        out,
-        "Sandgate is the door through which a sandbox gets npm and PyPI packages: it holds back what is\n"
-        "too new, verifies and caches the rest, and records every delivery in a tamper-evident log.\n");
+    buf_adds(out, help_introduction);
     add_heading(out, "Commands");
     for (size_t i = 0; (command = command_at(i)); i++)
         if (belongs(command, group))

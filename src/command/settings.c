@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SYSTEM_FILE "/etc/sandgate/sandgate.yaml"
 #define SOURCE_NAME_MAX 128
 #define PORT_MAX 65535
 #define CONNECTIONS_MAX 1000000
@@ -276,9 +275,18 @@ static const char *xdg_path(struct arena *arena, const char *variable, const cha
     return folder ? path_join(arena, folder, name, err) : NULL;
 }
 
+/* Its places do not depend on the environment, so that they are the same under systemd, sudo and su. */
+static bool is_service_account(void)
+{
+    const struct passwd *account = getpwuid(getuid());
+    return account && strcmp(account->pw_dir, SERVICE_HOME) == 0;
+}
+
 const char *settings_user_file(struct arena *arena, struct err *err)
 {
-    return xdg_path(arena, "XDG_CONFIG_HOME", ".config", "sandgate/sandgate.yaml", err);
+    return is_service_account()
+               ? SYSTEM_SETTINGS_FILE
+               : xdg_path(arena, "XDG_CONFIG_HOME", ".config", "sandgate/sandgate.yaml", err);
 }
 
 const char *settings_named_file(const char *flag)
@@ -287,7 +295,8 @@ const char *settings_named_file(const char *flag)
     return flag ? flag : variable && *variable ? variable : NULL;
 }
 
-/* A broken link counts, so that it is reported rather than replaced by the defaults. */
+/* A broken link counts, so that it is reported rather than replaced by the defaults. A file in a folder that
+ * the user may not enter does not: that is how the service keeps its settings to itself. */
 static bool is_present(const char *path)
 {
     struct stat status;
@@ -303,14 +312,16 @@ static bool find_file(struct arena *arena, const char *flag, const char **out, s
     const char *own = settings_user_file(arena, err);
     if (!own && err->kind != ERR_NOT_FOUND)
         return false;
-    *out = own && is_present(own) ? own : is_present(SYSTEM_FILE) ? SYSTEM_FILE : NULL;
+    *out = own && is_present(own) ? own : is_present(SYSTEM_SETTINGS_FILE) ? SYSTEM_SETTINGS_FILE : NULL;
     return true;
 }
 
 static bool fill_default_paths(struct arena *arena, struct settings *settings, struct err *err)
 {
     if (!settings->data)
-        settings->data = xdg_path(arena, "XDG_STATE_HOME", ".local/state", "sandgate", err);
+        settings->data = is_service_account()
+                             ? SERVICE_HOME
+                             : xdg_path(arena, "XDG_STATE_HOME", ".local/state", "sandgate", err);
     if (!settings->data)
         return err_wrap(err, "--data is needed");
     if (!settings->log_key)

@@ -16,6 +16,10 @@ struct blobs_settings {
     int64_t timeout_ms;
 };
 
+#define SYSTEM_SETTINGS_FILE "/etc/sandgate/sandgate.yaml"
+/* The account that has this home is the service's, and the home is its data folder. */
+#define SERVICE_HOME "/var/lib/sandgate"
+
 /* Texts end in a NUL and are null when unset. Paths are absolute. */
 struct settings {
     const char *file; /* the sandgate.yaml that was read */
@@ -90,3 +94,12 @@ bool settings_name_upstreams(const struct settings *);
  * default place. It replaces an existing file only with `force`. */
 MUST_CHECK bool settings_init(struct arena *, const char *file, const struct setting_flag flags[],
                               size_t count, bool force, const char **written, struct err *);
+/* That file as it would be on any host: it sets nothing. */
+void settings_add_example(struct buf *yaml);
+
+struct setting_help {
+    const char *key, *about;
+    const char *fallback, *example; /* one of them */
+};
+/* False at the end of those that take a plain value. */
+bool settings_help_at(size_t position, struct setting_help *out);

@@ -95,6 +95,12 @@ static const char about_upstreams[] =
     "  #   file_hosts: [files.registry.example] # may be at private addresses\n"
     "  #   proxy: none # or a URL; without the key, HTTPS_PROXY and NO_PROXY decide\n";
 
+static const char example_upstreams[] = "\n"
+                                        "  # - ecosystem: npm\n"
+                                        "  #   url: https://registry.example/npm/\n"
+                                        "  # - ecosystem: pypi\n"
+                                        "  #   url: https://registry.example/simple/\n";
+
 /* A JSON string is a YAML string too. */
 static void add_quoted(struct buf *yaml, struct str value)
 {
@@ -120,21 +126,40 @@ static const char *flag_value(const struct setting_flag flags[], size_t count, c
     return NULL;
 }
 
-static void add_scalars(struct buf *yaml, const struct settings *settings, const struct setting_flag flags[],
-                        size_t count)
+bool settings_help_at(size_t position, struct setting_help *out)
 {
-    for (size_t i = 0; i < COUNT(explanations); i++) {
-        const struct explanation *explanation = &explanations[i];
-        const struct conf_key *key = conf_find_key(setting_keys, str_from(explanation->key));
-        const char *value = flag_value(flags, count, key->name);
+    if (position >= COUNT(explanations))
+        return false;
+    const struct explanation *explanation = &explanations[position];
+    const struct conf_key *key = conf_find_key(setting_keys, str_from(explanation->key));
+    *out = (struct setting_help){ key->name, explanation->about, key->fallback, explanation->example };
+    return true;
+}
+
+static void add_all_but_upstreams(struct buf *yaml, const struct settings *settings,
+                                  const struct setting_flag flags[], size_t count)
+{
+    struct setting_help help;
+    buf_adds(yaml, heading);
+    for (size_t i = 0; settings_help_at(i, &help); i++) {
+        const struct conf_key *key = conf_find_key(setting_keys, str_from(help.key));
+        const char *value = flag_value(flags, count, help.key);
         if (value && key->read == conf_path) /* as an absolute path */
             memcpy((void *)&value, (const char *)settings + key->offset, sizeof value);
-        buf_addf(yaml, "\n# %s\n", explanation->about);
+        buf_addf(yaml, "\n# %s\n", help.about);
         if (value)
-            add_line(yaml, "", key->name, str_from(value));
+            add_line(yaml, "", help.key, str_from(value));
         else
-            buf_addf(yaml, "# %s: %s\n", key->name, key->fallback ? key->fallback : explanation->example);
+            buf_addf(yaml, "# %s: %s\n", help.key, help.fallback ? help.fallback : help.example);
     }
+    buf_adds(yaml, about_webhooks);
+}
+
+void settings_add_example(struct buf *yaml)
+{
+    add_all_but_upstreams(yaml, &(struct settings){ 0 }, NULL, 0);
+    buf_adds(yaml, about_upstreams);
+    buf_adds(yaml, example_upstreams);
 }
 
 static void add_upstream(struct buf *yaml, const struct upstream *upstream, bool commented)
@@ -224,9 +249,7 @@ bool settings_init(struct arena *arena, const char *file, const struct setting_f
 
     struct buf yaml = buf_start(arena, CONF_FILE_MAX);
     struct str text;
-    buf_adds(&yaml, heading);
-    add_scalars(&yaml, &settings, flags, count);
-    buf_adds(&yaml, about_webhooks);
+    add_all_but_upstreams(&yaml, &settings, flags, count);
     if (!add_upstreams(arena, &yaml, settings.upstream_settings->overrides, err) ||
         !buf_finish(&yaml, &text, err) || !write_file(arena, path, text, force, err))
         return false;
