@@ -46,6 +46,6 @@ export const hrefWith = (changes) => href(here().path, { ...here().query, ...cha
  * @param {string} target
  */
 export function go(target) {
-  if (target === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
+  if (target === location.hash) dispatchEvent(new HashChangeEvent("hashchange", { newURL: location.href }));
   else location.hash = target;
 }

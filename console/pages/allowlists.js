@@ -13,6 +13,7 @@ import {
   empty,
   entryLink,
   heading,
+  moment,
   muted,
   packageLabel,
   panel,
@@ -40,7 +41,7 @@ const subject = ({ ecosystem, name, range, rules, tree, since }) =>
     packageLabel(ecosystem, name, range),
     ruleBadges(rules),
     tree && muted("with its pinned tree"),
-    since && muted("published since ", ago(since)),
+    since && muted("published since ", moment(since)),
   );
 
 /** @param {Entry} entry */

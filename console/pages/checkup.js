@@ -62,10 +62,18 @@ const codeOf = (item) =>
     : null;
 
 /** @param {Api.Checkup} result */
+function remedy({ waiver, rule, package: purl, profile }) {
+  const entry = waiver ?? (rule === "not-allowlisted" && purl);
+  return [
+    waiver && [h("h3", {}, "The line that would lift it"), copyable(waiver)],
+    entry && mayDecide() && row(h("button", { click: () => askToGrant({ entry, profile }) }, "Grant this")),
+  ];
+}
+
+/** @param {Api.Checkup} result */
 function details(result) {
-  const { waiver, profile, packages } = result;
+  const { profile, packages } = result;
   const root = packages.find((item) => item.direct);
-  const grant = () => askToGrant({ line: waiver, profile });
   const list = facts([
     ["Release", root && packageName(idOf(root))],
     ["Profile", profile],
@@ -75,12 +83,7 @@ function details(result) {
     ["Workflow", root?.workflow && code(root.workflow)],
     ["Advisory mirror", result.mirror],
   ]);
-  const remedy = waiver && [
-    h("h3", {}, "The line that would lift it"),
-    copyable(waiver),
-    mayDecide() && row(h("button", { click: grant }, "Grant this")),
-  ];
-  return card("Verdict", padded(list, remedy));
+  return card("Verdict", padded(list, remedy(result)));
 }
 
 /** @param {Api.Checkup} result */

@@ -52,7 +52,8 @@ function scopeFields({ rule, cases }, { rules, profile, tree }, versions) {
       ),
       termField(),
     ),
-    option(pinned, "Also for the dependencies that it pins exactly"),
+    rules.some((one) => one !== "not-allowlisted") &&
+      option(pinned, "Also for the dependencies that it pins exactly"),
   ];
 }
 

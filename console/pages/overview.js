@@ -45,7 +45,7 @@ function totals({ activity: { totals }, reviews, sandboxes }) {
   return h(
     "div",
     { class: "totals" },
-    total("To review", reviews?.open ?? 0, "waiting for a decision", href(["review"])),
+    total("To review", reviews.open, "waiting for a decision", href(["review"])),
     total(
       "Delivered",
       totals.deliveries,

@@ -51,7 +51,7 @@ export function causes(logged, current) {
   return h(
     "dl",
     { class: "facts" },
-    line(logged.rule, logged.cause, hasLapsed ? "This no longer applies." : ""),
+    line(logged.rule, logged.cause, hasLapsed ? "A check just now did not find this." : ""),
     others.map(({ rule, cause, effect }) => line(rule, cause, EFFECTS[effect])),
   );
 }
@@ -80,7 +80,7 @@ const origin = ({ provenance, source, workflow, commit }) =>
 /** @param {Api.ReviewFacts} known */
 const members = (known) =>
   facts([
-    ["This release", dated(known.published_at) ?? muted("The upstream gives no date")],
+    [`Version ${known.version}`, dated(known.published_at) ?? muted("The upstream gives no date")],
     ["First release", dated(known.first_published_at)],
     ["Dates", known.dated_by === "gate" && "When the gate first saw it, since the upstream gives none"],
     ["Asked for before it existed", dated(known.missed_at)],

@@ -25,7 +25,7 @@ const order = (entry) => [code(entry.line), entry.profile && muted(`in ${entry.p
 
 /** @type {Telling} */
 const terms = ({ owner, profile, expires_at = "" }) =>
-  [owner && `For ${owner}`, profile && `under ${profile}`, `until ${stamp(expires_at)}`]
+  [`Until ${stamp(expires_at)}`, owner && `for ${owner}`, profile && `under ${profile}`]
     .filter(Boolean)
     .join(", ");
 
@@ -76,7 +76,7 @@ const SANDBOX_KINDS = {
 const KINDS = {
   ...SANDBOX_KINDS,
   review: {
-    tell: (entry) => [subject(entry), entry.range, `${entry.rule} ${entry.decision}`, author(entry)],
+    tell: (entry) => [subject(entry), muted(entry.range), leadingRule(entry), entry.decision, author(entry)],
   },
   grant: { tone: "good", tell: order },
   deny: { tone: "bad", tell: order },

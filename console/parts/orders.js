@@ -74,20 +74,20 @@ function announceChanges(answer) {
   announce(lines.join("; "), answer);
 }
 
-/** @param {{ line?: string, profile?: string }} [draft] */
-export function askToGrant({ line, profile } = {}) {
+/** @param {{ entry?: string, profile?: string }} [draft] */
+export function askToGrant({ entry, profile } = {}) {
   const effects = choicesOf("Allow it", WAIVABLE_RULES).map(
     ([rule, label]) => /** @type {[string, string]} */ ([rule, rule ? `Waive ${rule}` : label]),
   );
   const fields = [
-    specField(line),
-    !line &&
+    specField(entry),
+    !entry &&
       field("Effect", select("rule", effects), "To allow admits a name. Only a waiver lifts another rule."),
     h("div", { class: "pair" }, field("Profile", profileInput({ value: profile })), termField()),
     reasonField(),
   ];
-  askThen({ title: "Add a grant", fields, verb: "Grant" }, ({ package: entry, rule, ...notes }) =>
-    post("grants", { entries: [entry], rules: rule && [rule], ...notes }).then(announceChanges),
+  askThen({ title: "Add a grant", fields, verb: "Grant" }, ({ package: spec, rule, ...notes }) =>
+    post("grants", { entries: [spec], rules: rule && [rule], ...notes }).then(announceChanges),
   );
 }
 
