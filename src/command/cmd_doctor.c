@@ -6,6 +6,7 @@
 #include "command/doctor.h"
 #include "command/terminal.h"
 #include "command/visit.h"
+#include "store/schema.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -98,8 +99,10 @@ static struct loan borrow_database(struct doctor *doctor)
 {
     struct err err;
     struct loan loan = store_borrow(doctor->serving->folder.store, &err);
-    if (!loan.db)
+    if (!loan.db || !schema_check(loan.db, &err))
         DOCTOR_FAIL(doctor, "database", "restore a backup", "%s", err.text);
+    else if (doctor->settings->store)
+        DOCTOR_OK(doctor, "database", "PostgreSQL answers");
     return loan;
 }
 

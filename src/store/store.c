@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define SIGNPOST_FILE "in-postgresql"
 #define COUNTERS_FILE_SIZE 256
 
 _Static_assert(sizeof(struct counters) <= COUNTERS_FILE_SIZE, "the counters must fit their file");
@@ -54,6 +55,8 @@ static bool find_in_folder(struct store *store, enum store_mode mode, struct err
     bool created;
     if (fs_exists(store->main.path))
         return true;
+    if (fs_exists(fs_path(store->dir, SIGNPOST_FILE).text))
+        return err_set(err, ERR_INVALID, "the data of %s is in PostgreSQL; set `store`", store->dir);
     if (mode != STORE_CREATE)
         return err_set(err, ERR_NOT_FOUND, "%s holds no Sandgate data; is --data right?", store->dir);
     /* SQLite would make the file readable by all, and gives its WAL the same mode. */
@@ -62,13 +65,21 @@ static bool find_in_folder(struct store *store, enum store_mode mode, struct err
            err_as(err, ERR_SYSTEM);
 }
 
+/* A command that was not given `store` would otherwise start a second log here, and seem to succeed. */
+static bool leave_signpost(const struct store *store, struct err *err)
+{
+    struct fs_path path = fs_path(store->dir, SIGNPOST_FILE);
+    bool created;
+    return fs_exists(path.text) || fs_create(path.text, STR_NONE, 0600, &created, err);
+}
+
 static bool bring_up_to_date(struct store *store, enum store_mode mode, struct err *err)
 {
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     if (!loan.db || !schema_migrate(loan.db, err))
         return err_wrap(err, "%s", pool_name(&store->main));
     return store_is_shared(store)
-               ? shared_files_fetch(store, loan.db, err)
+               ? shared_files_fetch(store, loan.db, err) && leave_signpost(store, err)
                : mode == STORE_TO_RELOCATE || relocation_check_at_home(loan.db, store->dir, err);
 }
 

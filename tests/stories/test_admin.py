@@ -44,7 +44,7 @@ def test_the_log_is_served_as_tiles(gate):
     assert (refused.status, refused.headers["Allow"]) == (405, "GET, HEAD")
 
     assert auditor.get("/log/handovers").body == b""
-    new_key = gate.cli("log", "rotate").stdout
+    new_key = gate.rotate_key() + "\n"
     assert auditor.get("/log/key").body.decode() == new_key
     assert json.loads(auditor.get("/log/handovers").body)["new_key"] == new_key.strip()
 

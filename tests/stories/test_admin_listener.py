@@ -5,6 +5,8 @@ import shlex
 import signal
 from contextlib import closing, suppress
 
+import pytest
+
 from harness.admin import admin_caller
 from harness.gate import Server
 from harness.isolation import OWN_NETWORK, need_namespaces
@@ -16,6 +18,7 @@ from harness.wire import Caller, bearer
 ADMIN_PATHS = ("/", "/index.html", "/session", "/metrics", "/log/checkpoint", "/api/v1/tokens")
 
 
+@pytest.mark.sqlite
 def test_it_is_on_unless_it_is_switched_off_or_its_default_address_is_taken(machine, gate):
     def serve(*flags):
         gate.server = server = Server(machine, [*OWN_NETWORK, *gate.command("serve", *flags)])

@@ -1,7 +1,7 @@
 """The log's keys, proofs, verification and export, through the admin API and `--server`."""
 
-import sqlite3
-from contextlib import closing
+
+import pytest
 
 from fixtures import days_ago
 
@@ -26,13 +26,14 @@ def test_an_auditor_verifies_the_log_from_afar_and_learns_of_a_changed_entry(reg
     assert (listed["id"], listed["deliveries"]) == ("story", 1)
     assert auditor.post("log/sandboxes", keys=[{"text": key}]) == [listed]
 
-    with closing(sqlite3.connect(gate.data / "sandgate.db")) as db, db:
+    with gate.log.database() as db:
         db.execute("UPDATE log SET entry = replace(entry, 'tiny-pad', 'tiny-pod')")
     failed = auditor.call("GET", "log/verify")
     assert (failed.status, failed.headers["Sandgate-Exit-Code"], failed.json["ok"]) == (200, "1", False)
     assert auditor.cli("log", "verify", expect=1).stderr == gate.cli("log", "verify", expect=1).stderr
 
 
+@pytest.mark.sqlite
 def test_the_serving_gate_signs_with_a_key_that_an_admin_rotates_in(registry, gate, machine):
     registry.npm("tiny-pad", {"1.0.0": days_ago(400)})
     admin = gate.admin(name="keeper")

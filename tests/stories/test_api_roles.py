@@ -24,7 +24,11 @@ EXPECTED = [
     (ORCHESTRATORS, "PATCH", "sandboxes/{id}"),
     (ORCHESTRATORS, "POST", "sandboxes sandboxes/{id}/connection sandboxes/{id}/close ca"),
     (READERS, "GET", "/metrics /log/checkpoint status cache/stats webhooks sboms/export check who trust"),
-    (READERS, "GET", "reviews reviews/{id} reviews/{id}/facts grants grants/export denials freezes"),
+    (
+        READERS,
+        "GET",
+        "reviews reviews/counts reviews/{id} reviews/{id}/facts grants grants/export denials freezes",
+    ),
     (READERS, "GET", "allowlists/entries allowlists/stale allowlists/lint allowlists/why"),
     (READERS, "GET", "policy policies policies/{name} advisories advisories/status phantoms phantoms/export"),
     (READERS, "GET", "log/entries log/checkpoint log/verify log/proof log/sandboxes"),
@@ -41,7 +45,7 @@ EXPECTED = [
     (ADMINS, "GET", "doctor tokens"),
     (ADMINS, "POST", "tokens log/rotate trust/import names/update webhooks/{name}/test"),
     (ADMINS, "POST", "advisories/import advisories/upload advisories/refresh"),
-    (ADMINS, "POST", "cache/prune cache/verify cache/baseline"),
+    (ADMINS, "POST", "cache/prune cache/verify cache/baseline cache/upload"),
     (ADMINS, "DELETE", "tokens/{id}"),
 ]
 ROUTES = {

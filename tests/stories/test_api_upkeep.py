@@ -38,6 +38,9 @@ def alike_twin(admin, *words, expect=0):
     """Holds a change to what it prints on another data folder, which has had the same changes."""
     gate = admin.gate
     twin = ("--data", gate.machine.root / "twin", "--config", gate.config)
+    if gate.postgres:
+        admin.twin_store = getattr(admin, "twin_store", None) or gate.postgres.new_store()
+        twin += ("--store", admin.twin_store)
     near = gate.machine.execute(gate.command()[0], *words, *twin, expect=expect)
     near.stderr = re.sub(r".*so this is a new, empty folder\n", "", near.stderr)
     assert admin.cli(*words, expect=expect) == near

@@ -9,6 +9,8 @@ import pytest
 
 from fixtures import osv
 
+pytestmark = pytest.mark.sqlite
+
 
 @pytest.fixture
 def backup(gate, machine):

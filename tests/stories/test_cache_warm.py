@@ -102,7 +102,7 @@ def test_a_replay_is_warmed_by_its_own_rules_from_evidence(registry, gate, machi
     evidence = machine.root / "evidence.json"
     gate.cli("sbom", "story", "--evidence", evidence)
     gate.stop()
-    shutil.rmtree(gate.data)
+    gate.start_afresh()
     gate.use_profile(deny_licenses=["MIT"])
     warm(gate, evidence, expect=1)
     assert files(warm(gate, "--replay", evidence)["cached"]) == ["tiny-pad-1.0.0.tgz"]

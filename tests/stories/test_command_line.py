@@ -69,6 +69,7 @@ def test_a_usage_error_is_exit_2_and_names_the_culprit(gate, words, culprit):
     assert result.stdout == ""
 
 
+@pytest.mark.sqlite
 def test_the_data_folder_defaults_to_the_xdg_state_home(gate, machine):
     machine.execute(BINARY, "sandbox", "create", "--config", gate.config)
     assert (machine.home / ".local/state/sandgate/sandgate.db").exists()

@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta, timezone
 from email.utils import format_datetime
 
+import pytest
+
 from fixtures import EVERY_PATH, PrivateCA, Registry, faults, osv
 from fixtures.sigstore import Sigstore
 from harness.isolation import need_namespaces
@@ -96,6 +98,7 @@ def test_a_private_upstream_is_tried_with_its_own_names(registry, elsewhere, gat
     gate.cli("doctor", "--package", "nonsense", expect=2)
 
 
+@pytest.mark.sqlite
 def test_a_wrong_clock_key_or_policy_fails(registry, gate, machine):
     tomorrow = format_datetime(datetime.now(timezone.utc) + timedelta(hours=24, minutes=5), usegmt=True)
     registry.fault(EVERY_PATH, faults.header("Date", tomorrow))

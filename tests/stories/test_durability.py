@@ -101,6 +101,7 @@ def test_runs_that_start_together_on_an_empty_data_folder_agree_on_one_log(gate)
     assert len(gate.log.verified("close")) == 6
 
 
+@pytest.mark.sqlite
 def test_a_full_disk_refuses_deliveries_and_leaves_the_log_valid(registry, gate):
     gate.configure(max_sandbox_downloads=2, quota_window=0)  # those that fail do not count
     registry.npm("tiny-pad")

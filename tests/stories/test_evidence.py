@@ -294,7 +294,7 @@ def test_evidence_outlives_a_rotation_of_the_key(gate, machine, auditor):
     gate.sandbox.close()
     old_key, before = key_of(gate), exported(gate)
     saved = machine.write("saved.note", gate.log.checkpoint())
-    gate.cli("log", "rotate")
+    gate.rotate_key()
     new_key, after = key_of(gate), json.loads(exported(gate))
     for key in (old_key, new_key):
         auditor.verify(after, key, "--checkpoint", saved)
@@ -305,6 +305,7 @@ def test_evidence_outlives_a_rotation_of_the_key(gate, machine, auditor):
     assert "no signature is by a known key" in auditor.verify(after, old_key, expect=1).stderr
 
 
+@pytest.mark.sqlite
 def test_a_list_of_keys_holds_each_to_its_term(gate, machine, auditor):
     gate.create_sandbox("early").close()
     old_key, early = key_of(gate), exported(gate, "early")
@@ -379,6 +380,7 @@ def test_a_damaged_database_gives_no_evidence(registry, gate, machine):
     assert not file.exists()
 
 
+@pytest.mark.sqlite
 def test_a_database_behind_its_anchor_gives_no_evidence_and_no_population(gate, machine):
     gate.create_sandbox("first").close()
     shutil.copy(gate.data / "sandgate.db", machine.root / "old.db")

@@ -46,7 +46,7 @@ def test_a_running_gates_log_is_exported_with_its_records_and_verified_elsewhere
     gate.create_sandbox("again", "--replay", gate.machine.write("sbom.json", json.dumps(gate.sandbox.sbom())))
     assert gate.json("log", "export", folder)["records_written"] == 2
     with gate.log.database() as db:
-        named = set(db.execute("SELECT sha256 FROM records JOIN log ON instr(entry, sha256)"))
+        named = set(db.execute("SELECT sha256 FROM records JOIN log ON entry LIKE '%' || sha256 || '%'"))
     assert {(path.name,) for path in (folder / "records").iterdir()} == named
     assert (folder / "checkpoint").read_text() == gate.log.checkpoint()
     assert json.loads(auditor("verify", "--from", folder, "--key", key, "--json").stdout)["ok"]
@@ -67,7 +67,7 @@ def test_a_running_gates_log_is_exported_with_its_records_and_verified_elsewhere
 def test_either_key_of_a_rotated_log_verifies_it_and_no_other_does(gate, machine, auditor, folder, key):
     gate.create_sandbox("before")
     saved = machine.write("saved", gate.log.checkpoint())
-    new_key = gate.cli("log", "rotate").stdout.strip()
+    new_key = gate.rotate_key()
     gate.cli("log", "export", folder)
     for trusted in (key, new_key):
         auditor("verify", folder, "--key", trusted, "--checkpoint", saved)

@@ -142,6 +142,11 @@ def test_a_gate_with_another_key_does_not_start(gate, peer, machine):
     assert "set log_key" in stranger.stderr
 
 
+def test_a_command_that_is_not_told_of_the_store_starts_no_second_log(gate, peer, machine):
+    lost = machine.execute(BINARY, "deny", "npm:wormy", "--reason=worm", "--data", gate.data, expect=2)
+    assert "is in PostgreSQL; set `store`" in lost.stderr
+
+
 def test_the_stores_password_reaches_no_message_and_no_command(registry, gate, postgres, machine):
     registry.npm("tiny-pad")
     secret = "s3cret-word"

@@ -10,6 +10,8 @@ from jsonschema import Draft7Validator
 
 from harness.machine import REPOSITORY
 
+pytestmark = pytest.mark.sqlite
+
 
 def current_key(gate):
     return gate.json("log", "key")["key"]

@@ -122,6 +122,7 @@ def test_a_checkpoint_is_a_signed_note_that_openssl_accepts(gate, machine):
     machine.execute(*verify.split())
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("tampering", TAMPERINGS)
 def test_tampering_with_any_entry_fails_verification(gate, machine, history, tampering):
     honest = shutil.copytree(gate.data, machine.root / "honest")
@@ -149,6 +150,7 @@ def test_cutting_off_the_tail_fails_against_a_saved_checkpoint(gate, machine, hi
     gate.cli("log", "verify", "--checkpoint", saved, expect=1)
 
 
+@pytest.mark.sqlite
 def test_a_data_folder_rolled_back_whole_fails_only_against_a_saved_checkpoint(gate, machine):
     gate.create_sandbox("first")
     earlier = shutil.copytree(gate.data, machine.root / "earlier")
@@ -162,6 +164,7 @@ def test_a_data_folder_rolled_back_whole_fails_only_against_a_saved_checkpoint(g
         gate.cli("log", "verify", "--checkpoint", saved, expect=1)
 
 
+@pytest.mark.sqlite
 def test_a_database_rolled_back_alone_is_caught_by_the_head_kept_beside_it(gate, machine):
     gate.create_sandbox("first")
     earlier = shutil.copytree(gate.data, machine.root / "earlier")
@@ -250,6 +253,7 @@ def replace_database(folder, source):
         shutil.copy(path, folder)
 
 
+@pytest.mark.sqlite
 def test_a_longer_fork_is_not_signed_on(registry, gate, tmp_path):
     registry.npm("tiny-pad")
     gate.create_sandbox()
@@ -266,6 +270,7 @@ def test_a_longer_fork_is_not_signed_on(registry, gate, tmp_path):
         gate.cli(*command.split(), expect=1)
 
 
+@pytest.mark.sqlite
 def test_a_database_replaced_under_a_running_gate_stops_deliveries(registry, gate, tmp_path):
     registry.npm("tiny-pad")
     gate.download("npm", "tiny-pad")
@@ -317,6 +322,7 @@ STORE_EDITS = {
 }
 
 
+@pytest.mark.sqlite
 def test_what_is_stored_otherwise_than_logged_fails(gate, machine, history):
     gate.create_sandbox("other")
     for owner in ("first", "second"):

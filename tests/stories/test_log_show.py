@@ -4,6 +4,8 @@ import json
 import signal
 import subprocess
 
+import pytest
+
 from fixtures import days_ago
 from harness.waiting import DEADLINE_S
 
@@ -55,6 +57,7 @@ def test_filters_pick_entries(registry, gate):
     assert "nobody" in auditor.cli("log", "show", "--sandbox", "nobody", expect=2).stderr
 
 
+@pytest.mark.sqlite
 def test_a_long_log_comes_in_pages_which_the_command_follows(gate, machine):
     names = machine.root / "names.txt"
     names.write_text("".join(f"npm:bad-{number}\n" for number in range(1100)))

@@ -143,6 +143,7 @@ def test_a_damaged_or_empty_archive_leaves_the_mirror_as_it_was(gate, damage):
     assert len(gate.log.entries("advisories")) == 1
 
 
+@pytest.mark.sqlite
 def test_an_import_that_fills_the_disk_is_neither_kept_nor_logged(gate):
     load(gate, WORM)
     archive = save(gate, "big.zip", osv.zipped(osv.record(f"MAL-9-{n}", "npm", "worm") for n in range(5000)))

@@ -245,6 +245,7 @@ def move_to_released_schema(gate):
     return rows
 
 
+@pytest.mark.sqlite
 def test_a_data_folder_of_the_released_schema_migrates_whole(registry, gate):
     registry.npm("tiny-pad")
     gate.download("npm", "tiny-pad")

@@ -3,6 +3,8 @@
 import json
 from urllib.parse import quote
 
+import pytest
+
 from fixtures import days_ago, osv
 from fixtures.distributions import wheel_name
 from harness.gate import BINARY, Sandbox
@@ -187,6 +189,7 @@ def tunnel(gate, sandbox, url, ca):
     return line
 
 
+@pytest.mark.sqlite
 def test_listings_name_a_file_host_only_to_a_sandbox_whose_ca_covers_it(gate, machine):
     with public_registry(gate) as upstream:
         gate.start()

@@ -113,6 +113,7 @@ def test_new_malware_raises_one_alert_and_who_takes_its_id(gate):
     assert (refusal.stdout, "list.txt:2: the mirror has no record MAL-2026-2" in refusal.stderr) == ("", True)
 
 
+@pytest.mark.sqlite
 def test_a_gate_alerts_for_an_importer_that_died_and_for_later_sandboxes(registry, gate, machine):
     registry.npm("tiny-pad")
     gate.use_allowlist("waive npm tiny-pad 1.0.0 rule=malware\n")
@@ -158,6 +159,7 @@ def test_a_long_answer_is_streamed_as_one_document(registry, gate):
     assert len(who(gate, "npm:part-*")) == 400
 
 
+@pytest.mark.sqlite
 def test_who_answers_in_full_from_a_released_data_folder(gate):
     released = Path(__file__).parent / "released/schema-3"
     assert "holds no Sandgate data" in gate.cli("who", "npm:*", expect=2).stderr

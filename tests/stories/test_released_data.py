@@ -6,6 +6,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.sqlite
 RELEASED = Path(__file__).parent / "released/schema-3"
 
 

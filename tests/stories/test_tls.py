@@ -146,6 +146,7 @@ def test_one_who_never_reads_is_cut_off_when_the_gate_stops(registry, gate, tunn
     assert '"requests":"cut off"' in gate.stop()
 
 
+@pytest.mark.sqlite
 def test_the_ca_keeps_its_key_when_the_hosts_change_and_through_a_backup(machine, gate):
     racers = [machine.spawn(*gate.command("ca"), stdout=PIPE, stderr=PIPE) for _ in range(3)]
     (pem,) = {racer.communicate()[0] for racer in racers}

@@ -69,7 +69,7 @@ def test_a_watcher_follows_the_log_through_a_rotation_until_it_is_told_to_stop(g
     with watcher.running(expect=0) as event:
         first = event("accepted")
         assert "another watcher" in watcher.once(expect=3)
-        new_key = gate.cli("log", "rotate").stdout.strip()
+        new_key = gate.rotate_key()
         assert event("rotated")["key"] == new_key
         assert event("accepted")["size"] > first["size"]
         watcher.process.send_signal(signal.SIGTERM)
@@ -79,6 +79,7 @@ def test_a_watcher_follows_the_log_through_a_rotation_until_it_is_told_to_stop(g
     gate.cli("log", "verify", *(f"--checkpoint={path}" for path in [first["state"], *kept]))
 
 
+@pytest.mark.sqlite
 def test_a_restored_copy_is_a_rollback_and_then_a_fork(gate, machine, watcher):
     older = shutil.copytree(gate.data, machine.root / "older")
     watcher.serve()
@@ -136,7 +137,7 @@ def test_an_exported_log_is_watched_in_its_folder_or_on_any_server(gate, machine
     watcher.url = folder = machine.root / "exported"
     gate.cli("log", "export", folder)
     assert watcher.once()["event"] == "accepted"
-    gate.cli("log", "rotate")
+    gate.rotate_key()
     gate.cli("log", "export", folder)
     with static_server(folder) as watcher.url:
         watcher.once()

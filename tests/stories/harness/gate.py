@@ -142,6 +142,16 @@ class Gate(Caller):
         self.use_profile(allowlists=["team"], **rules)
         return path
 
+    def rotate_key(self):
+        """Gives the new verifier key."""
+        if not self.postgres:
+            return self.cli("log", "rotate").stdout.strip()
+        prepared = self.data / "next.key"
+        self.cli("log", "rotate", "--prepare", prepared)
+        key = self.cli("log", "rotate", "--new-key", prepared).stdout.strip()
+        prepared.replace(self._settings.get("log_key", self.data / "log.key"))
+        return key
+
     def deny(self, *specs):
         self.cli("deny", *specs, "--reason", "worm")
 

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from contextlib import closing, contextmanager
 from datetime import datetime
+from types import SimpleNamespace
 
 
 class Entry(dict):
@@ -39,13 +40,28 @@ class Log:
         _, size, root = self.checkpoint().splitlines()[:3]
         return int(size), base64.b64decode(root)
 
-    @contextmanager
     def database(self):
+        return _in_postgres(self._gate.store) if self._gate.postgres else self._in_file()
+
+    @contextmanager
+    def _in_file(self):
         """Whoever can write the file can also drop the triggers that guard it."""
         with closing(sqlite3.connect(self._gate.data / "sandgate.db", isolation_level=None)) as db:
             for (trigger,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
                 db.execute(f'DROP TRIGGER "{trigger}"')
             yield db
+
+
+@contextmanager
+def _in_postgres(url):
+    """Takes what sqlite3's connection does."""
+    import psycopg  # It is slow to import, and most runs never need it.
+
+    with psycopg.connect(url, autocommit=True) as db:
+        yield SimpleNamespace(
+            execute=lambda sql, values=None: db.execute(sql.replace("?", "%s"), values),
+            executemany=lambda sql, rows: db.cursor().executemany(sql.replace("?", "%s"), rows),
+        )
 
 
 def leaf_hash(entry):
