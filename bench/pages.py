@@ -66,7 +66,7 @@ def _give_orders(browser: Browser) -> None:
 
 
 def _await_rest(gate: servers.Sandgate) -> None:
-    """A gate that meets a long log first catches up with it."""
+    """A gate catches up with a long log, and judges its review queue again after new orders."""
     for _ in range(PATIENCE_S // IDLE_S):
         before = gate.processor_seconds()
         time.sleep(IDLE_S)
@@ -209,6 +209,7 @@ def _measure(gate: servers.Sandgate, browser: Browser, name: str, load: Callable
     calls, processor_s, times = browser.calls, gate.processor_seconds(), []
     for _ in range(ROUNDS):
         start = time.perf_counter()
+        browser.get("reviews/counts")  # for the menu
         load()
         times.append((time.perf_counter() - start) * 1000)
     processor_ms = (gate.processor_seconds() - processor_s) * 1000 / ROUNDS
@@ -230,28 +231,25 @@ def benchmark(binary: Path, folder: Path, registry: Registry, entries: int) -> N
     token = json.loads(
         subprocess.check_output(gate.command("token", "create", "--role", "curator", "--json"))
     )
-    with gate.serving():
+    with gate.serving(), closing(Browser(gate.admin_url, token["token"])) as browser:
+        _give_orders(browser)
         _await_rest(gate)
-        with closing(Browser(gate.admin_url, token["token"])) as browser:
-            _give_orders(browser)
-            print(
-                f"{'Milliseconds for a page':48}{'calls':>6}{'first':>8}{'median':>8}{'worst':>8}{'CPU':>8}"
-            )
-            sections = (
-                _overview(browser),
-                _reviews(browser),
-                _sandboxes(browser),
-                _packages(browser, held["sandboxes"]),
-                _allowlists(browser),
-                _log(browser, held["entries"]),
-            )
-            met = [_measure(gate, browser, *page) for section in sections for page in section]
-            print("Without a target")
-            for page in _bulk(browser):
-                _measure(gate, browser, *page)
-            start = time.perf_counter()
-            if not browser.get("log/verify").json["ok"]:
-                raise BenchError("the log does not verify")
-            print(f"Verifying the log took {time.perf_counter() - start:.1f} s")
+        print(f"{'Milliseconds for a page':48}{'calls':>6}{'first':>8}{'median':>8}{'worst':>8}{'CPU':>8}")
+        sections = (
+            _overview(browser),
+            _reviews(browser),
+            _sandboxes(browser),
+            _packages(browser, held["sandboxes"]),
+            _allowlists(browser),
+            _log(browser, held["entries"]),
+        )
+        met = [_measure(gate, browser, *page) for section in sections for page in section]
+        print("Without a target")
+        for page in _bulk(browser):
+            _measure(gate, browser, *page)
+        start = time.perf_counter()
+        if not browser.get("log/verify").json["ok"]:
+            raise BenchError("the log does not verify")
+        print(f"Verifying the log took {time.perf_counter() - start:.1f} s")
     if not all(met) and entries >= ENTRIES:
         raise BenchError(f"{met.count(False)} of {len(met)} pages took {TARGET_MS} ms or more")
