@@ -47,7 +47,7 @@ function advisorySign({ ecosystem, records, newest_at, imported_at, stale }) {
   const name = `Advisories for ${ecosystem}`;
   if (!records) return { name, tone: "plain", state: "None imported" };
   const more = stale
-    ? newest_at && `newest record ${relative(newest_at)}`
+    ? newest_at && `newest: ${relative(newest_at)}`
     : imported_at && `imported ${relative(imported_at)}`;
   return {
     name,

@@ -52,7 +52,7 @@ function totals({ activity: { totals }, reviews, sandboxes }) {
       `files, ${bytes(totals.bytes)}`,
       href(["log"], { kind: "deliver" }),
     ),
-    total("Refused", totals.refusals, "requests", href(["log"], { kind: "refuse" })),
+    total("Refused", totals.refusals, "downloads and listings", href(["log"], { kind: "refuse" })),
     total("Held back", totals.holds, "offered another release", href(["log"], { kind: "hold" })),
     total(
       "Open sandboxes",

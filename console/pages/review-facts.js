@@ -20,7 +20,7 @@ import {
   row,
 } from "../parts/pieces.js";
 import { ruleBadge, ruleBadges } from "../parts/rules.js";
-import { provenanceMark } from "../parts/verdict.js";
+import { provenanceMark, warnings } from "../parts/verdict.js";
 
 const VERSIONS_NAMED = 8;
 
@@ -50,7 +50,7 @@ export function causes(logged, current) {
   const others = current?.filter(({ rule }) => rule !== logged.rule) ?? [];
   return h(
     "dl",
-    { class: "facts" },
+    { class: "facts causes" },
     line(logged.rule, logged.cause, hasLapsed ? "A check just now did not find this." : ""),
     others.map(({ rule, cause, effect }) => line(rule, cause, EFFECTS[effect])),
   );
@@ -66,7 +66,7 @@ const advisories = ({ advisories, mirror }) =>
         h("bdi", {}, summary),
       ),
     ]),
-  ) || ["None ", muted(`(${mirror})`)];
+  ) || ["None known. ", muted(`Mirror: ${mirror}`)];
 
 /** @param {Api.ReviewFacts} known */
 const origin = ({ provenance, source, workflow, commit }) =>
@@ -134,13 +134,7 @@ function effects({ check, versions, admits, effects }) {
           "warn",
           `It also admits ${counted(admits.length, "package")}:`,
           lines(
-            admits.map((other) =>
-              row(
-                packageName(other.package),
-                ruleBadges(other.rules),
-                !!other.install_code?.length && badge("runs code", "warn"),
-              ),
-            ),
+            admits.map((other) => row(packageName(other.package), ruleBadges(other.rules), warnings(other))),
           ),
         )
       : marked("good", "It admits no other package."),

@@ -1,5 +1,6 @@
 // Log entries as rows: of the whole log, and of one sandbox's timeline.
 
+import { h } from "../base/dom.js";
 import { bytes, counted, releaseName, specOf, stamp } from "../base/format.js";
 import { here } from "../base/route.js";
 import { choiceFilter, choicesOf, dateFilter, filters, textFilter } from "./form.js";
@@ -120,7 +121,11 @@ const COLUMNS = [
 ];
 
 /** @type {import("./table.js").Column<Api.LogEntry>} */
-const SANDBOX_COLUMN = ["Sandbox", ({ sandbox }) => sandbox && sandboxLink(sandbox), "tight minor"];
+const SANDBOX_COLUMN = [
+  "Sandbox",
+  ({ sandbox }) => sandbox && h("span", { class: "clipped" }, sandboxLink(sandbox)),
+  "tight minor",
+];
 
 /** @param {string} [only] the sandbox whose entries these are */
 const entryFilters = (only) =>

@@ -42,7 +42,7 @@ export const reasonField = (more) =>
  * Any name may be typed, since the log knows only the profiles that a gate has loaded.
  * @param {Attributes} [more]
  */
-export function profileInput(more) {
+function profileInput(more) {
   const known = h("datalist", { id: "profiles" });
   const suggest = async () => {
     /** @type {Api.PolicyGenerations} */

@@ -19,15 +19,18 @@ export const provenanceMark = (state) =>
   state && marked(state === "verified" ? "good" : state === "invalid" ? "bad" : "plain", state);
 
 /** @param {string[] | undefined} ids */
-export const advisoryLinks = (ids) => !!ids?.length && row(ids.map((id) => link(lookUp(id), id)));
+const advisoryLinks = (ids) => !!ids?.length && row(ids.map((id) => link(lookUp(id), id)));
 
 /**
  * What did not stop a package, but is worth a look.
- * @param {{ flags?: string[], would_refuse?: string[] }} item
+ * @param {{ flags?: string[], would_refuse?: string[], install_code?: unknown[] }} item
  */
-export const warnings = ({ flags = [], would_refuse = [] }) => [
+export const warnings = ({ flags = [], would_refuse = [], install_code = [] }) => [
   ...would_refuse.map((rule) => badge(`would refuse: ${rule}`, "bad")),
-  ...flags.map((flag) => h("span", { class: "label", title: ruleMeaning(flag) }, flag)),
+  install_code.length > 0 && !flags.includes("stripped") && badge("runs code", "warn"),
+  ...flags
+    .filter((flag) => flag !== "install-script" || !install_code.length)
+    .map((flag) => h("span", { class: "label", title: ruleMeaning(flag) }, flag)),
 ];
 
 /**
