@@ -117,7 +117,7 @@ def measure_changes(fleet: Fleet, registry: Registry) -> None:
     for n in range(CHANGES):
         name, token = f"urgent-fix-{n}", fleet.call("PUT", f"sandboxes/change-{n}")["token"]
         path = registry.npm(name, {"0.1.0": days_ago(400), "1.0.0": days_ago(1)})["1.0.0"].path
-        files, why = ([url + end for url in fleet.urls] for end in (path, "/npm/parcel-0"))
+        files, why = ([url + end for url in fleet.urls] for end in (path, "/npm/bulk-goods-0"))
         grant = {"entries": [f"waive npm {name} 1.0.0 rule=version-age"], "reason": "benchmark"}
         denial = {"packages": [f"npm:{name}"], "reason": "benchmark"}
         delays["grant"].append(delay_ms(partial(fleet.call, "POST", "grants", grant), files, token, 200))
@@ -133,7 +133,7 @@ def measure_changes(fleet: Fleet, registry: Registry) -> None:
 def benchmark(binary: Path, folder: Path, registry: Registry, rounds: int, seconds: int) -> None:
     noise = random.Random(0)
     paths = [
-        registry.npm(f"parcel-{n}", files={"data.bin": noise.randbytes(FILE_BYTES)})["1.0.0"].path
+        registry.npm(f"bulk-goods-{n}", files={"data.bin": noise.randbytes(FILE_BYTES)})["1.0.0"].path
         for n in range(FILES)
     ]
     print(f"{CONNECTIONS} connections, {FILES} files, {os.cpu_count()} cores", end=", ")
