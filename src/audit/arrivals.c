@@ -19,13 +19,24 @@ bool indexer_begin(struct indexer *indexer, struct db *db, struct arena *arena, 
     return true;
 }
 
+static bool has_had_debut(struct indexer *indexer, const struct arrival_row *debut, bool *out,
+                          struct err *err)
+{
+    uint64_t key = map_hash(debut->package) + (uint64_t)debut->file;
+    int64_t first;
+    *out = indexer->debuts && recent_has(indexer->debuts, key);
+    if (*out)
+        return true;
+    if (!arrival_rows_find(indexer->db, debut, &first, err))
+        return false;
+    *out = first != ARRIVAL_NONE;
+    if (*out && indexer->debuts && first < indexer->extent_before) /* this transaction may yet fail */
+        recent_meet(indexer->debuts, key);
+    return true;
+}
+
 static bool add_debut(struct db *db, const struct arrival_facts *facts, struct err *err)
 {
-    int64_t first;
-    if (!arrival_rows_find(db, &facts->debut, &first, err))
-        return false;
-    if (first != ARRIVAL_NONE)
-        return true;
     AUTO(arena_free) struct arena *scratch = arena_new(MENTIONS_MEMORY_MAX, err);
     mention_list mentions = { 0 };
     if (!scratch || !arrival_mentions(db, scratch, facts, &mentions, err))
@@ -53,7 +64,10 @@ static bool add_delivery(struct indexer *indexer, const struct arrival_facts *fa
     buf_add(&key, facts->arrival.sandbox);
     if (!key.failure && map_get(&indexer->seen, buf_text(&key)))
         return true;
-    if (!add_debut(indexer->db, facts, err) || !arrival_rows_insert(indexer->db, &facts->arrival, err))
+    bool is_known = false;
+    if (!has_had_debut(indexer, &facts->debut, &is_known, err) ||
+        (!is_known && !add_debut(indexer->db, facts, err)) ||
+        !arrival_rows_insert(indexer->db, &facts->arrival, err))
         return false;
     if (!key.failure)
         remember(indexer, buf_text(&key));

@@ -5,6 +5,7 @@
 
 #include "audit/arrival_facts.h"
 #include "base/map.h"
+#include "base/recent.h"
 #include "store/store.h"
 
 /* Keeps the index in step within one write transaction. */
@@ -12,7 +13,8 @@ struct indexer {
     struct db *db;
     struct arena *arena;
     int64_t extent_before, extent, logged_before;
-    struct map seen; /* the keys of this transaction, for which a repeat costs no query */
+    struct map seen;       /* the keys of this transaction, for which a repeat costs no query */
+    struct recent *debuts; /* may be set, to spare queries across transactions: some that are committed */
 };
 
 MUST_CHECK bool indexer_begin(struct indexer *, struct db *, struct arena *, struct err *);

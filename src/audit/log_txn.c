@@ -39,6 +39,18 @@ struct sandbox *log_sandbox(struct log_txn *txn, struct str id, struct err *err)
     return sandbox;
 }
 
+bool log_read_sandboxes(struct log_txn *txn, const struct str ids[], size_t count, struct err *err)
+{
+    sandbox_list found = { 0 };
+    if (count && !sandbox_rows_by_ids(txn->loan.db, txn->arena, ids, count, &found, err))
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        if (!map_get(&txn->sandboxes, found.items[i].id) &&
+            !map_put(&txn->sandboxes, found.items[i].id, &found.items[i], err))
+            return false;
+    return true;
+}
+
 static void emit_entry(struct buf *json, const struct log_row *row, int64_t now_ms, struct str fields)
 {
     emit_object(json, NULL);

@@ -31,6 +31,8 @@ void log_end_p(struct log_txn *);
 
 /* The sandbox as it stands in this transaction, open or not. */
 MUST_CHECK struct sandbox *log_sandbox(struct log_txn *, struct str id, struct err *);
+/* Reads up to SANDBOX_IDS_MAX at once, so that log_sandbox need not. */
+MUST_CHECK bool log_read_sandboxes(struct log_txn *, const struct str ids[], size_t count, struct err *);
 
 /* `sandbox` is from log_sandbox, or null for an entry of the gate's own; `fields` is a run of JSON members.
  * ERR_DENIED for a closed sandbox and ERR_TOO_BIG leave the transaction usable. */

@@ -4,8 +4,9 @@
 #include "audit/sandbox.h"
 #include "base/thread.h"
 
-#include <stdlib.h>
 #include <sys/queue.h>
+
+#define DEBUTS_REMEMBERED 65536
 
 /* Lives on the stack of the request that waits for it. */
 struct pending {
@@ -22,11 +23,13 @@ struct pending {
 STAILQ_HEAD(group, pending);
 
 struct log_writer {
+    struct arena *arena;
     struct audit *audit;
     int64_t refusal_limit;
     pthread_t thread;
     round_count groups_settled;
     struct histogram commits;
+    struct recent debuts;
 
     pthread_mutex_t mutex;
     pthread_cond_t has_work;
@@ -49,12 +52,30 @@ static bool add(struct log_writer *writer, struct log_txn *txn, struct pending *
     return true;
 }
 
+/* Every gate waits while this one has the log's lock, so a round trip for each entry would set the fleet's
+ * pace. */
+static bool read_ahead(struct log_txn *txn, const struct group *group, struct err *err)
+{
+    struct str ids[SANDBOX_IDS_MAX];
+    size_t count = 0;
+    for (const struct pending *entry = STAILQ_FIRST(group); entry; entry = STAILQ_NEXT(entry, link)) {
+        if (!map_get(&txn->sandboxes, entry->sandbox))
+            ids[count++] = entry->sandbox;
+        if (count == COUNT(ids) && !log_read_sandboxes(txn, ids, count, err))
+            return false;
+        count %= COUNT(ids);
+    }
+    return log_read_sandboxes(txn, ids, count, err);
+}
+
 /* An entry that is turned down fails alone; a fault of the store fails the group. */
 static bool commit(struct log_writer *writer, struct group *group, struct err *err)
 {
     AUTO(log_end) struct log_txn txn = { 0 };
-    if (!log_begin(writer->audit, &txn, err))
+    if (!log_begin(writer->audit, &txn, err) ||
+        (store_is_shared(audit_store(writer->audit)) && !read_ahead(&txn, group, err)))
         return false;
+    txn.indexer.debuts = &writer->debuts;
     for (struct pending *entry = STAILQ_FIRST(group); entry; entry = STAILQ_NEXT(entry, link)) {
         entry->ok = add(writer, &txn, entry);
         if (!entry->ok && entry->err->kind == ERR_SYSTEM) {
@@ -95,11 +116,10 @@ static void *write_groups(void *argument)
 
 struct log_writer *log_writer_start(struct audit *audit, int64_t refusal_limit, struct err *err)
 {
-    struct log_writer *writer = malloc(sizeof *writer);
-    if (!writer) {
-        err_no_memory(err);
+    AUTO(arena_free) struct arena *arena = arena_new(MIB, err);
+    struct log_writer *writer = arena ? ARENA_NEW(arena, struct log_writer, 1, err) : NULL;
+    if (!writer)
         return NULL;
-    }
     *writer = (struct log_writer){
         .audit = audit,
         .refusal_limit = refusal_limit,
@@ -107,10 +127,11 @@ struct log_writer *log_writer_start(struct audit *audit, int64_t refusal_limit, 
         .has_work = PTHREAD_COND_INITIALIZER,
         .waiting = STAILQ_HEAD_INITIALIZER(writer->waiting),
     };
-    if (thread_start(&writer->thread, "log", write_groups, writer, err))
-        return writer;
-    free(writer);
-    return NULL;
+    if (!recent_start(&writer->debuts, arena, DEBUTS_REMEMBERED, err) ||
+        !thread_start(&writer->thread, "log", write_groups, writer, err))
+        return NULL;
+    writer->arena = TAKE(arena);
+    return writer;
 }
 
 void log_writer_free(struct log_writer *writer)
@@ -123,7 +144,7 @@ void log_writer_free(struct log_writer *writer)
     }
     pthread_cond_signal(&writer->has_work);
     pthread_join(writer->thread, NULL);
-    free(writer);
+    arena_free(writer->arena);
 }
 
 const struct histogram *log_writer_commits(const struct log_writer *writer)

@@ -25,3 +25,12 @@ bool recent_meet(struct recent *recent, uint64_t hash)
     }
     return false;
 }
+
+bool recent_has(const struct recent *recent, uint64_t hash)
+{
+    const uint64_t *hashes = recent->buckets[hash % recent->bucket_count].hashes;
+    size_t way = 0;
+    while (way < WAYS && hashes[way] != hash)
+        way++;
+    return way < WAYS;
+}

@@ -13,3 +13,5 @@ struct recent {
 MUST_CHECK bool recent_start(struct recent *, struct arena *, size_t capacity, struct err *);
 /* Whether it was remembered; either way it is now. */
 bool recent_meet(struct recent *, uint64_t hash);
+/* Only asks. */
+bool recent_has(const struct recent *, uint64_t hash);

@@ -62,6 +62,21 @@ bool sandbox_rows_by_id(struct db *db, struct arena *arena, struct str id, struc
            err_set(err, ERR_NOT_FOUND, "there is no sandbox \"" STR_FMT "\"", STR_ARG(id));
 }
 
+bool sandbox_rows_by_ids(struct db *db, struct arena *arena, const struct str ids[], size_t count,
+                         sandbox_list *out, struct err *err)
+{
+    struct db_value args[SANDBOX_IDS_MAX + 1] = { 0 };
+    for (size_t i = 0; i < SANDBOX_IDS_MAX; i++)
+        args[i] = (struct db_value)TEXT_ARG(ids[MIN(i, count - 1)]);
+    AUTO(rows_close)
+    struct rows rows = db_query(
+        db,
+        SELECT_SANDBOXES "WHERE id IN (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16,"
+                         " ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31, ?32)",
+        args);
+    return read_all(&rows, arena, out, err);
+}
+
 bool sandbox_rows_by_token(struct db *db, struct arena *arena, struct str token_sha256, struct sandbox *out,
                            struct err *err)
 {

@@ -31,6 +31,11 @@ static inline bool sandbox_is_bound(const struct sandbox *sandbox)
     return sandbox->addresses.len || sandbox->socket.len;
 }
 
+#define SANDBOX_IDS_MAX 32
+/* Those of one to SANDBOX_IDS_MAX that exist, by one query. */
+MUST_CHECK bool sandbox_rows_by_ids(struct db *, struct arena *, const struct str ids[], size_t count,
+                                    sandbox_list *out, struct err *);
+
 /* These fail with ERR_NOT_FOUND. */
 MUST_CHECK bool sandbox_rows_by_id(struct db *, struct arena *, struct str id, struct sandbox *out,
                                    struct err *);

@@ -9,6 +9,8 @@ TEST(the_hash_that_was_met_longest_ago_is_forgotten_first)
     for (uint64_t hash = 1; hash <= 8; hash++)
         assert_false(recent_meet(&recent, hash));
     assert_true(recent_meet(&recent, 1));
+    assert_true(recent_has(&recent, 2));
+    assert_false(recent_has(&recent, 9));
     assert_false(recent_meet(&recent, 9));
     assert_true(recent_meet(&recent, 1));
     assert_true(recent_meet(&recent, 3));
