@@ -26,6 +26,12 @@ BAD_BODIES = {
 }
 
 
+def test_the_document_in_the_repository_is_the_one_that_is_served(gate, machine):
+    served = json.dumps(gate.admin().contract.document, indent=1, ensure_ascii=False) + "\n"
+    is_current = (REPOSITORY / "api/openapi.json").read_text() == served
+    assert is_current, f"cp {machine.write('openapi.json', served, 0o644)} api/openapi.json"
+
+
 def test_a_request_that_cannot_be_read_changes_nothing_and_says_why(gate):
     admin = gate.admin()
     for body, cause in BAD_BODIES.items():
