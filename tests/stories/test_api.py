@@ -6,6 +6,7 @@ import pytest
 
 from fixtures import faults
 from harness.admin import ROOT
+from harness.machine import REPOSITORY
 
 BAD_BODIES = {
     "[]": "must be a JSON object",
