@@ -1,6 +1,6 @@
 // Starts the console: the sign-in page, or the shell with the page that the address names.
 
-import { Failure, signedIn, signIn, signOut } from "./base/api.js";
+import { CSRF_KEY, Failure, signedIn, signIn, signOut } from "./base/api.js";
 import { fill } from "./base/dom.js";
 import { explain, toasts, whileBusy } from "./parts/feedback.js";
 import { clearPage, shell, showPage } from "./shell.js";
@@ -25,6 +25,8 @@ function enter() {
 restoreTheme();
 addEventListener("keydown", onKey);
 addEventListener("hashchange", () => signedIn() && showPage());
+// Another tab has signed in or out, and this one must not go on under the old name.
+addEventListener("storage", ({ key }) => key === CSRF_KEY && location.reload());
 addEventListener("sessionlost", () =>
   askForToken("Your session has ended. Sign in to go on where you were."),
 );

@@ -2,10 +2,11 @@
 
 import { percentDecoded } from "./format.js";
 import { pathText, queryText } from "./route.js";
+import { recall, remember } from "./storage.js";
 
 /** @typedef {import("./route.js").Query} Query */
 /** @typedef {string | (string | number)[]} Path a route below /api/v1/, or its segments if some are outside text */
-/** @typedef {{ name?: string, role: Api.Role, csrf: string }} Session */
+/** @typedef {{ name?: string, role: Api.Role }} Session */
 /**
  * @template Body
  * @typedef {{ body: Body, next: string | null, notes: string[] }} Answer
@@ -21,6 +22,9 @@ export class Failure extends Error {
     this.status = status;
   }
 }
+
+/** Every port of the host is shown the cookie, so a session has a second secret, which is stored under this key. */
+export const CSRF_KEY = "sandgate-csrf";
 
 /** @type {Session | null} */
 let session = null;
@@ -41,8 +45,7 @@ export function abandonPageCalls() {
  * @param {{ method?: string, body?: object, accept?: string, signal?: AbortSignal }} request
  */
 async function send(url, { method = "GET", body, accept = "application/json", signal }) {
-  const headers = new Headers({ Accept: accept });
-  if (session && method !== "GET") headers.set("Sandgate-CSRF", session.csrf);
+  const headers = new Headers({ Accept: accept, "Sandgate-CSRF": recall(CSRF_KEY) });
   if (body) headers.set("Content-Type", "application/json");
   const reply = await fetch(url, { method, headers, body: body && JSON.stringify(body), signal }).catch(
     (error) => {
@@ -121,14 +124,18 @@ export const post = (path, body) => send(urlOf(path), { method: "POST", body }).
 export const remove = (path, query) => send(urlOf(path, query), { method: "DELETE" }).then(answerOf);
 
 /**
- * Without a token, takes up the session that the browser's cookie names.
+ * Without a token, takes up the session that the browser has.
  * @param {string} [token]
  */
 export async function signIn(token) {
-  session = await jsonOf(await send("/session", token ? { method: "POST", body: { token } } : {}));
+  const reply = await send("/session", token ? { method: "POST", body: { token } } : {});
+  const { csrf, ...holder } = await reply.json();
+  if (csrf) remember(CSRF_KEY, csrf);
+  session = holder;
 }
 
 export async function signOut() {
   await send("/session", { method: "DELETE" });
+  remember(CSRF_KEY, "");
   session = null;
 }

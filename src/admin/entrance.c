@@ -46,21 +46,15 @@ bool entrance_admit_sign_in(struct admin *admin, const struct exchange *exchange
     return try_token(admin, exchange, secret, true, out, err);
 }
 
-bool entrance_check_csrf(const struct admin *admin, const struct exchange *exchange, struct err *err)
-{
-    return admin_session_is_proven(session_cookie_read(admin, exchange),
-                                   exchange_header(exchange, CSRF_HEADER)) ||
-           err_set(err, ERR_MISMATCH, "a call by cookie needs its session's " CSRF_HEADER " header");
-}
-
 bool entrance_admit_session(struct admin *admin, const struct exchange *exchange, struct admin_token *out,
                             struct err *err)
 {
-    struct str secret = session_cookie_read(admin, exchange);
-    if (!secret.len)
+    struct session_secrets secrets = session_secrets_read(admin, exchange);
+    if (!secrets.cookie.len)
         return err_set(err, ERR_DENIED, "this needs an admin token, which `sandgate token create` makes");
-    return admin_session_admit(admin->audit, secret, admin->settings->admin_sessions, out, err) &&
-           (exchange_is_read(exchange) || entrance_check_csrf(admin, exchange, err));
+    if (!secrets.csrf.len)
+        return err_set(err, ERR_DENIED, "a call by cookie needs its session's " CSRF_HEADER " header");
+    return admin_session_admit(admin->audit, secrets, admin->settings->admin_sessions, out, err);
 }
 
 bool entrance_admit(struct admin *admin, const struct exchange *exchange, struct admin_token *out,

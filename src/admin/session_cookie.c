@@ -12,7 +12,7 @@ static void add_name(const struct admin *admin, const struct exchange *exchange,
              sha256_hex(&installation).text);
 }
 
-struct str session_cookie_read(const struct admin *admin, const struct exchange *exchange)
+static struct str read_cookie(const struct admin *admin, const struct exchange *exchange)
 {
     struct buf name = BUF_ON_STACK(SESSION_COOKIE_MAX);
     add_name(admin, exchange, &name);
@@ -21,6 +21,11 @@ struct str session_cookie_read(const struct admin *admin, const struct exchange 
         if (str_cut(str_trim(pair), '=', &key, &value) && str_eq(key, buf_text(&name)))
             return value;
     return STR_NONE;
+}
+
+struct session_secrets session_secrets_read(const struct admin *admin, const struct exchange *exchange)
+{
+    return (struct session_secrets){ read_cookie(admin, exchange), exchange_header(exchange, CSRF_HEADER) };
 }
 
 void session_cookie_write(const struct admin *admin, const struct exchange *exchange, struct str secret,

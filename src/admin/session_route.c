@@ -26,14 +26,14 @@ static bool read_token(const struct exchange *exchange, struct str *out, struct 
     return scan_text(exchange->arena, scan_get(body, "token"), out, err);
 }
 
-static bool reply_session(struct exchange *exchange, const struct admin_token *token, struct str secret,
+static bool reply_session(struct exchange *exchange, const struct admin_token *token, struct str csrf,
                           const char *cookie)
 {
     struct buf json = BUF_ON_STACK(KIB);
     emit_object(&json, NULL);
     emit_optional(&json, "name", str_from(token->name));
     emit_cstr(&json, "role", role_name(token->role));
-    emit_cstr(&json, "csrf", admin_session_proof(secret).text);
+    emit_optional(&json, "csrf", csrf);
     emit_object_end(&json);
     return reply_text(exchange, MHD_HTTP_OK, JSON_TYPE, buf_text(&json), HEADERS({ "Set-Cookie", cookie }));
 }
@@ -50,19 +50,20 @@ static void note_sign_in(const struct exchange *exchange, const struct admin_tok
 /* The new cookie takes the place of any other, whose session nobody could then sign out of. */
 static bool sign_in(struct admin *admin, struct exchange *exchange)
 {
-    struct str given = STR_NONE, secret, replaced = session_cookie_read(admin, exchange);
+    struct str given = STR_NONE;
+    struct session_secrets secrets, replaced = session_secrets_read(admin, exchange);
     struct admin_token token;
     struct err err;
     if (!read_token(exchange, &given, &err) ||
         !entrance_admit_sign_in(admin, exchange, str_trim(given), &token, &err) ||
-        (replaced.len && !admin_session_close(admin->audit, replaced, &err)) ||
-        !admin_session_open(admin->audit, exchange->arena, &token, admin->settings->admin_sessions, &secret,
+        (replaced.cookie.len && !admin_session_close(admin->audit, replaced, &err)) ||
+        !admin_session_open(admin->audit, exchange->arena, &token, admin->settings->admin_sessions, &secrets,
                             &err))
         return entrance_refuse(exchange, &err);
     note_sign_in(exchange, &token);
     struct buf cookie = BUF_ON_STACK(SESSION_COOKIE_MAX);
-    session_cookie_write(admin, exchange, secret, &cookie);
-    return reply_session(exchange, &token, secret, cookie.ptr);
+    session_cookie_write(admin, exchange, secrets.cookie, &cookie);
+    return reply_session(exchange, &token, secrets.csrf, cookie.ptr);
 }
 
 static bool show(struct admin *admin, struct exchange *exchange)
@@ -70,16 +71,15 @@ static bool show(struct admin *admin, struct exchange *exchange)
     struct admin_token token;
     struct err err;
     return entrance_admit_session(admin, exchange, &token, &err)
-               ? reply_session(exchange, &token, session_cookie_read(admin, exchange), NULL)
+               ? reply_session(exchange, &token, STR_NONE, NULL)
                : entrance_refuse(exchange, &err);
 }
 
 static bool sign_out(struct admin *admin, struct exchange *exchange)
 {
-    struct str secret = session_cookie_read(admin, exchange);
+    struct session_secrets secrets = session_secrets_read(admin, exchange);
     struct err err;
-    if (secret.len &&
-        (!entrance_check_csrf(admin, exchange, &err) || !admin_session_close(admin->audit, secret, &err)))
+    if (secrets.cookie.len && !admin_session_close(admin->audit, secrets, &err))
         return entrance_refuse(exchange, &err);
     struct buf cookie = BUF_ON_STACK(SESSION_COOKIE_MAX);
     session_cookie_write(admin, exchange, STR_NONE, &cookie);

@@ -47,7 +47,8 @@ bool admin_token_is_in(struct str text)
     return false;
 }
 
-struct hex_text admin_secret_hash(struct str secret)
+/* What is stored for a secret, and looked up for one: so the time of a look-up tells nothing of it. */
+static struct hex_text secret_hash(struct str secret)
 {
     struct sha256 hash = sha256_of(secret);
     return sha256_hex(&hash);
@@ -75,7 +76,7 @@ static bool read_only_row(struct rows *rows, struct admin_token *out, struct err
 
 static bool find_by_secret(struct db *db, struct str secret, struct admin_token *out, struct err *err)
 {
-    struct hex_text hash = admin_secret_hash(secret);
+    struct hex_text hash = secret_hash(secret);
     AUTO(rows_close) struct rows rows = token_rows_select_by_hash(db, str_from(hash.text));
     return read_only_row(&rows, out, err);
 }
@@ -178,7 +179,7 @@ bool admin_token_create(struct audit *audit, struct arena *arena, const struct a
     buf_add_random_hex(&text, SECRET_BYTES);
     if (!buf_finish(&text, secret, err) || !log_begin(audit, &txn, err) || !check_name(&txn, spec->name, err))
         return false;
-    struct hex_text hash = admin_secret_hash(*secret);
+    struct hex_text hash = secret_hash(*secret);
     struct token_row row = {
         .id = log_last_index(&txn) + 1,
         .sha256 = str_from(hash.text),

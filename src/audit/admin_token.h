@@ -52,10 +52,6 @@ MUST_CHECK bool admin_tokens_list(struct db *, struct arena *, admin_token_list 
 /* Whether the text has something of a token's shape in it. */
 bool admin_token_is_in(struct str text);
 
-/* What is stored for a secret, and looked up for one: so the time of a look-up tells nothing of any secret.
- */
-struct hex_text admin_secret_hash(struct str secret);
-
 /* ERR_DENIED unless the secret is that of a live token. */
 MUST_CHECK bool admin_token_admit(struct db *, struct str secret, int64_t now_ms, struct admin_token *out,
                                   struct err *);

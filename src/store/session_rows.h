@@ -1,4 +1,4 @@
-/* The console's sessions as stored, each under the hash of its cookie. */
+/* The console's sessions as stored, each under the hash of its secrets. */
 #pragma once
 
 #include "store/db.h"

@@ -73,7 +73,9 @@ def signed_in(gate, token):
 def test_each_route_lets_in_its_roles_and_nobody_else(gate):
     admins = {role: gate.admin(role) for role in ROLES}
     documented = {
-        route: set(operation["x-roles"]) for route, operation in admins["admin"].contract.operations.items()
+        (method, path): set(operation["x-roles"])
+        for (method, path), operation in admins["admin"].contract.operations.items()
+        if path != "/session"
     }
     assert documented == ROUTES
     callers = [
@@ -81,7 +83,10 @@ def test_each_route_lets_in_its_roles_and_nobody_else(gate):
     ]
     revoked = gate.admin("admin", "former")
     gate.cli("token", "revoke", "former")
-    strangers = [admin_caller(gate, headers) for headers in ({}, gate.sandbox.headers, bearer(revoked.token))]
+    halves = [{name: value} for name, value in signed_in(gate, admins["admin"].token).headers.items()]
+    strangers = [
+        admin_caller(gate, headers) for headers in ({}, gate.sandbox.headers, bearer(revoked.token), *halves)
+    ]
     before = gate.log.checkpoint()
 
     for stranger in strangers:

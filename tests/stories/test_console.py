@@ -237,6 +237,9 @@ def test_each_role_sees_its_pages_and_only_its_controls(registry, gate, tab):
     assert console.click("Reason").type("trial").press("Enter").texts("[role=alert]")
     assert console.js("document.querySelector('dialog input').value") == "tiny-pad is no SPEC"
 
+    assert "Sign out" in console.reload().controls
+    assert console.js("fetch('/session').then(reply => reply.status)") == 401  # By the cookie alone.
+
     gate.cli("token", "revoke", "admin")
     assert "Your session has ended" in console.open("#/sandboxes").text()
     assert console.sign_in(admins["auditor"]).rows[0].startswith("story")

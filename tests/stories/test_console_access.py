@@ -26,52 +26,60 @@ def cookie_of(reply):
     return cookie
 
 
+def secrets_of(reply):
+    cookie = cookie_of(reply)
+    return {"Cookie": f"theme=dark; {cookie.key}={cookie.value}", "Sandgate-CSRF": reply.json["csrf"]}
+
+
 def sign_in(gate, token, headers=None):
-    """Gives a browser with the cookie, and the header that its page adds."""
+    """Gives a browser with the cookie and the header that its page adds."""
     reply = try_sign_in(gate, token, headers)
     assert reply.status == 200, reply.body
-    cookie = cookie_of(reply)
-    browser = admin_caller(gate, BROWSER | {"Cookie": f"theme=dark; {cookie.key}={cookie.value}"})
-    return browser, {"Sandgate-CSRF": reply.json["csrf"]}
+    return admin_caller(gate, BROWSER | secrets_of(reply))
 
 
 def test_a_session_stands_for_its_token_until_either_ends(gate):
-    token = gate.admin("admin", "root").token
+    root = gate.admin("admin", "root")
+    token = root.token
     reply = try_sign_in(gate, f" {token}\n")
     cookie = cookie_of(reply)
     assert reply.json == {"name": "root", "role": "admin", "csrf": reply.json["csrf"]}
     assert (cookie["httponly"], cookie["samesite"], cookie["secure"]) == (True, "Strict", "")
-    assert cookie.value.encode() not in gate.stored_bytes()
+    assert not any(secret.encode() in gate.stored_bytes() for secret in (cookie.value, reply.json["csrf"]))
 
-    browser, csrf = sign_in(gate, token, {"Cookie": f"{cookie.key}={cookie.value}"})
-    assert browser.get("/session", {"Cookie": f"{cookie.key}={cookie.value}"}).status == 401
-    assert browser.get("/session").json["csrf"] == csrf["Sandgate-CSRF"]
+    browser = sign_in(gate, token, secrets_of(reply))
+    assert browser.get("/session", secrets_of(reply)).status == 401
+    for wrong in ("", reply.json["csrf"]):
+        thief = admin_caller(gate, browser.headers | {"Sandgate-CSRF": wrong})
+        assert thief.get("/session").status == thief.request("PUT", NEW_SANDBOX, None, "{}").status == 401
+        thief.request("DELETE", "/session")
+    assert browser.get("/session").json == {"name": "root", "role": "admin"}
     assert browser.get("/log/checkpoint").status == 200
-    for wrong in ({}, {"Sandgate-CSRF": ""}, {"Sandgate-CSRF": reply.json["csrf"]}):
-        assert browser.request("PUT", NEW_SANDBOX, wrong, "{}").status == 403
-        assert browser.request("DELETE", "/session", wrong).status == 403
-    assert browser.request("PUT", NEW_SANDBOX, csrf, '{"owner": "team"}').json["owner"] == "team"
+    assert browser.request("PUT", NEW_SANDBOX, None, '{"owner": "team"}').json["owner"] == "team"
+    root.contract.check("POST", "/session", reply)
+    for method in ("GET", "DELETE"):
+        root.contract.check(method, "/session", sign_in(gate, token).request(method, "/session"))
 
     for _ in range(2):
-        left = browser.request("DELETE", "/session", csrf)
+        left = browser.request("DELETE", "/session")
         assert (left.json, cookie_of(left)["max-age"]) == ({"signed_out": True}, "0")
         assert browser.get("/api/v1/sandboxes").status == 401
 
-    auditor, csrf = sign_in(gate, gate.admin("auditor").token)
-    assert "the role auditor" in auditor.request("PUT", NEW_SANDBOX, csrf, "{}").json["error"]
+    auditor = sign_in(gate, gate.admin("auditor").token)
+    assert "the role auditor" in auditor.request("PUT", NEW_SANDBOX, None, "{}").json["error"]
     gate.cli("token", "revoke", "auditor")
     assert "revoked" in auditor.get("/session").json["error"]
     server = gate.server
     assert token not in gate.stop()
-    assert [event["name"] for event in server.events("signed-in")] == ["root", "root", "auditor"]
+    assert [event["name"] for event in server.events("signed-in")] == ["root"] * 4 + ["auditor"]
 
 
 def test_every_gate_on_a_store_serves_its_sessions(gate):
-    browser, csrf = sign_in(gate, gate.admin().token)
+    browser = sign_in(gate, gate.admin().token)
     first, gate.server = gate.server, None
     there = admin_caller(gate, browser.headers)
-    assert there.request("PUT", NEW_SANDBOX, csrf, "{}").status == 201
-    assert there.request("DELETE", "/session", csrf).status == 200
+    assert there.request("PUT", NEW_SANDBOX, None, "{}").status == 201
+    assert there.request("DELETE", "/session").status == 200
     gate.stop()
     gate.server = first
     assert browser.get("/session").status == 401
@@ -105,10 +113,10 @@ def test_the_consoles_files_are_for_anyone_and_confined(gate):
 def test_other_pages_and_other_names_get_nothing(gate):
     gate.configure(admin_hosts=["gate.example"])
     admin = gate.admin()
-    browser, csrf = sign_in(gate, admin.token, {"Origin": gate.admin_url})
+    browser = sign_in(gate, admin.token, {"Origin": gate.admin_url})
     strangers = [{"Origin": origin} for origin in (gate.url, "https://other.example", "null", "")]
     for stranger in [*strangers, {"Sec-Fetch-Site": "same-site"}, {"Sec-Fetch-Site": "cross-site"}]:
-        assert browser.request("PUT", NEW_SANDBOX, csrf | stranger, "{}").status == 403
+        assert browser.request("PUT", NEW_SANDBOX, stranger, "{}").status == 403
         assert browser.get("/session", stranger).status == 403
         assert try_sign_in(gate, admin.token, stranger).status == 403
     assert admin.get("sandboxes") == []

@@ -119,8 +119,7 @@ class Tab:
         self.call("Page.addScriptToEvaluateOnNewDocument", source=FOLLOW_HASH)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.resize(1360, 900)
-        self.call("Page.navigate", url=f"{self._origin}/")
-        self._rest()
+        self.reload()
 
     def call(self, method, /, **params):
         return self._browser.call(method, self._session, **params)
@@ -168,6 +167,11 @@ class Tab:
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+    def reload(self):
+        self.call("Page.navigate", url="about:blank")
+        self.call("Page.navigate", url=f"{self._origin}/")
+        return self._rest()
 
     def sign_in(self, admin):
         self.type(admin.token).press("Enter")

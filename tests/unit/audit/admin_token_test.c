@@ -96,17 +96,17 @@ static struct admin_token new_token(struct audit *audit, int64_t ttl_ms)
     return token;
 }
 
-static struct str sign_in(struct audit *audit, struct admin_token token)
+static struct session_secrets sign_in(struct audit *audit, struct admin_token token)
 {
-    struct str secret;
-    assert_ok(admin_session_open(audit, test_arena, &token, limits, &secret, &test_err));
-    return secret;
+    struct session_secrets secrets;
+    assert_ok(admin_session_open(audit, test_arena, &token, limits, &secrets, &test_err));
+    return secrets;
 }
 
-static bool is_signed_in(struct audit *audit, struct str secret)
+static bool is_signed_in(struct audit *audit, struct session_secrets secrets)
 {
     struct admin_token token;
-    return admin_session_admit(audit, secret, limits, &token, &test_err);
+    return admin_session_admit(audit, secrets, limits, &token, &test_err);
 }
 
 TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires)
@@ -114,8 +114,8 @@ TEST(a_session_ends_when_it_is_idle_or_old_or_its_token_expires)
     AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct admin_token token = new_token(audit, 0);
-    struct str busy = sign_in(audit, token), idle = sign_in(audit, token),
-               brief = sign_in(audit, new_token(audit, HOUR_MS));
+    struct session_secrets busy = sign_in(audit, token), idle = sign_in(audit, token),
+                           brief = sign_in(audit, new_token(audit, HOUR_MS));
     now += HOUR_MS - 1;
     assert_ok(is_signed_in(audit, busy) && is_signed_in(audit, brief));
     now++;
@@ -131,7 +131,7 @@ TEST(one_session_too_many_ends_the_idlest_of_that_token)
     AUTO(store_free) struct store *store = test_store("data");
     AUTO(audit_free) struct audit *audit = open_log(store);
     struct admin_token token = new_token(audit, 0);
-    struct str anothers = sign_in(audit, new_token(audit, 0)), sessions[TOKEN_SESSIONS_MAX];
+    struct session_secrets anothers = sign_in(audit, new_token(audit, 0)), sessions[TOKEN_SESSIONS_MAX];
     for (size_t i = 0; i < COUNT(sessions); i++, now += MINUTE_MS)
         sessions[i] = sign_in(audit, token);
     assert_ok(is_signed_in(audit, sessions[0]));
