@@ -46,11 +46,15 @@ bool s3_key_from_environment(struct arena *arena, struct s3_key *out, struct err
     return finish(arena, key, out, err);
 }
 
-static struct str unquoted(struct str value)
+/* Without its quotes, or a comment after it. */
+static struct str bare(struct str value)
 {
-    bool is_quoted =
-        value.len >= 2 && ascii_is_one_of(value.ptr[0], "\"'") && value.ptr[value.len - 1] == value.ptr[0];
-    return is_quoted ? (struct str){ value.ptr + 1, value.len - 2 } : value;
+    if (value.len && ascii_is_one_of(value.ptr[0], "\"'"))
+        return str_before(str_skip(value, 1), value.ptr[0]);
+    for (size_t i = 1; i < value.len; i++)
+        if (ascii_is_space(value.ptr[i - 1]) && ascii_is_one_of(value.ptr[i], "#;"))
+            return str_head(value, i);
+    return value;
 }
 
 static void read_line(struct str line, struct s3_key *key)
@@ -60,7 +64,7 @@ static void read_line(struct str line, struct s3_key *key)
         return;
     for (const struct part *part = parts; part < parts + COUNT(parts); part++)
         if (str_is_nocase(str_trim(name), part->name))
-            *value_of(key, part) = unquoted(str_trim(value));
+            *value_of(key, part) = bare(str_trim(value));
 }
 
 /* ~/.aws/config has the word "profile" before a name. */

@@ -64,7 +64,8 @@ TEST(the_variables_of_aws_fill_in_what_the_settings_leave_out)
 TEST(a_credentials_file_is_read_however_it_was_saved)
 {
     static const char *const files[] = {
-        "[other]\naws_session_token = x\n[default]\naws_access_key_id=a\naws_secret_access_key = b/+=\n",
+        "[other]\naws_session_token = x\n[default]\naws_access_key_id=a # ours\naws_secret_access_key = "
+        "b/+=\n",
         "\xef\xbb\xbf; ours\r\n[ default ] # gate\r\n\tAWS_ACCESS_KEY_ID = a "
         "\r\naws_secret_access_key=\"b/+=\"",
         "AWS_ACCESS_KEY_ID=a\nAWS_SECRET_ACCESS_KEY='b/"
