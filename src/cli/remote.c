@@ -7,6 +7,7 @@
 #include "cli/access_options.h"
 #include "command/terminal.h"
 #include "command/upstream_parts.h"
+#include "upstream/address.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,9 +69,7 @@ bool remote_open(struct remote *remote, struct invocation *invocation, struct er
         return err_no_memory(err);
     if (!url_parse(invocation->arena, remote->url, &url, err))
         return false;
-    bool is_loopback =
-        str_is(url.host, "localhost") || str_is(url.host, "[::1]") || str_starts(url.host, "127.");
-    if (is_loopback)
+    if (host_is_loopback(url.host))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);

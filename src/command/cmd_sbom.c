@@ -52,7 +52,7 @@ bool sbom_write(struct invocation *invocation, const char *path, struct str text
 {
     if (path && strcmp(path, "-") != 0)
         return fs_write_output(path, text, err);
-    buf_add(&invocation->out, text);
+    terminal_add_lines(&invocation->out, text);
     return true;
 }
 

@@ -54,6 +54,7 @@ ROUTES = {
     for path in paths.split()
 }
 LOCAL_COMMANDS = {"run", "serve", "init", "verify", "backup", "restore", "migrate", "log watch"}
+ABOUT_THE_PROGRAM = {"manual", "completions", "complete"}
 BUILT_ON_OTHERS = {"log export", "log rotate-key"}
 
 
@@ -123,4 +124,4 @@ def test_every_command_has_an_operation_unless_it_is_about_this_machine(gate):
     commands = {line.strip().partition("  ")[0] for line in listed.splitlines()}
     runs = [operation.get("x-command", "") + " " for operation in gate.admin().contract.operations.values()]
     without = {command for command in commands if not any(run.startswith(command + " ") for run in runs)}
-    assert without == LOCAL_COMMANDS | BUILT_ON_OTHERS
+    assert without == LOCAL_COMMANDS | ABOUT_THE_PROGRAM | BUILT_ON_OTHERS

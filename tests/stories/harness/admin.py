@@ -100,12 +100,12 @@ class Admin:
     def post(self, path, /, **parameters):
         return self.ok("POST", path, **parameters)
 
+    def command(self, *words):
+        """A command line with --server, which is not told where the data folder is."""
+        return [self.gate.command()[0], *words, "--server", self.gate.admin_url, "--token", self.token]
+
     def cli(self, *words, **options):
-        """A command with --server, which is not told where the data folder is."""
-        binary = self.gate.command()[0]
-        return self.gate.machine.execute(
-            binary, *words, "--server", self.gate.admin_url, "--token", self.token, **options
-        )
+        return self.gate.machine.execute(*self.command(*words), **options)
 
     def json(self, *words, **options):
         return json.loads(self.cli(*words, "--json", **options).stdout)

@@ -2,13 +2,11 @@
 
 import json
 import os
-import pty
 import shutil
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -166,17 +164,8 @@ class Gate(Caller):
     def json(self, *words, **options):
         return json.loads(self.cli(*words, "--json", **options).stdout)
 
-    def on_a_terminal(self, *words, env=None, expect=0):
-        ours, theirs = pty.openpty()
-        shown = b""
-        with self.machine.spawn(*self.command(*words), stdout=theirs, stderr=theirs, env=env) as process:
-            os.close(theirs)
-            with suppress(OSError):  # Linux reports the end of a terminal's output as an error.
-                while chunk := os.read(ours, 4096):
-                    shown += chunk
-        os.close(ours)
-        assert process.returncode == expect, shown
-        return shown.decode()
+    def on_a_terminal(self, *words, **options):
+        return self.machine.on_a_terminal(*self.command(*words), **options)
 
     def run(self, *command, flags=(), sbom="sbom.json", **options):
         sbom_file = self.machine.root / sbom

@@ -2,11 +2,13 @@
 
 import atexit
 import os
+import pty
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -99,6 +101,18 @@ class Machine:
             finally:
                 process.kill()
         return Result(process.returncode, stdout, stderr).checked(command, expect)
+
+    def on_a_terminal(self, *command, env=None, expect=0):
+        """Gives all that a command shows there."""
+        ours, theirs = pty.openpty()
+        shown = b""
+        with self.spawn(*command, stdout=theirs, stderr=theirs, env=env) as process:
+            os.close(theirs)
+            with suppress(OSError):  # Linux reports the end of a terminal's output as an error.
+                while chunk := os.read(ours, 4096):
+                    shown += chunk
+        os.close(ours)
+        return Result(process.returncode, "", shown.decode()).checked(command, expect).output
 
 
 def missing_tool(reason):
