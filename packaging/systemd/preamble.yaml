@@ -6,5 +6,5 @@
 # 3. sudo systemctl enable --now sandgate
 #
 # A change takes effect with `systemctl restart sandgate`. Leave `data` unset: root's own commands read this
-# file too, and would leave files in that folder which the service cannot open.
+# file too, and could leave files in that folder which the service cannot open.
 
