@@ -39,7 +39,7 @@ add_layer(admin    sandgate_command)
 add_layer(cli      sandgate_admin)
 
 if(SANDGATE_POSTGRES AND pq_FOUND)
-    target_sources(sandgate_store PRIVATE src/store/postgres/driver.c src/store/postgres/link.c)
+    target_sources(sandgate_store PRIVATE src/store/postgres/driver.c src/store/postgres/link.c src/store/postgres/url.c)
     target_link_libraries(sandgate_store PRIVATE PkgConfig::pq)
 else()
     target_sources(sandgate_store PRIVATE src/store/postgres/absent.c)

@@ -13,6 +13,7 @@
 
 #define RECORD_MEMORY_MAX (64 * MIB)
 #define LOCK_POLL_US 20000
+#define MIRROR_POLL_US 200000
 
 struct import {
     struct store *store;
@@ -50,6 +51,19 @@ static bool await_turn(struct import *import, struct err *err)
     return true;
 }
 
+/* In a shared store, another machine may be importing too. */
+static bool await_mirror(struct import *import, struct err *err)
+{
+    for (bool has_begun; advisory_rows_begin_import(import->loan.db, &has_begun, err);) {
+        if (has_begun)
+            return true;
+        if (!proceed(import, err))
+            break;
+        usleep(MIRROR_POLL_US);
+    }
+    return false;
+}
+
 struct import *import_begin(struct store *store, const struct import_observer *observer, struct err *err)
 {
     AUTO(import_free) struct import *import = malloc(sizeof *import);
@@ -61,8 +75,7 @@ struct import *import_begin(struct store *store, const struct import_observer *o
     if (!await_turn(import, err))
         return NULL;
     import->loan = store_borrow_mirror(store, STORE_CREATE, err);
-    struct db *db = import->loan.db;
-    return db && advisory_rows_begin_import(db, err) ? TAKE(import) : NULL;
+    return import->loan.db && await_mirror(import, err) ? TAKE(import) : NULL;
 }
 
 void import_free(struct import *import)

@@ -59,6 +59,18 @@ static bool holds_secret(struct str variable, const str_list *secrets)
            str_glob(STR("SANDGATE_*_UPSTREAM"), name); /* a URL may have a password, encoded */
 }
 
+/* A password may be a word such as "postgres", which is no reason to drop a PATH. */
+static bool holds_password(struct str variable, const str_list *passwords)
+{
+    struct str name, value = STR_NONE;
+    str_cut(variable, '=', &name, &value);
+    for (size_t i = 0; i < passwords->count; i++)
+        if (str_eq(value, passwords->items[i]) ||
+            (str_starts(value, "postgres") && str_contains(value, passwords->items[i].ptr)))
+            return true;
+    return false;
+}
+
 /* libpq reads its own variables too. Without a store there, they are the command's business. */
 static bool leads_to_store(struct str variable, const struct settings *settings)
 {
@@ -91,6 +103,9 @@ char **guest_environment(struct arena *arena, const struct settings *settings, c
                          struct err *err)
 {
     const upstream_list *upstreams = &gate->upstreams;
+    struct db_secrets store = { 0 };
+    if (settings->store && !db_find_secrets(arena, settings->store, &store, err))
+        return NULL;
     str_list secrets = { 0 };
     if (!add_key_secrets(arena, &gate->blobs.key, &secrets, err))
         return NULL;
@@ -104,6 +119,7 @@ char **guest_environment(struct arena *arena, const struct settings *settings, c
     LIST(char *) kept = { 0 };
     for (char **variable = environ; *variable; variable++)
         if (!holds_secret(str_from(*variable), &secrets) && !leads_to_store(str_from(*variable), settings) &&
+            !holds_password(str_from(*variable), &store.passwords) &&
             !leads_to_bucket(str_from(*variable), &gate->blobs.key) &&
             !LIST_PUSH(arena, &kept, *variable, err))
             return NULL;

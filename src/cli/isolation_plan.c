@@ -149,6 +149,15 @@ static bool guard_settings(struct layout *layout, const struct settings *setting
            (!settings->file || layout_hide(layout, settings->file, err));
 }
 
+static bool guard_store(struct layout *layout, const char *url, struct err *err)
+{
+    struct db_secrets secrets = { 0 };
+    bool ok = !url || db_find_secrets(layout->arena, url, &secrets, err);
+    for (size_t i = 0; ok && i < secrets.files.count; i++)
+        ok = layout_hide(layout, secrets.files.items[i].ptr, err);
+    return ok;
+}
+
 static bool guard_default_places(struct layout *layout, struct err *err)
 {
     static const struct {
@@ -199,6 +208,7 @@ bool isolation_plan_guards(struct layout *layout, const struct invocation *invoc
     /* The name by which the binary was started may be a link. */
     const char *started_as = (const char *)getauxval(AT_EXECFN);
     return guard_settings(layout, &invocation->settings, err) && guard_default_places(layout, err) &&
-           guard_rotated_keys(layout, folder, err) && layout_hide(layout, "/proc/self/exe", err) &&
-           layout_hide(layout, started_as, err) && hide_on_request(layout, invocation, err);
+           guard_store(layout, invocation->settings.store, err) && guard_rotated_keys(layout, folder, err) &&
+           layout_hide(layout, "/proc/self/exe", err) && layout_hide(layout, started_as, err) &&
+           hide_on_request(layout, invocation, err);
 }

@@ -151,11 +151,11 @@ bool advisory_rows_set_imported(struct db *db, const char *ecosystem, int64_t no
                   DB_ARGS(TEXT_ARG(str_from(ecosystem)), INT_ARG(now_ms)), err);
 }
 
-bool advisory_rows_begin_import(struct db *db, struct err *err)
+bool advisory_rows_begin_import(struct db *db, bool *has_begun, struct err *err)
 {
     return (!db_is_sqlite(db) ||
             db_run_script(db, "PRAGMA cache_size = -49152; PRAGMA wal_autocheckpoint = 0", err)) &&
-           db_begin(db, err);
+           db_begin_if_free(db, has_begun, err);
 }
 
 void advisory_rows_end_import(struct db *db)

@@ -51,6 +51,6 @@ MUST_CHECK bool advisory_rows_recount(struct db *, const char *ecosystem, struct
 MUST_CHECK bool advisory_rows_set_imported(struct db *, const char *ecosystem, int64_t now_ms, struct err *);
 
 /* A write transaction with memory for many rows. Its end undoes what was not committed, and only then folds
- * the write-ahead log into the database, so that the commit is quick. */
-MUST_CHECK bool advisory_rows_begin_import(struct db *, struct err *);
+ * the write-ahead log into the database, so that the commit is quick. See db_begin_if_free. */
+MUST_CHECK bool advisory_rows_begin_import(struct db *, bool *has_begun, struct err *);
 void advisory_rows_end_import(struct db *);

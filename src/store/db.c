@@ -51,6 +51,13 @@ bool db_begin(struct db *db, struct err *err)
     return check(db, db->driver->begin(db), err);
 }
 
+bool db_begin_if_free(struct db *db, bool *has_begun, struct err *err)
+{
+    *has_begun = true;
+    return db->driver->begin_if_free ? check(db, db->driver->begin_if_free(db, has_begun), err)
+                                     : db_begin(db, err);
+}
+
 bool db_begin_snapshot(struct db *db, struct err *err)
 {
     return check(db, db->driver->begin_snapshot(db), err);

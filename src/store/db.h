@@ -14,14 +14,28 @@ MUST_CHECK struct db *db_open(const char *path, struct err *);
 /* Leaves the folder as it is. ERR_NOT_FOUND if the file is missing or empty. */
 MUST_CHECK struct db *db_open_to_read(const char *path, struct err *);
 
+/* One connection cannot tell a slow answer from none, so it asks this: before it starts something, and then
+ * each second that it waits. */
+struct db_sentry {
+    bool (*is_silent)(void *context, bool is_waiting);
+    void *context;
+};
+
 /* What is a file of its own in SQLite shares a schema in PostgreSQL, with its own write lock and version. */
 struct db_part {
     const char *name;
-    int64_t stall_ms;    /* a writer that is silent for this long loses its transaction; 0 for never */
-    int64_t patience_ms; /* for an answer, if it is to be shorter than a wait for the lock may be */
+    int64_t stall_ms;        /* a writer that is silent for this long loses its transaction; 0 for never */
+    int64_t patience_ms;     /* for an answer, if it is to be shorter than a wait for the lock may be */
+    struct db_sentry sentry; /* may be empty */
 };
 /* It connects when it is first used, and again after a failure. The URL must outlive it. */
 MUST_CHECK struct db *db_connect(const char *url, struct db_part, struct err *);
+
+/* All by which a connection to that URL might log in. The files need not exist. */
+struct db_secrets {
+    str_list passwords, files;
+};
+MUST_CHECK bool db_find_secrets(struct arena *, const char *url, struct db_secrets *out, struct err *);
 
 void db_close(struct db *);
 DEFINE_AUTO(struct db *, db_close);
@@ -34,6 +48,8 @@ bool db_has_moved(struct db *);
 /* A write transaction holds the one write lock, across processes, from its start. True from db_commit
  * means that it is on disk. */
 MUST_CHECK bool db_begin(struct db *, struct err *);
+/* It does not wait for a writer on another machine, but then begins nothing. */
+MUST_CHECK bool db_begin_if_free(struct db *, bool *has_begun, struct err *);
 MUST_CHECK bool db_begin_snapshot(struct db *, struct err *);
 MUST_CHECK bool db_commit(struct db *, struct err *);
 /* Writes what the transaction still holds in memory, so that a full disk shows now and not in db_commit. */

@@ -7,14 +7,15 @@ struct db {
     const struct db_driver *driver;
 };
 
-/* Each does what its namesake in db.h says. Those without an `err` leave their failure to `fail`. `has_moved`
- * and `prepare_schema` may be null. */
+/* Each does what its namesake in db.h says. Those without an `err` leave their failure to `fail`.
+ * `has_moved`, `begin_if_free` and `prepare_schema` may be null. */
 struct db_driver {
     void (*close)(struct db *);
     bool (*fail)(struct db *, struct err *);
     bool (*has_moved)(struct db *);
 
     bool (*begin)(struct db *);
+    bool (*begin_if_free)(struct db *, bool *has_begun);
     bool (*begin_snapshot)(struct db *);
     bool (*commit)(struct db *);
     bool (*flush)(struct db *, struct err *);

@@ -6,6 +6,8 @@
 
 #define EAR_PART ((struct db_part){ "news", .patience_ms = 3 * SECOND_MS })
 #define RETRY_MS 100
+#define SILENCE_MS (2 * SECOND_MS) /* libpq counts the time for connecting in whole seconds */
+#define SENTRY_AGE_MS SECOND_MS
 
 static void move_counter(struct counters *counters, enum news news)
 {
@@ -15,6 +17,17 @@ static void move_counter(struct counters *counters, enum news news)
         counters->cache_generation++;
     else
         counters->policy_generation++;
+}
+
+/* The edition counts as heard only at the end, so that another process on the folder finishes what this one
+ * could not. */
+static bool heed(struct store *store, struct db *db, enum news news, int64_t edition, struct err *err)
+{
+    if (news == NEWS_OF_POLICY && !shared_files_fetch(store, db, err))
+        return false;
+    move_counter(store->counters, news);
+    store->counters->editions[news] = edition;
+    return true;
 }
 
 static bool add_edition(struct db *db, enum news news, int64_t *edition, struct err *err)
@@ -37,9 +50,9 @@ bool news_commit(struct store *store, struct db *db, enum news news, struct err 
         return db_commit(db, err);
     if ((store_is_shared(store) && !add_edition(db, news, &edition, err)) || !db_commit(db, err))
         return false;
-    /* So that gates on this folder do not hear it twice. If an edition is missing between, they must. */
-    atomic_compare_exchange_strong(&store->counters->editions[news], &(int64_t){ edition - 1 }, edition);
-    move_counter(store->counters, news);
+    struct err unheeded;
+    if (!store_is_shared(store) || !heed(store, db, news, edition, &unheeded))
+        move_counter(store->counters, news);
     return true;
 }
 
@@ -52,21 +65,44 @@ static bool read_editions(struct db *db, int64_t editions[static NEWS_COUNT], st
     return rows_ok(&rows, err);
 }
 
-static bool ask(struct store *store, struct err *err)
+static bool ask_for_editions(struct store *store, int64_t editions[static NEWS_COUNT], struct err *err)
 {
     struct ear *ear = &store->ear;
-    int64_t editions[NEWS_COUNT] = { 0 };
-    if ((!ear->db && !(ear->db = db_connect(store->url, EAR_PART, err))) ||
-        !read_editions(ear->db, editions, err))
-        return false;
-    for (enum news news = NO_NEWS + 1; news < NEWS_COUNT; news++) {
-        if (store->counters->editions[news] == editions[news])
-            continue;
-        if (news == NEWS_OF_POLICY && !shared_files_fetch(store, ear->db, err))
-            return false;
-        move_counter(store->counters, news);
-        store->counters->editions[news] = editions[news];
+    int64_t sent_ms = monotonic_ms();
+    bool ok = (ear->db || (ear->db = db_connect(store->url, EAR_PART, err))) &&
+              read_editions(ear->db, editions, err);
+    ear->asked_ms = monotonic_ms();
+    ear->is_silent = !ok && ear->asked_ms - sent_ms >= SILENCE_MS;
+    return ok;
+}
+
+/* It neither waits for the ear nor heeds the news, since its caller may hold the folder's lock. */
+static bool is_silent(void *context, bool is_waiting)
+{
+    struct store *store = context;
+    struct ear *ear = &store->ear;
+    if ((is_waiting || ear->is_silent) && ear->asked_ms < monotonic_ms() - SENTRY_AGE_MS &&
+        pthread_mutex_trylock(&ear->mutex) == 0) {
+        ask_for_editions(store, (int64_t[NEWS_COUNT]){ 0 }, &(struct err){ 0 });
+        pthread_mutex_unlock(&ear->mutex);
     }
+    return ear->is_silent;
+}
+
+struct db_sentry news_sentry(struct store *store)
+{
+    return (struct db_sentry){ is_silent, store };
+}
+
+static bool ask(struct store *store, struct err *err)
+{
+    int64_t editions[NEWS_COUNT] = { 0 };
+    if (!ask_for_editions(store, editions, err))
+        return false;
+    for (enum news news = NO_NEWS + 1; news < NEWS_COUNT; news++)
+        if (store->counters->editions[news] != editions[news] &&
+            !heed(store, store->ear.db, news, editions[news], err))
+            return false;
     return true;
 }
 

@@ -44,7 +44,9 @@ static bool fetch(struct db *db, const char *dir, const char *name, struct err *
     struct fs_path path = fs_path(dir, name);
     if (!arena || !rows_ok(&rows, err) || !read_copy(arena, path.text, &text, err))
         return false;
-    return !record.len || records_check_body(record, text, err) ||
+    if (!record.len) /* a copy from another store, or from before this one was restored */
+        return !text.len || write_copy(path.text, STR_NONE, err);
+    return records_check_body(record, text, err) ||
            (records_get(db, arena, record, &text, err) && write_copy(path.text, text, err));
 }
 

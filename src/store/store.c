@@ -86,6 +86,7 @@ static bool bring_up_to_date(struct store *store, enum store_mode mode, struct e
 static bool start_pool(struct store *store, struct pool *pool, const char *file, struct db_part part,
                        size_t shared_size, struct err *err)
 {
+    part.sentry = news_sentry(store);
     *pool = (struct pool){ .path = path_join(store->arena, store->dir, file, err),
                            .url = store->url,
                            .part = part,
@@ -237,9 +238,9 @@ struct loan store_borrow_rollup(struct store *store, enum store_mode mode, struc
 
 bool store_take_turn(struct store *store, const char *name, struct turn *turn, struct err *err)
 {
+    struct db_part part = { name, .stall_ms = MINUTE_MS, .sentry = news_sentry(store) };
     if (store_is_shared(store))
-        return (turn->db = db_connect(store->url, (struct db_part){ name, .stall_ms = MINUTE_MS }, err)) &&
-               db_begin(turn->db, err);
+        return (turn->db = db_connect(store->url, part, err)) && db_begin(turn->db, err);
     struct str path;
     bool created;
     AUTO(arena_free) struct arena *arena = arena_new(64 * KIB, err);

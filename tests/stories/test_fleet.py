@@ -9,7 +9,8 @@ from fixtures import days_ago, osv
 from fixtures.sigstore import Sigstore
 from harness.clients import components
 from harness.fleet import Cable, peer_of
-from harness.gate import BINARY, FETCH
+from harness.gate import BINARY, FETCH, Server
+from harness.isolation import assert_inside, need_namespaces
 from harness.machine import REPOSITORY
 from harness.provenance import publish_attested, trust
 from harness.waiting import eventually
@@ -151,7 +152,7 @@ def test_the_stores_password_reaches_no_message_and_no_command(registry, gate, p
     registry.npm("tiny-pad")
     secret = "s3cret-word"
     store = postgres.new_store().replace("@", f":{secret}@")
-    env = {"SANDGATE_STORE": store, "PGPASSWORD": secret}
+    env = {"SANDGATE_STORE": store, "PGPASSWORD": secret, "DATABASE_URL": store}
     assert gate.run(*FETCH, file_path("npm", "tiny-pad"), env=env).summary["delivered"]
     said = [gate.run("env", env=env).output, gate.cli("doctor", env=env, expect=None).output]
     assert "PostgreSQL answers" in said[-1]
@@ -159,9 +160,37 @@ def test_the_stores_password_reaches_no_message_and_no_command(registry, gate, p
     wrong = {
         store.replace("/postgres?", "/nowhere?"): 3,
         store + "&%zz": 2,
+        store.replace(secret, f"x@{secret}"): 2,
+        store.replace(secret, f"{secret}/x"): 2,
         store.replace("postgres:", "mysql:"): 2,
     }
     said += [gate.cli("log", "show", "--store", url, expect=code).output for url, code in wrong.items()]
     assert "own backups" in gate.cli("backup", machine.root / "copy", env=env, expect=2).stderr
     assert [text for text in said if secret in text] == []
     assert secret.encode() not in gate.stored_bytes()
+
+
+def test_an_isolated_command_finds_neither_the_database_nor_its_logins(gate, postgres, machine):
+    need_namespaces()
+    files = [machine.write(name, "*:*:*:*:s3cret") for name in ("home/.pgpass", "named", "in-variable")]
+    gate.configure(store=f"{postgres.new_store()}&passfile={files[1]}")
+    expected = {f"read('{path}')": "EACCES" for path in files}
+    expected[f"connect(('127.0.0.1', {postgres.port}))"] = "ECONNREFUSED"
+    assert_inside(gate, expected, env={"PGPASSFILE": str(files[2])})
+
+
+def test_gates_that_start_at_once_on_an_empty_database_share_one_log(registry, gate, postgres, machine):
+    registry.npm("tiny-pad")
+    gate.use_postgres(postgres)
+    gate.configure(log_key=machine.root / "etc/log.key")
+    folders = [machine.root / f"gate-{n}" for n in range(3)]
+    serve = (BINARY, "serve", "--config", gate.config, "--listen", "127.0.0.1:0", "--data")
+    servers = [Server(machine, (*serve, folder)) for folder in folders]
+    try:
+        assert all(server.listening for server in servers)
+    finally:
+        for server in servers:
+            server.process.terminate()
+            server.wait(0)
+    policies = [entry["profile"] for entry in gate.log.verified("policy")]
+    assert len(policies) == len(set(policies))

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "store/pg_dialect.h"
 #include "store/postgres/link.h"
+#include "store/postgres/url.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #define LONG_PATIENCE_MS HOUR_MS /* for migrations, and scans that must sort first */
 #define UNANSWERED_MAX 1000
 #define FETCH_ROWS "500"
+#define LOCK_KEY "hashtext(current_schema()), hashtext(?1)"
 
 struct postgres {
     struct db db;
@@ -60,18 +62,40 @@ static bool start(struct postgres *pg, const char *sql)
 }
 
 /* The server ends a writer that stalls, so that a frozen gate cannot stop the others for long. */
+static bool start_writing(struct postgres *pg, int64_t lock_wait_ms, const char *locking, PGresult **result)
+{
+    return start(pg, "BEGIN") &&
+           pg_link_send(&pg->link,
+                        "SELECT set_config('lock_timeout', ?1::text, true),"
+                        " set_config('idle_in_transaction_session_timeout', ?2::text, true)",
+                        DB_ARGS(INT_ARG(lock_wait_ms), INT_ARG(pg->part.stall_ms))) &&
+           pg_link_send(&pg->link, locking, DB_ARGS(TEXT_ARG(str_from(pg->part.name)))) &&
+           pg_link_settle(&pg->link, pg->part.patience_ms, result);
+}
+
+/* But its timer runs only between pipelines. A writer that froze while it sent one, or read a long answer, is
+ * ended by whoever wants the lock. */
+static bool end_stalled_writer(struct postgres *pg)
+{
+    return !pg->part.stall_ms ||
+           (pg_link_ensure(&pg->link) &&
+            pg_link_send(&pg->link,
+                         "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)"
+                         " WHERE locktype = 'advisory' AND granted AND datname = current_database()"
+                         " AND (classid::int, objid::int) = (" LOCK_KEY ") AND wait_event_type = 'Client'"
+                         " AND state_change < clock_timestamp() - ?2 * interval '1 ms'",
+                         DB_ARGS(TEXT_ARG(str_from(pg->part.name)), INT_ARG(pg->part.stall_ms / 2))) &&
+            pg_link_settle(&pg->link, pg->part.patience_ms, NULL));
+}
+
 static bool begin(struct db *db)
 {
+    static const char locking[] = "SELECT pg_advisory_xact_lock(" LOCK_KEY ")";
     struct postgres *pg = postgres_of(db);
-    bool ok =
-        start(pg, "BEGIN") &&
-        pg_link_send(&pg->link,
-                     "SELECT set_config('lock_timeout', ?1::text, true),"
-                     " set_config('idle_in_transaction_session_timeout', ?2::text, true)",
-                     DB_ARGS(INT_ARG(DB_LOCK_WAIT_MS), INT_ARG(pg->part.stall_ms))) &&
-        pg_link_send(&pg->link, "SELECT pg_advisory_xact_lock(hashtext(current_schema()), hashtext(?1))",
-                     DB_ARGS(TEXT_ARG(str_from(pg->part.name)))) &&
-        pg_link_settle(&pg->link, pg->part.patience_ms, NULL);
+    int64_t first_wait_ms = MIN(pg->part.stall_ms ? pg->part.stall_ms : INT64_MAX, DB_LOCK_WAIT_MS / 2);
+    bool ok = start_writing(pg, first_wait_ms, locking, NULL) ||
+              (pg->link.lock_timed_out && end_stalled_writer(pg) &&
+               start_writing(pg, DB_LOCK_WAIT_MS - first_wait_ms, locking, NULL));
     pg->state = ok ? WRITING : pg->state;
     return ok;
 }
@@ -89,6 +113,17 @@ static bool finish(struct postgres *pg, const char *sql)
     pg->state = IDLE;
     pg->transaction++;
     return pg_link_send(&pg->link, sql, NULL) && pg_link_settle(&pg->link, pg->part.patience_ms, NULL);
+}
+
+static bool begin_if_free(struct db *db, bool *has_begun)
+{
+    struct postgres *pg = postgres_of(db);
+    AUTO(PQclear) PGresult *taken = NULL;
+    if (!start_writing(pg, DB_LOCK_WAIT_MS, "SELECT 1 WHERE pg_try_advisory_xact_lock(" LOCK_KEY ")", &taken))
+        return false;
+    pg->state = WRITING;
+    *has_begun = PQntuples(taken);
+    return *has_begun || (finish(pg, "ROLLBACK") && end_stalled_writer(pg));
 }
 
 static bool commit(struct db *db)
@@ -160,7 +195,7 @@ static struct rows scan(struct db *db, const char *sql, const struct db_value ar
 {
     struct postgres *pg = postgres_of(db);
     struct rows rows = new_rows(pg);
-    rows.failed = rows.failed || (pg->state == IDLE && !start(pg, "BEGIN"));
+    rows.failed = rows.failed || (pg->state == IDLE && !start(pg, "BEGIN READ ONLY"));
     if (rows.failed)
         return rows;
     struct cursor *cursor = rows.cursor;
@@ -292,6 +327,7 @@ static const struct db_driver postgres_driver = {
     .close = close_link,
     .fail = fail,
     .begin = begin,
+    .begin_if_free = begin_if_free,
     .begin_snapshot = begin_snapshot,
     .commit = commit,
     .flush = flush,
@@ -309,19 +345,9 @@ static const struct db_driver postgres_driver = {
     .get_bytes = get_bytes,
 };
 
-/* libpq's own message would repeat the URL, and with it a password. */
-static bool check_url(const char *url, struct err *err)
-{
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    bool is_readable = options;
-    PQconninfoFree(options);
-    return is_readable ||
-           err_set(err, ERR_INVALID, "the store's URL cannot be read; percent-encode its password");
-}
-
 struct db *db_connect(const char *url, struct db_part part, struct err *err)
 {
-    if (!check_url(url, err))
+    if (!pg_url_check(url, err))
         return NULL;
     struct postgres *pg = malloc(sizeof *pg);
     if (!pg) {
@@ -329,6 +355,6 @@ struct db *db_connect(const char *url, struct db_part part, struct err *err)
         return NULL;
     }
     part.patience_ms = part.patience_ms ? part.patience_ms : PATIENCE_MS;
-    *pg = (struct postgres){ .db.driver = &postgres_driver, .link.url = url, .part = part };
+    *pg = (struct postgres){ .db.driver = &postgres_driver, .link = { url, part.sentry }, .part = part };
     return &pg->db;
 }

@@ -12,8 +12,8 @@
 
 #define SQL_MAX (16 * KIB)
 #define SETUP_PATIENCE_MS (5 * SECOND_MS)
-
-DEFINE_AUTO(PGresult *, PQclear);
+#define SENTRY_INTERVAL_MS SECOND_MS
+#define LOCK_NOT_AVAILABLE "55P03"
 
 /* Our queries all have an index. A plan is made once, often while the tables are still empty, and would
  * otherwise go on reading them whole. A server may ask more of a commit than `on`, but never less. */
@@ -36,8 +36,19 @@ bool pg_link_fail(struct pg_link *link, const char *why)
 {
     err_set(&link->failure, ERR_SYSTEM, "database: " STR_FMT,
             STR_ARG(str_trim(str_before(str_from(why), '\n'))));
+    link->lock_timed_out = false;
     pg_link_close(link);
     return false;
+}
+
+static bool fail_for_silence(struct pg_link *link)
+{
+    return pg_link_fail(link, "the server does not answer");
+}
+
+static bool is_known_silent(const struct pg_link *link, bool is_waiting)
+{
+    return link->sentry.is_silent && link->sentry.is_silent(link->sentry.context, is_waiting);
 }
 
 static bool fail_as_libpq_says(struct pg_link *link)
@@ -58,6 +69,8 @@ static bool is_alive(const struct pg_link *link)
 
 bool pg_link_ensure(struct pg_link *link)
 {
+    if (is_known_silent(link, false))
+        return fail_for_silence(link);
     if (is_alive(link))
         return true;
     pg_link_close(link);
@@ -188,9 +201,11 @@ static bool await_result(struct pg_link *link, int64_t deadline_ms)
         if (!PQisBusy(link->connection))
             return true;
         struct pollfd socket = { PQsocket(link->connection), unsent ? POLLIN | POLLOUT : POLLIN, 0 };
-        int ready = poll(&socket, 1, (int)MAX(deadline_ms - monotonic_ms(), 0));
-        if (ready == 0 || (ready < 0 && errno != EINTR))
-            return pg_link_fail(link, "the server does not answer");
+        int64_t left_ms = MAX(deadline_ms - monotonic_ms(), 0);
+        int ready = poll(&socket, 1, (int)MIN(left_ms, SENTRY_INTERVAL_MS));
+        if (ready < 0 ? errno != EINTR
+                      : !ready && (left_ms <= SENTRY_INTERVAL_MS || is_known_silent(link, true)))
+            return fail_for_silence(link);
         if (!PQconsumeInput(link->connection))
             return fail_as_libpq_says(link);
     }
@@ -204,7 +219,10 @@ static bool take_result(struct pg_link *link, int64_t deadline_ms, PGresult **ou
     AUTO(PQclear) PGresult *result = PQgetResult(link->connection);
     if (result && PQresultStatus(result) == PGRES_FATAL_ERROR) {
         const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-        return pg_link_fail(link, cause ? cause : PQresultErrorMessage(result));
+        pg_link_fail(link, cause ? cause : PQresultErrorMessage(result));
+        link->lock_timed_out =
+            str_is(str_from(PQresultErrorField(result, PG_DIAG_SQLSTATE)), LOCK_NOT_AVAILABLE);
+        return false;
     }
     *out = TAKE(result);
     return true;

@@ -6,12 +6,16 @@
 
 #include <libpq-fe.h>
 
+DEFINE_AUTO(PGresult *, PQclear);
+
 struct pg_link {
     const char *url;
+    struct db_sentry sentry;
     PGconn *connection; /* null while there is none */
     struct statements prepared;
     size_t unanswered;
-    struct err failure; /* the last */
+    struct err failure;  /* the last */
+    bool lock_timed_out; /* whether that was why */
 };
 
 /* Connects, unless it has a connection that the server has not ended. Call it between transactions. */
