@@ -119,12 +119,9 @@ static struct ranking rank(const struct map *sums)
     return top;
 }
 
-bool activity_read(struct store *store, struct arena *arena, int64_t since_ms, int64_t now_ms,
-                   struct activity *out, struct err *err)
+static bool count_period(struct store *store, struct arena *arena, int64_t since_ms, int64_t now_ms,
+                         struct activity *out, struct err *err)
 {
-    if (since_ms > now_ms || since_ms < now_ms - ACTIVITY_PERIOD_MAX_MS)
-        return err_set(err, ERR_INVALID, "--since must be within the last %d days",
-                       (int)(ACTIVITY_PERIOD_MAX_MS / DAY_MS));
     struct counter counter = { arena, .packages.arena = arena, .rules.arena = arena };
     AUTO(rollup_close) struct rollup rollup = { 0 };
     if (!make_buckets(arena, since_ms, now_ms, &counter.activity, err) || !rollup_open(store, &rollup, err) ||
@@ -135,4 +132,14 @@ bool activity_read(struct store *store, struct arena *arena, int64_t since_ms, i
     out->packages = rank(&counter.packages);
     out->rules = rank(&counter.rules);
     return true;
+}
+
+bool activity_read(struct store *store, struct arena *arena, int64_t since_ms, int64_t now_ms,
+                   struct activity *out, struct err *err)
+{
+    if (since_ms > now_ms || since_ms < now_ms - ACTIVITY_PERIOD_MAX_MS)
+        return err_set(err, ERR_INVALID, "--since must be within the last %d days",
+                       (int)(ACTIVITY_PERIOD_MAX_MS / DAY_MS));
+    return count_period(store, arena, since_ms, now_ms, out, err) ||
+           (store_discard_damaged_rollup(store) && count_period(store, arena, since_ms, now_ms, out, err));
 }

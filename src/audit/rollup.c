@@ -101,7 +101,7 @@ static bool find_work(struct store *store, int64_t *whole_spans, bool *is_behind
     return true;
 }
 
-bool rollup_advance(struct store *store, bool *is_behind, struct err *err)
+static bool advance(struct store *store, bool *is_behind, struct err *err)
 {
     int64_t whole_spans, first;
     if (!find_work(store, &whole_spans, is_behind, err))
@@ -117,4 +117,10 @@ bool rollup_advance(struct store *store, bool *is_behind, struct err *err)
     *is_behind = first + BATCH_SPANS < whole_spans;
     return add_spans(rollup.db, log.db, first, MIN(first + BATCH_SPANS, whole_spans), err) &&
            db_commit(rollup.db, err);
+}
+
+bool rollup_advance(struct store *store, bool *is_behind, struct err *err)
+{
+    return advance(store, is_behind, err) ||
+           (store_discard_damaged_rollup(store) && advance(store, is_behind, err));
 }

@@ -1,6 +1,6 @@
 /* The spans and figures of the log's first entries, in a database of their own, so that making them never
  * holds the log's lock. Only whole spans are rolled up; a reader takes the rest from the log. It is made anew
- * if it is deleted, or is not of this log. Any number of processes may advance it. */
+ * if it is deleted, damaged, or not of this log. Any number of processes may advance it. */
 #pragma once
 
 #include "store/store.h"

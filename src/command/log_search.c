@@ -80,12 +80,10 @@ static bool may_pass(const struct log_filter *filter, const struct wanted_facets
            (wanted->are_too_many || span_may_hold(span, wanted->hashes, wanted->count));
 }
 
-bool log_search_consult_rollup(struct log_search *search, struct arena *arena,
-                               const struct log_window *window, struct err *err)
+static bool consult(struct log_search *search, struct arena *arena, const struct log_window *window,
+                    struct err *err)
 {
     AUTO(rollup_close) struct rollup rollup = { 0 };
-    if (log_filter_is_empty(&search->filter))
-        return true;
     if (!rollup_open(search->store, &rollup, err))
         return false;
     int64_t first = MAX(window->from, 0) / SPAN_ENTRIES,
@@ -107,6 +105,13 @@ bool log_search_consult_rollup(struct log_search *search, struct arena *arena,
     search->first_span = first;
     search->span_count = end - first;
     return rows_ok(&rows, err);
+}
+
+bool log_search_consult_rollup(struct log_search *search, struct arena *arena,
+                               const struct log_window *window, struct err *err)
+{
+    return log_filter_is_empty(&search->filter) || consult(search, arena, window, err) ||
+           store_discard_damaged_rollup(search->store);
 }
 
 static bool is_ruled_out(const struct log_search *search, int64_t index)

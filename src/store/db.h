@@ -13,6 +13,8 @@ struct db;
 MUST_CHECK struct db *db_open(const char *path, struct err *);
 /* Leaves the folder as it is. ERR_NOT_FOUND if the file is missing or empty. */
 MUST_CHECK struct db *db_open_to_read(const char *path, struct err *);
+/* Reads the whole file. False too if that cannot be done now. */
+bool db_is_damaged(const char *path);
 
 /* One connection cannot tell a slow answer from none, so it asks this: before it starts something, and then
  * each second that it waits. */

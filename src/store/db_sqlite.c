@@ -107,6 +107,19 @@ struct db *db_open_to_read(const char *path, struct err *err)
     return db && db_run_script(db, "PRAGMA trusted_schema = OFF", err) ? TAKE(db) : NULL;
 }
 
+bool db_is_damaged(const char *path)
+{
+    struct err err;
+    AUTO(db_close) struct db *db = open_file(path, SQLITE_OPEN_READWRITE, &err);
+    if (!db)
+        return false;
+    AUTO(rows_close) struct rows rows = db_query(db, "PRAGMA quick_check(1)", NULL);
+    if (rows_next(&rows))
+        return !str_is(rows_bytes(&rows, 0), "ok");
+    int code = sqlite3_errcode(handle_of(db));
+    return code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+}
+
 static void close_file(struct db *db)
 {
     struct sqlite *sqlite = (struct sqlite *)db;

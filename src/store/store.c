@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define SIGNPOST_FILE "in-postgresql"
+#define ROLLUP_FILE "rollup.db"
 #define COUNTERS_FILE_SIZE 256
 
 _Static_assert(sizeof(struct counters) <= COUNTERS_FILE_SIZE, "the counters must fit their file");
@@ -101,7 +102,7 @@ static bool start_pools(struct store *store, struct err *err)
 {
     return start_pool(store, &store->main, MAIN_FILE, MAIN_PART, 10, err) &&
            start_pool(store, &store->mirror.pool, MIRROR_FILE, MIRROR_PART, 3, err) &&
-           start_pool(store, &store->rollup.pool, "rollup.db", ROLLUP_PART, 2, err);
+           start_pool(store, &store->rollup.pool, ROLLUP_FILE, ROLLUP_PART, 2, err);
 }
 
 struct store *store_open_at(const char *dir, const char *url, enum store_mode mode, struct err *err)
@@ -234,6 +235,16 @@ struct loan store_borrow_mirror(struct store *store, enum store_mode mode, struc
 struct loan store_borrow_rollup(struct store *store, enum store_mode mode, struct err *err)
 {
     return borrow_side(&store->rollup, mode, rollup_rows_migrate, err);
+}
+
+/* A gate that has the old one open would otherwise share its index of the write-ahead log with the new. */
+bool store_discard_damaged_rollup(struct store *store)
+{
+    if (store_is_shared(store) || !db_is_damaged(store->rollup.pool.path))
+        return false;
+    unlink(fs_path(store->dir, ROLLUP_FILE "-shm").text);
+    unlink(fs_path(store->dir, ROLLUP_FILE "-wal").text);
+    return unlink(store->rollup.pool.path) == 0;
 }
 
 bool store_take_turn(struct store *store, const char *name, struct turn *turn, struct err *err)

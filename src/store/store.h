@@ -43,6 +43,8 @@ struct loan store_borrow_mirror(struct store *, enum store_mode, struct err *);
 /* So has the rollup. A thread that holds this loan may take one of the main database too, never the reverse.
  */
 struct loan store_borrow_rollup(struct store *, enum store_mode, struct err *);
+/* For after a failure, with its loans returned. Says whether it was damaged, and is now gone. */
+bool store_discard_damaged_rollup(struct store *);
 
 /* For work that spans transactions: waits until no other process on the store has a turn of that name.
  * `AUTO(turn_end) struct turn turn = TURN_NONE;` */

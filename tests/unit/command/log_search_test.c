@@ -114,6 +114,35 @@ TEST(the_rollup_of_another_log_is_ignored_and_replaced)
     assert_counts(store, "rare");
 }
 
+static void spoil_rollup(long from)
+{
+    FILE *file = fopen(test_path("data/rollup.db"), "r+");
+    assert_true(file && fseek(file, from, SEEK_SET) == 0);
+    for (int i = 0; i < 4096; i++)
+        assert_int_not_equal(fputc('x', file), EOF);
+    assert_int_equal(fclose(file), 0);
+}
+
+TEST(a_damaged_rollup_is_made_anew)
+{
+    if (test_postgres())
+        skip();
+    store_free(store_with_log("data", "rare"));
+    for (long page = 0; page < 4; page++) {
+        struct store *store = test_store("data");
+        assert_non_null(catch_up(store));
+        store_free(store);
+        spoil_rollup(page * 4096);
+        store = test_store("data");
+        assert_non_null(catch_up(store));
+        struct activity activity;
+        assert_ok(activity_read(store, test_arena, START_MS, END_MS, &activity, &test_err));
+        assert_non_null(catch_up(store));
+        assert_counts(store, "rare");
+        store_free(store);
+    }
+}
+
 static bool note_index(void *text, const struct log_row *row, struct err *err)
 {
     (void)err;
@@ -171,6 +200,7 @@ int main(void)
         UNIT_TEST(figures_are_the_same_however_far_the_rollup_is),
         UNIT_TEST(rivals_count_each_entry_once),
         UNIT_TEST(the_rollup_of_another_log_is_ignored_and_replaced),
+        UNIT_TEST(a_damaged_rollup_is_made_anew),
         UNIT_TEST(a_search_passes_over_spans_and_misses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
