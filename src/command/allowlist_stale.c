@@ -70,12 +70,13 @@ static bool find_last_uses(struct survey *survey, struct store *store, struct er
 /* Null for an entry that is not stale. */
 static const char *staleness(const struct survey *survey, size_t position)
 {
-    const struct entry *entry = survey->entries.items[position].entry;
+    const struct order *order = &survey->entries.items[position];
+    const struct entry *entry = order->entry;
     if (entry->expires_ms <= survey->now_ms)
         return "expired";
     if (entry->expires_ms <= survey->now_ms + survey->expiring_ms)
         return "expiring";
-    int64_t last_ms = survey->last_use_ms[position];
+    int64_t last_ms = MAX(survey->last_use_ms[position], order->given_ms);
     return entry_is_grant(entry) && (!last_ms || last_ms < survey->now_ms - survey->unused_ms) ? "unused"
                                                                                                : NULL;
 }
@@ -89,7 +90,7 @@ static bool keep_page(struct survey *survey, struct err *err)
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < survey->entries.count && !paging.has_more; i++) {
-        if (staleness(survey, i) && entry_search_finds(&search, &survey->entries.items[i], STR_NONE) &&
+        if (staleness(survey, i) && entry_search_finds(&search, &survey->entries.items[i]) &&
             paging_takes(&paging, (int64_t)i + 1)) {
             survey->entries.items[kept] = survey->entries.items[i];
             survey->last_use_ms[kept++] = survey->last_use_ms[i];

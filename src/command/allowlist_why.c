@@ -92,8 +92,7 @@ static void emit_why(struct buf *json, const struct why *why)
     emit_array(json, "entries");
     for (size_t i = 0; i < why->entries.count; i++) {
         emit_object(json, NULL);
-        emit_entry_members(json, &(struct order){ why->entries.items[i], STR_NONE },
-                           clock_now(&system_clock));
+        emit_entry_members(json, &(struct order){ .entry = why->entries.items[i] }, clock_now(&system_clock));
         emit_object_end(json);
     }
     emit_array_end(json);
@@ -118,7 +117,7 @@ static void add_why(struct buf *out, const struct why *why)
         buf_addc(out, '\n');
     }
     for (size_t i = 0; i < why->entries.count; i++) {
-        buf_addf(out, "  %s  ", place_text(&(struct order){ why->entries.items[i], STR_NONE }).text);
+        buf_addf(out, "  %s  ", place_text(&(struct order){ .entry = why->entries.items[i] }).text);
         buf_add_printable(out, str_from(entry_text(why->entries.items[i]).text));
         buf_addc(out, '\n');
     }

@@ -1,6 +1,5 @@
 /* Grants: the `allow` and `waive` orders of the data folder. */
 #include "base/emit.h"
-#include "base/scan.h"
 #include "base/text.h"
 #include "command/curation.h"
 #include "command/entry_input.h"
@@ -10,72 +9,47 @@
 #include "command/paging.h"
 #include "command/table.h"
 #include "command/terminal.h"
-#include "store/log_rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct grant {
-    struct order order;
-    struct str by, time; /* as its log entry has them, after read_origin */
-};
-
-typedef LIST(struct grant) grant_list;
-
-static bool read_origin(struct curation *curation, struct grant *grant, struct err *err)
-{
-    struct arena *arena = curation->invocation->arena;
-    int64_t id = grant->order.entry->line;
-    AUTO(store_return) struct loan loan = store_borrow(curation->folder.store, err);
-    if (!loan.db)
-        return false;
-    AUTO(rows_close) struct rows rows = log_rows_select(loan.db, STR_NONE, id - 1, 1);
-    struct log_row row;
-    struct str entry;
-    if (!log_rows_next(&rows, &row) || row.index != id)
-        return rows_ok(&rows, err) && err_set(err, ERR_MISMATCH, "grant %" PRId64 " is not in the log", id);
-    return arena_copy(arena, row.entry, &entry, err) &&
-           scan_text(arena, scan_get(entry, "by"), &grant->by, err) &&
-           scan_text(arena, scan_get(entry, "time"), &grant->time, err);
-}
-
 /* Those of --profile, or of all, oldest first. A mistyped folder or profile must not pass for one without
  * grants, while those of a profile that has gone must still be found. */
-static bool read_grants(struct invocation *invocation, struct curation *curation, grant_list *out,
+static bool read_grants(struct invocation *invocation, struct curation *curation, order_list *out,
                         struct err *err)
 {
     const char *profile = invocation_option(invocation, "profile");
     order_list orders = { 0 };
     if (!curation_open(invocation, curation, err) ||
         !(curation->folder.store || folder_open_to_look(&curation->folder, &invocation->settings, err)) ||
-        !orders_in_force(invocation->arena, curation->folder.store, &orders, err))
+        !orders_with_origins(invocation->arena, curation->folder.store, &orders, err))
         return false;
     for (size_t i = 0; i < orders.count; i++) {
-        struct grant grant = { .order = orders.items[i] };
-        if (entry_is_grant(grant.order.entry) && (!profile || str_is(grant.order.profile, profile)) &&
+        struct order grant = orders.items[i];
+        if (entry_is_grant(grant.entry) && (!profile || str_is(grant.profile, profile)) &&
             !LIST_PUSH(invocation->arena, out, grant, err))
             return false;
     }
     return out->count || !profile || curation_load_profiles(curation, err);
 }
 
-static void emit_grants(struct buf *json, const grant_list *grants, int64_t now_ms)
+static void emit_grants(struct buf *json, const order_list *grants, int64_t now_ms)
 {
     emit_array(json, NULL);
     for (size_t i = 0; i < grants->count; i++) {
-        const struct grant *grant = &grants->items[i];
+        const struct order *grant = &grants->items[i];
         emit_object(json, NULL);
-        emit_int(json, "id", grant->order.entry->line);
-        emit_entry_members(json, &grant->order, now_ms);
+        emit_int(json, "id", grant->entry->line);
+        emit_entry_members(json, grant, now_ms);
         emit_optional(json, "granted_by", grant->by);
-        emit_str(json, "granted_at", grant->time);
+        emit_time(json, "granted_at", grant->given_ms);
         emit_object_end(json);
     }
     emit_array_end(json);
     buf_addc(json, '\n');
 }
 
-static bool add_table(struct invocation *invocation, const grant_list *grants, int64_t now_ms,
+static bool add_table(struct invocation *invocation, const order_list *grants, int64_t now_ms,
                       struct err *err)
 {
     struct table table = { .arena = invocation->arena };
@@ -83,12 +57,13 @@ static bool add_table(struct invocation *invocation, const grant_list *grants, i
                    STR("ENTRY")))
         return false;
     for (size_t i = 0; i < grants->count; i++) {
-        const struct grant *grant = &grants->items[i];
-        const struct entry *entry = grant->order.entry;
+        const struct order *grant = &grants->items[i];
+        const struct entry *entry = grant->entry;
         struct buf id = BUF_ON_STACK(32);
         buf_add_int(&id, entry->line);
-        if (!TABLE_ROW(&table, err, buf_text(&id), grant->order.profile,
-                       entry->expires_ms > now_ms ? STR("active") : STR("expired"), grant->time, grant->by,
+        if (!TABLE_ROW(&table, err, buf_text(&id), grant->profile,
+                       entry->expires_ms > now_ms ? STR("active") : STR("expired"),
+                       str_from(time_text(grant->given_ms).text), grant->by,
                        str_from(entry_text(entry).text)))
             return false;
     }
@@ -102,19 +77,14 @@ static bool list(struct invocation *invocation, struct err *err)
     struct entry_search search;
     struct paging paging;
     AUTO(curation_close) struct curation curation = { 0 };
-    grant_list grants = { 0 };
+    order_list grants = { 0 };
     if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err) ||
         !read_grants(invocation, &curation, &grants, err))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < grants.count && !paging.has_more; i++) {
-        struct grant grant = grants.items[i];
-        int64_t number = grant.order.entry->line + 1;
-        if (number <= paging.after)
-            continue;
-        if (!read_origin(&curation, &grant, err))
-            return false;
-        if (entry_search_finds(&search, &grant.order, grant.by) && paging_takes(&paging, number))
+        struct order grant = grants.items[i];
+        if (entry_search_finds(&search, &grant) && paging_takes(&paging, grant.entry->line + 1))
             grants.items[kept++] = grant;
     }
     grants.count = kept;
@@ -185,8 +155,7 @@ static bool revoke_one(struct invocation *invocation, struct err *err)
 
 static int by_profile(const void *a, const void *b)
 {
-    const struct order *first = &((const struct grant *)a)->order,
-                       *second = &((const struct grant *)b)->order;
+    const struct order *first = a, *second = b;
     int order = str_compare(first->profile, second->profile);
     return order ? order : ORDER(first->entry->line, second->entry->line);
 }
@@ -199,15 +168,16 @@ static bool make_printable(struct arena *arena, struct str note, struct str *out
     return buf_finish(&text, out, err);
 }
 
-static bool add_line(struct invocation *invocation, const struct grant *grant, struct err *err)
+static bool add_line(struct invocation *invocation, const struct order *grant, struct err *err)
 {
-    struct entry entry = *grant->order.entry;
+    struct entry entry = *grant->entry;
+    struct time_text time = time_text(grant->given_ms);
     if (!make_printable(invocation->arena, grant->by, &entry.by, err) ||
         !make_printable(invocation->arena, entry.reason, &entry.reason, err))
         return false;
     buf_add_entry(&invocation->out, &entry);
     buf_addf(&invocation->out, "  # grant %" PRId64 " of " STR_FMT "\n", entry.line,
-             STR_ARG(str_before(grant->time, 'T')));
+             STR_ARG(str_before(str_from(time.text), 'T')));
     return true;
 }
 
@@ -215,24 +185,24 @@ static bool export(struct invocation *invocation, struct err *err)
 {
     int64_t now_ms = clock_now(&system_clock), expired = 0, profiles = 0;
     AUTO(curation_close) struct curation curation = { 0 };
-    grant_list grants = { 0 };
+    order_list grants = { 0 };
     struct str profile = STR_NONE;
     if (!read_grants(invocation, &curation, &grants, err))
         return false;
     if (grants.count)
-        qsort(grants.items, grants.count, sizeof(struct grant), by_profile);
+        qsort(grants.items, grants.count, sizeof(struct order), by_profile);
     for (size_t i = 0; i < grants.count; i++) {
-        struct grant *grant = &grants.items[i];
-        if (grant->order.entry->expires_ms <= now_ms) {
+        struct order *grant = &grants.items[i];
+        if (grant->entry->expires_ms <= now_ms) {
             expired++;
             continue;
         }
-        if (!str_eq(profile, grant->order.profile)) {
-            profile = grant->order.profile;
+        if (!str_eq(profile, grant->profile)) {
+            profile = grant->profile;
             buf_addf(&invocation->out, "%s# Grants of the profile " STR_FMT "\n", profiles++ ? "\n" : "",
                      STR_ARG(profile));
         }
-        if (!read_origin(&curation, grant, err) || !add_line(invocation, grant, err))
+        if (!add_line(invocation, grant, err))
             return false;
     }
     if (expired)

@@ -178,7 +178,7 @@ static bool add_orders(struct curation *curation, order_list *out, struct err *e
     struct arena *arena = curation->invocation->arena;
     bool of_all = !invocation_option(curation->invocation, "profile");
     order_list orders = { 0 };
-    if (curation->folder.store && !orders_in_force(arena, curation->folder.store, &orders, err))
+    if (curation->folder.store && !orders_with_origins(arena, curation->folder.store, &orders, err))
         return false;
     for (size_t i = 0; i < orders.count; i++)
         if ((of_all || order_holds_in(&orders.items[i], curation->profile_name)) &&

@@ -59,7 +59,7 @@ void emit_entry_members(struct buf *json, const struct order *order, int64_t now
     if (entry->expires_ms != TIME_NEVER)
         emit_cstr(json, "until", until_text(entry->expires_ms).text);
     emit_bool(json, "expired", entry->expires_ms <= now_ms);
-    emit_optional(json, "by", entry->by);
+    emit_optional(json, "by", entry->by.len ? entry->by : order->by);
     emit_optional(json, "reason", entry->reason);
     emit_optional(json, "list", entry->list);
     emit_int(json, entry->list.len ? "line" : "order", entry->line);
@@ -104,8 +104,7 @@ bool entries_print(struct invocation *invocation, const order_list *orders, stru
     if (!entry_search_read(invocation, &search, err) || !paging_read(invocation, &paging, err))
         return false;
     for (size_t i = 0; i < orders->count && !paging.has_more; i++)
-        if (entry_search_finds(&search, &orders->items[i], STR_NONE) &&
-            paging_takes(&paging, (int64_t)i + 1) &&
+        if (entry_search_finds(&search, &orders->items[i]) && paging_takes(&paging, (int64_t)i + 1) &&
             !LIST_PUSH(invocation->arena, &page, orders->items[i], err))
             return false;
     if (invocation->json)

@@ -16,7 +16,7 @@ bool entry_search_read(const struct invocation *invocation, struct entry_search 
            err_set(err, ERR_INVALID, "--search takes at most %d words", WORDS_MAX);
 }
 
-bool entry_search_finds(struct entry_search *search, const struct order *order, struct str more)
+bool entry_search_finds(struct entry_search *search, const struct order *order)
 {
     struct buf *text = &search->text;
     if (!search->words.count)
@@ -26,7 +26,7 @@ bool entry_search_finds(struct entry_search *search, const struct order *order, 
     buf_addc(text, ' ');
     buf_add(text, order->entry->list.len ? order->entry->list : order->profile);
     buf_addc(text, ' ');
-    buf_add(text, more);
+    buf_add(text, order->by);
     for (size_t i = 0; i < search->words.count; i++)
         if (!text->failure && !strcasestr(text->ptr, search->words.items[i]))
             return false;

@@ -15,5 +15,5 @@ struct entry_search {
 };
 
 MUST_CHECK bool entry_search_read(const struct invocation *, struct entry_search *out, struct err *);
-/* It looks in the entry's line, its list's or profile's name, and `more`. */
-bool entry_search_finds(struct entry_search *, const struct order *, struct str more);
+/* It looks in the entry's line, its list's or profile's name, and who gave it. */
+bool entry_search_finds(struct entry_search *, const struct order *);

@@ -102,7 +102,7 @@ bool order_book_list(struct invocation *invocation, enum verb verb, struct err *
     AUTO(folder_close) struct folder folder = { 0 };
     order_list orders = { 0 };
     if (!folder_open_to_look(&folder, &invocation->settings, err) ||
-        !orders_in_force(invocation->arena, folder.store, &orders, err))
+        !orders_with_origins(invocation->arena, folder.store, &orders, err))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < orders.count; i++)

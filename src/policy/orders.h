@@ -8,6 +8,8 @@
 struct order {
     const struct entry *entry;
     struct str profile; /* empty for all */
+    struct str by;      /* these two only from orders_with_origins */
+    int64_t given_ms;
 };
 
 typedef LIST(struct order) order_list;
@@ -15,7 +17,7 @@ typedef LIST(struct order) order_list;
 /* The order that is given with this entry for a profile. */
 static inline struct order order_of(const struct entry *entry, struct str profile)
 {
-    return (struct order){ entry, entry_is_grant(entry) ? profile : STR_NONE };
+    return (struct order){ entry, .profile = entry_is_grant(entry) ? profile : STR_NONE };
 }
 
 static inline bool order_holds_in(const struct order *order, struct str profile)
@@ -25,6 +27,8 @@ static inline bool order_holds_in(const struct order *order, struct str profile)
 
 /* Adds those of every profile that were not lifted, expired ones too, oldest first. */
 MUST_CHECK bool orders_in_force(struct arena *, struct store *, order_list *out, struct err *);
+/* The same into an empty list, with who gave each and when, as the log has it. */
+MUST_CHECK bool orders_with_origins(struct arena *, struct store *, order_list *out, struct err *);
 
 /* Those in force for a profile. One that cannot be read fails them all. */
 MUST_CHECK const struct allowlist *orders_load(struct arena *, struct store *, struct str profile,

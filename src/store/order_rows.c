@@ -30,6 +30,12 @@ struct rows order_rows_select_in_force(struct db *db)
     return db_query(db, SELECT_ROWS "WHERE lifted = 0 ORDER BY id", NULL);
 }
 
+struct rows order_rows_select_origins(struct db *db)
+{
+    return db_query(db, "SELECT id, entry FROM orders JOIN log ON idx = id WHERE lifted = 0 ORDER BY id",
+                    NULL);
+}
+
 bool order_rows_next(struct rows *rows, struct order_row *out)
 {
     if (!rows_next(rows))

@@ -19,6 +19,8 @@ struct rows order_rows_select(struct db *, int64_t id);
 struct rows order_rows_select_in_force(struct db *);
 /* The row's texts are valid until the next one. */
 bool order_rows_next(struct rows *, struct order_row *out);
+/* The id of each order in force, oldest first, and the log's entry that gave it. */
+struct rows order_rows_select_origins(struct db *);
 
 /* How many times an order was given or lifted. */
 MUST_CHECK bool order_rows_count_changes(struct db *, int64_t *out, struct err *);
