@@ -8,7 +8,7 @@ static void judge(struct hearing *hearing, struct facts facts)
 {
     facts.version = facts.file ? facts.version : hearing->matter->version;
     if (hearing->matter->pins_original && hearing->profile->install_scripts == INSTALL_SCRIPTS_STRIP)
-        facts.expectation = EXPECTS_OTHER_HASH;
+        facts.expectation = EXPECTS_ITS_CODE;
     hearing->facts = facts;
     hearing->verdict = policy_decide(&facts, hearing->profile, hearing->now_ms);
 }

@@ -47,7 +47,7 @@ static bool find_lack(const struct checkup *checkup, const struct branch *root, 
     if (held && !node_facts(held, facts, err))
         return false;
     if (!held && facts_alteration(facts, checkup->profile).drops_code)
-        facts->expectation = EXPECTS_OTHER_HASH;
+        facts->expectation = EXPECTS_ITS_CODE;
     *verdict = verdict_if_enforced(facts, checkup->profile, now_ms);
     const struct release *release = facts_release(facts);
     for (size_t i = 0; !verdict->refused && release && i < release->files.count; i++) {

@@ -50,11 +50,20 @@ static void add_code(struct buf *text, const struct facts *facts)
     buf_addc(text, ')');
 }
 
+static const char *treatment_of(const struct facts *facts, const struct profile *profile)
+{
+    if (facts->expectation ||
+        (profile->install_scripts == INSTALL_SCRIPTS_STRIP && facts_can_be_stripped(facts)))
+        return "strips";
+    return profile->install_scripts == INSTALL_SCRIPTS_FLAG ? "lets through" : "does not allow";
+}
+
 static void add_install_script(struct buf *text, const struct facts *facts, const struct profile *profile)
 {
     if (facts->inspection && facts->inspection->defect.len) {
         buf_adds(text, "what it runs at install time cannot be known");
-    } else if (facts_routes(facts) & ROUTE_BIT(ROUTE_BUILD)) {
+    } else if (facts_routes(facts) & ROUTE_BIT(ROUTE_BUILD) &&
+               profile->install_scripts != INSTALL_SCRIPTS_FLAG) {
         buf_addf(text,
                  "it is an sdist, whose build runs its code, and the profile " STR_FMT " allows only wheels",
                  STR_ARG(profile->name));
@@ -62,7 +71,7 @@ static void add_install_script(struct buf *text, const struct facts *facts, cons
         buf_adds(text, "it has ");
         add_code(text, facts);
         buf_addf(text, ", which the profile " STR_FMT " %s", STR_ARG(profile->name),
-                 facts->expectation ? "strips" : "does not allow");
+                 treatment_of(facts, profile));
     }
     if (facts->expectation == EXPECTS_AS_LISTED)
         buf_adds(text, ", and that was found only now, after the original's hash was listed");

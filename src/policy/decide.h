@@ -38,6 +38,7 @@ enum expectation {
     EXPECTS_NOTHING,
     EXPECTS_AS_LISTED,  /* its listing was made before the code was found */
     EXPECTS_OTHER_HASH, /* it says so */
+    EXPECTS_ITS_CODE,   /* a reviewer is asked for that */
 };
 
 /* What is known about one file. */

@@ -38,6 +38,7 @@ static const char *const advice[RULE_COUNT] = {
 static const char *const advice_on_copies[] = {
     [EXPECTS_AS_LISTED] = "retry the install, since the next listing has the stripped copy's hash",
     [EXPECTS_OTHER_HASH] = "delete its entry from the lockfile, if it has one, and retry the install",
+    [EXPECTS_ITS_CODE] = "do without its install-time code",
 };
 
 static const char *advice_on(const struct facts *facts, enum rule leading)
