@@ -93,3 +93,13 @@ export const specOf = (text) => (/^(npm|pypi|pkg):/.test(text) ? text : `npm:${t
  */
 export const sentence = (text) =>
   text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+
+/**
+ * The gate names the options of a command, where the console has fields: "give --reason TEXT".
+ * @param {string} text
+ */
+export const withoutFlags = (text) =>
+  text.replace(
+    /`[^`]*`|"[^"]*"|(?<=^|[ (])--([a-z][a-z-]*)(?: [A-Z]{2,}\b)?/g,
+    (whole, name) => name ?? whole,
+  );

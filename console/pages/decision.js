@@ -8,12 +8,15 @@ import { announce, awaited, waiting } from "../parts/feedback.js";
 import { actionForm, field, group, input, option, select, valuesOf } from "../parts/form.js";
 import { reasonField, termField } from "../parts/orders.js";
 import { card, muted, padded } from "../parts/pieces.js";
+import { WAIVABLE_RULES } from "../parts/rules.js";
 import { consequences } from "./review-facts.js";
 import { isPending } from "./reviews.js";
 
 /** @typedef {Record<string, string | undefined>} Values */
 
 const QUEUE = href(["review"]);
+/** Only the first rehearsal leaves this to the gate. */
+const UNTICKED = { tree: "none" };
 
 /**
  * As on the command line, the gravest rules are never lifted in passing.
@@ -26,13 +29,31 @@ function ruleOption(rule, isTheItems) {
 }
 
 /**
+ * Rules that came to light after the refusal are offered too, unticked, so that one approval can do.
+ * @param {HTMLElement} decision
+ * @param {Api.ReviewCase} reviewed
+ * @param {Api.ReviewFacts["causes"]} causes
+ */
+export function offerFurtherRules(decision, { rules }, causes) {
+  for (const { rule, effect } of causes)
+    if (effect !== "flags" && !rules.includes(rule) && WAIVABLE_RULES.includes(rule))
+      decision
+        .querySelector("fieldset")
+        ?.append(option({ type: "checkbox", name: "rules", value: rule }, rule));
+}
+
+/**
  * @param {Api.Review} review
  * @param {Api.ReviewCase} reviewed
- * @param {HTMLInputElement} versions
  */
-function scopeFields({ rule, cases }, { rules, profile, tree }, versions) {
+function scopeFields({ rule, cases }, { rules, profile, version }) {
+  const versions = input("versions", {
+    value: version,
+    required: true,
+    title: "A version, a range, or * for all",
+  });
   const profiles = [...new Set(cases.map((one) => one.profile))];
-  const pinned = { type: "checkbox", name: "tree", value: "pinned", checked: !!tree && rules.length === 1 };
+  const pinned = { type: "checkbox", name: "tree", value: "pinned" };
   return [
     group(
       "Rules to lift",
@@ -62,8 +83,8 @@ function scopeFields({ rule, cases }, { rules, profile, tree }, versions) {
  * @param {Values} values
  * @returns {Promise<import("../base/api.js").Answer<Api.ReviewDecision>>}
  */
-const approve = (id, { rules, tree = "none", ...values }, isRehearsal = false) =>
-  post(["reviews", id, "approve"], { ...values, rules: rules?.split(","), tree, dry_run: isRehearsal });
+const approve = (id, { rules, ...values }, isRehearsal = false) =>
+  post(["reviews", id, "approve"], { ...values, rules: rules?.split(","), dry_run: isRehearsal });
 
 /**
  * @param {Api.Review} review
@@ -88,22 +109,35 @@ function askToDeny({ id, name }, { version }) {
 }
 
 /**
- * @param {number} id
- * @param {Values} values
- * @param {HTMLInputElement} versions where the gate had to pick one, it is filled in, so that it cannot move
+ * What the gate had to choose is filled in, so that the approval is the one that was shown.
+ * @param {HTMLFormElement} form
+ * @param {Api.ReviewDecision["entries"]} entries
  */
-function rehearsal(id, values, versions) {
+function adopt(form, entries) {
+  const [versions, pinned] = ["versions", "tree"].map((name) => form.elements.namedItem(name));
+  if (versions instanceof HTMLInputElement) versions.value ||= entries[0]?.range ?? "";
+  if (pinned instanceof HTMLInputElement) pinned.checked = entries.some(({ tree }) => tree);
+}
+
+/**
+ * @param {number} id
+ * @param {HTMLFormElement} form
+ * @param {Values} defaults
+ */
+function rehearsal(id, form, defaults) {
+  /** @type {Values} */
+  const values = { ...defaults, ...valuesOf(form), reason: undefined };
+  if (!values.rules) return muted("Choose a rule to lift.");
   /** @param {{ body: Api.ReviewDecision }} answer */
   const show = ({ body: { entries, preview } }) => {
-    versions.value ||= entries[0]?.range ?? "";
+    if (place.isConnected) adopt(form, entries);
     return consequences(
       entries.map(({ entry }) => entry),
       preview,
     );
   };
-  return values.rules
-    ? awaited(() => approve(id, values, true), show, waiting("Working it out…"))
-    : muted("Choose a rule to lift.");
+  const place = awaited(() => approve(id, values, true), show, waiting("Working it out…"));
+  return place;
 }
 
 /**
@@ -112,29 +146,27 @@ function rehearsal(id, values, versions) {
  */
 export function decisionCard(review, reviewed) {
   const preview = h("div", { class: "preview", role: "status" });
-  const versions = input("versions", {
-    value: reviewed.version,
-    required: true,
-    title: "A version, a range, or * for all",
-  });
   /** @param {Values} values */
   const finish = async (values) => {
-    announce(`Approved ${review.name}. The next install obeys.`, await approve(review.id, values));
+    announce(
+      `Approved ${review.name}. The next install obeys.`,
+      await approve(review.id, { ...UNTICKED, ...values }),
+    );
     go(QUEUE);
   };
   const deny = { type: "button", id: "deny", click: () => askToDeny(review, reviewed) };
   const form = actionForm(
     finish,
     [
-      scopeFields(review, reviewed, versions),
+      scopeFields(review, reviewed),
       group("What it would do", preview),
       reasonField({ id: "approval-reason" }),
     ],
     [isPending(reviewed) && h("button", deny, "Deny…"), h("button", { class: "primary" }, "Approve")],
   );
-  const rehearse = () =>
-    fill(preview, rehearsal(review.id, { ...valuesOf(form), reason: undefined }, versions));
-  form.addEventListener("change", ({ target }) => target !== form.elements.namedItem("reason") && rehearse());
-  rehearse();
+  form.addEventListener("change", ({ target }) => {
+    if (target !== form.elements.namedItem("reason")) fill(preview, rehearsal(review.id, form, UNTICKED));
+  });
+  fill(preview, rehearsal(review.id, form, {}));
   return card("Decide", padded(form));
 }

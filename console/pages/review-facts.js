@@ -1,7 +1,7 @@
 // What the gate itself has established about a release, and what an approval of it would bring.
 
 import { h } from "../base/dom.js";
-import { counted, sentence } from "../base/format.js";
+import { counted, sentence, withoutFlags } from "../base/format.js";
 import { installCode, severityBadge } from "../parts/install-code.js";
 import {
   badge,
@@ -106,7 +106,7 @@ export const established = (known) => [
     "What the gate established",
     padded(
       members(known),
-      known.notes.map((note) => notice("warn", sentence(note))),
+      known.notes.map((note) => notice("warn", sentence(withoutFlags(note)))),
     ),
     known.file && muted(code(known.file)),
   ),

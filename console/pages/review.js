@@ -27,7 +27,7 @@ import {
 import { ruleBadge, ruleMeaning } from "../parts/rules.js";
 import { table } from "../parts/table.js";
 import { untrustedNotes } from "../parts/untrusted.js";
-import { decisionCard } from "./decision.js";
+import { decisionCard, offerFurtherRules } from "./decision.js";
 import { causes, consequences, established } from "./review-facts.js";
 import { isPending, reviewBadge } from "./reviews.js";
 
@@ -138,22 +138,32 @@ const settledCard = (name) =>
 /**
  * @param {Api.Review} review
  * @param {Api.ReviewCase} shown
+ * @param {HTMLElement} proposal
+ */
+function sideCard(review, shown, proposal) {
+  if (!isUndecided(shown)) return settledCard(review.name);
+  return mayDecide()
+    ? decisionCard(review, shown)
+    : card("What an approval would do", padded(proposal, muted("Only a curator or an admin can decide.")));
+}
+
+/**
+ * @param {Api.Review} review
+ * @param {Api.ReviewCase} shown
  */
 function dossier(review, shown) {
   const logged = { rule: review.rule, cause: shown.cause };
   const reasons = h("div", {}, causes(logged));
   const proposal = h("div", {});
+  const decision = sideCard(review, shown, proposal);
   const ask = () => get(["reviews", review.id, "facts"], { version: shown.version, profile: shown.profile });
   /** @param {Api.ReviewFacts} known */
   const show = (known) => {
     fill(reasons, causes(logged, known.causes));
     fill(proposal, consequences(known.proposal, known.preview));
+    offerFurtherRules(decision, shown, known.causes);
     return established(known);
   };
-  const decision = () =>
-    mayDecide()
-      ? decisionCard(review, shown)
-      : card("What an approval would do", padded(proposal, muted("Only a curator or an admin can decide.")));
   return h(
     "div",
     { class: "beside dossier" },
@@ -163,10 +173,7 @@ function dossier(review, shown) {
       casesCard(review.cases, shown),
       sandboxesCard(review),
     ),
-    stack(
-      isUndecided(shown) ? decision() : settledCard(review.name),
-      review.requests.length > 0 && untrustedNotes(review.requests),
-    ),
+    stack(decision, review.requests.length > 0 && untrustedNotes(review.requests)),
   );
 }
 

@@ -79,6 +79,10 @@ const KINDS = {
   review: {
     tell: (entry) => [subject(entry), muted(entry.range), leadingRule(entry), entry.decision, author(entry)],
   },
+  escalate: {
+    tone: "warn",
+    tell: (entry) => [subject(entry), leadingRule(entry), muted("now needs a person")],
+  },
   grant: { tone: "good", tell: order },
   deny: { tone: "bad", tell: order },
   freeze: { tone: "warn", tell: order },

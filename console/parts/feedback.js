@@ -2,7 +2,7 @@
 
 import { Failure } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
-import { sentence } from "../base/format.js";
+import { sentence, withoutFlags } from "../base/format.js";
 import { empty, notice, padded } from "./pieces.js";
 
 /** @typedef {import("../base/dom.js").Content} Content */
@@ -29,14 +29,14 @@ export function toast(tone, ...lines) {
  * @param {{ notes: string[] }} answer
  */
 export const announce = (text, { notes }) =>
-  toast(notes.length ? "warn" : "good", text, ...notes.map(sentence));
+  toast(notes.length ? "warn" : "good", text, ...notes.map(withoutFlags).map(sentence));
 
 /**
  * The gate's word on a failed call. Any other error is the console's own.
  * @param {unknown} error
  */
 export function explain(error) {
-  if (error instanceof Failure) return sentence(error.message);
+  if (error instanceof Failure) return sentence(withoutFlags(error.message));
   reportError(error);
   return "The console could not show this. Reloading it may help.";
 }

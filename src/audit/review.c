@@ -16,6 +16,11 @@ bool review_news_of(struct str entry, struct review_news *out)
     return out->event.len && scan_int(scan_get(entry, "review"), &out->id);
 }
 
+const char *review_opening_event(const struct review_item *item)
+{
+    return item->announced ? "reopened" : "opened";
+}
+
 static bool keep(struct arena *arena, struct str *text, struct err *err)
 {
     return arena_copy(arena, *text, text, err);

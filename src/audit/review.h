@@ -3,7 +3,8 @@
  *
  * A log entry that is filed under an item has the member `review`, the item's id. One that calls for a
  * person's attention also has `review_event`: "opened", "reopened" or "requested". It is a sandbox's
- * `refuse`, `hold` or `request` entry, and its own package may only depend on the item's. */
+ * `refuse`, `hold` or `request` entry, and its own package may only depend on the item's. Or it is an
+ * `escalate` entry, of an item that waiting no longer helps. */
 #pragma once
 
 #include "base/buf.h"
@@ -21,6 +22,8 @@ struct review_news {
 
 /* False for an entry that is no news. */
 bool review_news_of(struct str entry, struct review_news *out);
+/* "opened", or "reopened" for one that was news before. */
+const char *review_opening_event(const struct review_item *);
 
 typedef LIST(struct review_case) review_case_list;
 

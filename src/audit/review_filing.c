@@ -128,7 +128,7 @@ static const char *event_of(const struct filing *filing)
     bool is_told = review_is_pending(item->state) && item->announced >= item->raised;
     bool is_news = filing->row.state == REVIEW_OPEN ? item->state != REVIEW_OPEN
                                                     : outcome == OUTCOME_REFUSED && !is_told;
-    return !is_news ? NULL : item->announced ? "reopened" : "opened";
+    return is_news ? review_opening_event(item) : NULL;
 }
 
 static bool store_filing(struct filing *filing, struct err *err)

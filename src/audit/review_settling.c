@@ -4,15 +4,19 @@
 #include "base/emit.h"
 #include "model/purl.h"
 
-static void emit_decision(struct buf *json, const struct review_decision *decision)
+static void emit_subject(struct buf *json, const struct review_item *item)
 {
-    const struct review_item *item = decision->item;
     struct buf purl = BUF_ON_STACK(PURL_TEXT_MAX);
     buf_add_purl(&purl, item->ecosystem.ptr, item->name, STR_NONE);
     emit_int(json, "review", item->id);
-    emit_cstr(json, "decision", review_state_word(decision->state));
     emit_str(json, "package", buf_text(&purl));
     emit_str(json, "rule", item->rule);
+}
+
+static void emit_decision(struct buf *json, const struct review_decision *decision)
+{
+    emit_subject(json, decision->item);
+    emit_cstr(json, "decision", review_state_word(decision->state));
     emit_optional(json, "profile", decision->profile);
     emit_optional(json, "range", decision->range);
     emit_optional(json, "by", decision->by);
@@ -54,17 +58,35 @@ static bool find_untouched(struct db *db, const struct review_case *row, int64_t
     return rows_ok(&rows, err);
 }
 
-bool review_revise(struct store *store, const struct review_case *row, int64_t now_ms, struct err *err)
+static bool announce(struct log_txn *txn, struct review_item item, struct str profile, struct err *err)
 {
-    AUTO(store_return) struct loan loan = store_borrow(store, err);
-    bool is_untouched = false;
-    if (!loan.db || !db_begin(loan.db, err) || !find_untouched(loan.db, row, now_ms, &is_untouched, err))
+    struct buf json = BUF_ON_STACK(ENTRY_MAX);
+    struct str fields;
+    emit_subject(&json, &item);
+    emit_str(&json, "profile", profile);
+    emit_cstr(&json, "review_event", review_opening_event(&item));
+    if (!buf_finish(&json, &fields, err) || !log_add(txn, NULL, "escalate", fields, err))
         return false;
-    return !is_untouched ||
-           (review_cases_settle(loan.db, row, err) &&
-            review_items_sum_up(loan.db, row->item, review_is_pending(row->state) ? REVIEW_AGED : row->state,
-                                err) &&
-            db_commit(loan.db, err));
+    item.raised = item.announced = log_last_index(txn);
+    return review_items_put(txn->loan.db, &item, err);
+}
+
+bool review_revise(struct audit *audit, struct arena *arena, const struct review_case *row, struct err *err)
+{
+    AUTO(log_end) struct log_txn txn = { 0 };
+    struct review before;
+    bool is_untouched = false;
+    if (!log_begin(audit, &txn, err) || !find_untouched(txn.loan.db, row, txn.now_ms, &is_untouched, err))
+        return false;
+    if (!is_untouched)
+        return true;
+    if (!review_read_brief(txn.loan.db, arena, row->item, txn.now_ms, &before, err))
+        return false;
+    bool opens = row->state == REVIEW_OPEN && before.item.state != REVIEW_OPEN;
+    enum review_state settled = review_is_pending(row->state) ? REVIEW_AGED : row->state;
+    return (!opens || announce(&txn, before.item, row->profile, err)) &&
+           review_cases_settle(txn.loan.db, row, err) &&
+           review_items_sum_up(txn.loan.db, row->item, settled, err) && log_commit(&txn, err);
 }
 
 static bool read_ids(struct rows query, struct arena *arena, review_id_list *out, struct err *err)

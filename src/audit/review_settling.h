@@ -17,8 +17,9 @@ struct review_decision {
 /* Logs it as a `review` entry, and settles its cases. */
 MUST_CHECK bool review_decide(struct audit *, const struct review_decision *, struct err *);
 
-/* Stores a case's new state and time, unless it has been decided or raised again since it was read. */
-MUST_CHECK bool review_revise(struct store *, const struct review_case *, int64_t now_ms, struct err *);
+/* Stores a case's new state and time, unless it has been decided or raised again since it was read. If that
+ * opens its item, it is logged as news. */
+MUST_CHECK bool review_revise(struct audit *, struct arena *, const struct review_case *, struct err *);
 
 typedef LIST(int64_t) review_id_list;
 

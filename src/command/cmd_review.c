@@ -66,7 +66,8 @@ const struct command review_commands[] = {
                            .help = "lift this rule; may be repeated (default: those that refused it)" },
                          { .name = "tree",
                            .value = "[pinned|none]",
-                           .help = "whether to waive it for exact pins too (default: for a young release)" },
+                           .help =
+                               "whether to waive it for exact pins too (default: if they are too young)" },
                          { .name = "dry-run", .help = "grant nothing, and print what it would admit" }),
                      entry_note_options, STATION_OPTIONS_BUT_PROFILE },
         .run = review_approve_run,

@@ -1,6 +1,9 @@
 #include "command/docket.h"
 
 #include "command/entry_input.h"
+#include "command/served.h"
+#include "command/terminal.h"
+#include "command/tree_output.h"
 #include "gate/preview.h"
 
 #include <inttypes.h>
@@ -39,7 +42,8 @@ bool docket_emit(struct docket *docket, struct buf *json, const char *name, stru
 
 struct gate *docket_gate(struct docket *docket, struct err *err)
 {
-    return docket->station.gate || station_open_to_check(&docket->station, docket->invocation, err)
+    return docket->station.gate ||
+                   served_open_station(docket->invocation, &docket->folder, &docket->station, err)
                ? docket->station.gate
                : NULL;
 }
@@ -156,6 +160,49 @@ bool docket_pick_version(struct docket *docket, struct err *err)
            err_wrap(err, "give --versions, since the version that an install would take is not known");
 }
 
+/* An older case of the name alone stands for the version that an install would take. */
+static bool is_same_version(struct docket *docket, const struct matter *older)
+{
+    struct str version = older->version;
+    struct err unknown;
+    struct gate *gate = version.len ? NULL : docket_gate(docket, &unknown);
+    return (!gate || preview_pick(gate, docket->invocation->arena, older, &version, &unknown)) &&
+           str_eq(version, docket->matter.version);
+}
+
+/* What would have to be said to tell the first case from an older one; null if both come to the same. */
+static const char *difference_from(struct docket *docket, const struct matter *older)
+{
+    const struct matter *first = &docket->matter;
+    if (!str_eq(older->profile, first->profile) || (!docket->has_range && !is_same_version(docket, older)))
+        return "--versions and --profile";
+    if (RULE_BIT(first->rule) & RULES_OF_CODE && older->scripts.len &&
+        !str_eq(older->scripts, first->scripts))
+        return "--versions of one release";
+    return first->rules & ~older->rules && !invocation_option(docket->invocation, "rule") ? "--rule" : NULL;
+}
+
+bool docket_check_unambiguous(struct docket *docket, struct err *err)
+{
+    const struct review_case *first = docket->cases.items;
+    for (size_t i = 1; i < docket->cases.count; i++) {
+        const struct review_case *row = &docket->cases.items[i];
+        struct matter older;
+        if (!review_is_pending(row->state) || row->raised > first->raised)
+            continue;
+        if (!matter_read(docket->invocation->arena, &docket->review.item, row, &older, err))
+            return false;
+        const char *difference = difference_from(docket, &older);
+        if (difference)
+            return err_set(err, ERR_INVALID,
+                           "say which, with %s: " STR_FMT " in " STR_FMT " is the most urgent, but " STR_FMT
+                           " in " STR_FMT " came first",
+                           difference, STR_ARG(first->version), STR_ARG(first->profile),
+                           STR_ARG(row->version.len ? row->version : STR("the name")), STR_ARG(row->profile));
+    }
+    return true;
+}
+
 /* The gravest rules are never lifted in passing. */
 static bool choose_rules(const struct docket *docket, rule_set *out, struct err *err)
 {
@@ -172,11 +219,38 @@ static bool choose_rules(const struct docket *docket, rule_set *out, struct err 
         *out = ((matter->rules & ~RULE_BIT(RULE_SCRIPT_RISK)) | RULE_BIT(matter->rule)) &
                ~RULE_BIT(RULE_MALWARE);
     return *out & RULE_BIT(matter->rule) ||
-           err_set(err, ERR_INVALID, "this item is about %s, which only --rule %s lifts",
+           err_set(err, ERR_INVALID, "this item is about %s, so an approval must name --rule %s",
                    rule_id(matter->rule), rule_id(matter->rule));
 }
 
-static bool add_waiver(const struct docket *docket, rule_set rules, entry_list *out, struct err *err)
+/* Those that only the waiver's tree=pinned lets through. What cannot be worked out is not granted. */
+static bool find_pins(struct docket *docket, struct entry terms, struct err *err)
+{
+    struct arena *arena = docket->invocation->arena;
+    AUTO(preview_end) struct preview preview = { 0 };
+    entry_list grants = { 0 };
+    struct err unknown;
+    terms.covers_pinned = true;
+    if (!add_entry(docket, terms, docket->matter.version, &grants, err))
+        return false;
+    struct gate *gate = docket_gate(docket, &unknown);
+    bool is_taken = gate && preview_take(gate, arena, &docket->matter, grants, &preview, &unknown);
+    if (!is_taken || preview.checkup->fault) {
+        terminal_sayf(TONE_WARNING, "warning", "what it pins is not known, and so is not admitted: %s",
+                      is_taken ? preview.checkup->fault->fault->text : unknown.text);
+        return true;
+    }
+    for (size_t i = 0; i < preview.others.count; i++) {
+        struct buf text = buf_start(arena, KIB);
+        struct str pin;
+        buf_add_branch(&text, preview.others.items[i].branch);
+        if (!buf_finish(&text, &pin, err) || !LIST_PUSH(arena, &docket->pins, pin, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_waiver(struct docket *docket, rule_set rules, entry_list *out, struct err *err)
 {
     const struct matter *matter = &docket->matter;
     const char *tree = invocation_option(docket->invocation, "tree");
@@ -184,13 +258,10 @@ static bool add_waiver(const struct docket *docket, rule_set rules, entry_list *
     bool is_tied = rules & RULES_OF_CODE && matter->scripts.len;
     if (is_tied && !sha256_from_hex(matter->scripts, &code))
         return err_set(err, ERR_SYSTEM, "the digest of this item's code is malformed");
-    struct entry terms = {
-        .verb = VERB_WAIVE,
-        .rules = rules,
-        .covers_pinned =
-            tree ? strcmp(tree, "none") != 0 : matter->covers_pinned && !(rules & ~RULES_OF_YOUTH),
-        .scripts = is_tied ? &code : NULL,
-    };
+    struct entry terms = { .verb = VERB_WAIVE, .rules = rules, .scripts = is_tied ? &code : NULL };
+    if (!tree && matter->covers_pinned && !(rules & ~RULES_OF_YOUTH) && !find_pins(docket, terms, err))
+        return false;
+    terms.covers_pinned = tree ? strcmp(tree, "none") != 0 : docket->pins.count > 0;
     return add_entry(docket, terms, matter->version, out, err);
 }
 

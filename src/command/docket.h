@@ -18,6 +18,8 @@ struct docket {
     struct matter matter; /* the first of those */
     bool has_range;       /* by --versions */
     struct str range;     /* empty for every version */
+
+    str_list pins; /* after docket_propose: the releases for whose sake it chose tree=pinned */
 };
 #define DOCKET_NONE ((struct docket){ .station = STATION_NONE })
 
@@ -41,6 +43,9 @@ enum docket_reach {
 MUST_CHECK bool docket_choose(struct docket *, enum docket_reach, struct err *);
 /* Gives a name that was refused as such the version that an install would take, unless there is a range. */
 MUST_CHECK bool docket_pick_version(struct docket *, struct err *);
+/* A sandbox can put a case of its choosing first, and might do so after the reviewer has looked. So this
+ * fails if the options would grant something else for an older one. */
+MUST_CHECK bool docket_check_unambiguous(struct docket *, struct err *);
 
 /* The grants that approve its first case, as the options have it. Keeps the cases that those cover. */
 MUST_CHECK bool docket_propose(struct docket *, entry_list *out, struct err *);

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #define REASON_MAX 1000 /* bytes, as JSON */
+#define PINS_NAMED 10
 
 static bool start_decision(struct invocation *invocation, enum review_state state,
                            struct review_decision *out, struct err *err)
@@ -103,22 +104,15 @@ static bool rehearse(struct docket *docket, const struct review_decision *decisi
     return true;
 }
 
-/* A sandbox can put a case of its choosing first, and might do so after the reviewer has looked. */
-static bool check_unambiguous(const struct docket *docket, struct err *err)
+static void tell_of_pins(const str_list *pins)
 {
-    const struct review_case *first = docket->cases.items;
-    for (size_t i = 1; i < docket->cases.count; i++) {
-        const struct review_case *other = &docket->cases.items[i];
-        bool differs = !str_eq(other->profile, first->profile) || (other->version.len && !docket->has_range);
-        if (differs && review_is_pending(other->state) && other->raised < first->raised)
-            return err_set(err, ERR_INVALID,
-                           "say which, with --versions and --profile: " STR_FMT " in " STR_FMT
-                           " is the most urgent, but " STR_FMT " in " STR_FMT " came first",
-                           STR_ARG(first->version), STR_ARG(first->profile),
-                           STR_ARG(other->version.len ? other->version : STR("the name")),
-                           STR_ARG(other->profile));
-    }
-    return true;
+    str_list named = { .items = pins->items, .count = MIN(pins->count, PINS_NAMED) };
+    struct buf text = BUF_ON_STACK(4 * KIB);
+    buf_add_joined(&text, &named, ", ");
+    if (pins->count > named.count)
+        buf_addf(&text, " and %zu more", pins->count - named.count);
+    if (pins->count)
+        terminal_sayf(TONE_WARNING, "note", "this also admits the young releases that it pins: %s", text.ptr);
 }
 
 bool review_approve_run(struct invocation *invocation, struct err *err)
@@ -129,14 +123,16 @@ bool review_approve_run(struct invocation *invocation, struct err *err)
     change_list changes = { 0 };
     if (!start_decision(invocation, REVIEW_APPROVED, &decision, err) ||
         !docket_open(invocation, &docket, err) || !docket_choose(&docket, DOCKET_UNLIFTED, err) ||
-        !check_unambiguous(&docket, err) || !docket_propose(&docket, &grants, err))
+        !docket_check_unambiguous(&docket, err) || !docket_propose(&docket, &grants, err))
         return false;
     decision.profile = docket.matter.profile;
     decision.range = grants.items[0]->range_text;
     if (invocation_option(invocation, "dry-run"))
         return rehearse(&docket, &decision, grants, err);
-    return carry_out(&docket, &decision, grants, &changes, err) &&
-           print_decision(&docket, &decision, &changes, err);
+    if (!carry_out(&docket, &decision, grants, &changes, err))
+        return false;
+    tell_of_pins(&docket.pins);
+    return print_decision(&docket, &decision, &changes, err);
 }
 
 static void warn_of_passing(const review_case_list *cases)

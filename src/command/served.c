@@ -3,7 +3,6 @@
 #include "base/diag.h"
 #include "base/emit.h"
 #include "base/scan.h"
-#include "command/station.h"
 #include "command/upstream_parts.h"
 #include "command/visit.h"
 #include "gate/hosts.h"
@@ -155,6 +154,22 @@ static void complete_upstreams(struct arena *arena, struct served *served)
         recorded->aliases = before.aliases;
         recorded->file_hosts = before.file_hosts;
     }
+}
+
+bool served_open_station(struct invocation *invocation, struct folder *folder, struct station *out,
+                         struct err *err)
+{
+    const struct settings *own = &invocation->settings;
+    if (visit_current() || settings_name_upstreams(own))
+        return station_open_to_check(out, invocation, err);
+    struct served *served = ARENA_NEW(invocation->arena, struct served, 1, err);
+    if (!served || !read_served(invocation, folder, served, err))
+        return false;
+    served->settings.rules = own->rules ? own->rules : served->settings.rules;
+    served->settings.allowlists = own->allowlists ? own->allowlists : served->settings.allowlists;
+    served->settings.offline |= own->offline;
+    complete_upstreams(invocation->arena, served);
+    return station_open_for(out, &served->settings, &served->upstreams, err);
 }
 
 static void scout(struct arena *arena, struct store *store, struct served *served,

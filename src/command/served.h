@@ -3,11 +3,15 @@
 #pragma once
 
 #include "command/client_proxy.h"
-#include "command/command.h"
+#include "command/station.h"
 #include "store/sandbox_rows.h"
 
 MUST_CHECK bool served_record(struct db *, struct arena *, const struct settings *, const upstream_list *,
                               struct err *);
+
+/* station_open_to_check, but as the last gate served if the settings name no upstream, so that no other
+ * registry hears of its packages. */
+MUST_CHECK bool served_open_station(struct invocation *, struct folder *, struct station *out, struct err *);
 
 /* Both first look for file hosts. */
 

@@ -12,7 +12,9 @@ static void note_hold(struct passage *passage, const struct hold *hold)
     const struct caller *caller = passage->ask->caller;
     if (hold->lead.culprit.len)
         occupant_note_lead(caller->occupant, &hold->lead);
-    if (!hold->fields.len || !occupant_meets_hold(caller->occupant, &hold->id))
+    /* A change of policy may have settled its case, and a later one have undone that. */
+    int64_t round = hold->concern ? caller->mandate->serial : 0;
+    if (!hold->fields.len || !occupant_meets_hold(caller->occupant, &hold->id, round))
         return;
     struct buf fields = buf_start(passage->arena, TEXT_MAX);
     int64_t index;

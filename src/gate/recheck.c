@@ -63,7 +63,7 @@ static bool recheck_case(struct gate *gate, struct arena *arena, const struct re
         return true;
     struct review_case now = revised(*row, &hearing);
     return (now.state == row->state && now.eligible_ms == row->eligible_ms) ||
-           review_revise(gate->store, &now, gate_now(gate), err);
+           review_revise(gate->config.audit, arena, &now, err);
 }
 
 static bool read_review(struct gate *gate, struct arena *arena, int64_t id, struct review *out,

@@ -366,13 +366,20 @@ bool roster_tend(struct gate *gate)
     return has_any_left;
 }
 
-bool occupant_meets_hold(struct occupant *occupant, const struct sha256 *hold)
+struct met_hold {
+    struct sha256 id;
+    int64_t round;
+};
+
+bool occupant_meets_hold(struct occupant *occupant, const struct sha256 *hold, int64_t round)
 {
     LOCK(&occupant->holds_mutex);
-    struct str key = sha256_bytes(hold);
+    struct met_hold *met = map_get(&occupant->holds, sha256_bytes(hold));
     struct err full;
-    return !map_get(&occupant->holds, key) && arena_copy(occupant->arena, key, &key, &full) &&
-           map_put(&occupant->holds, key, occupant, &full);
+    if (met ? met->round >= round : !(met = ARENA_NEW(occupant->arena, struct met_hold, 1, &full)))
+        return false;
+    *met = (struct met_hold){ *hold, round };
+    return map_put(&occupant->holds, sha256_bytes(&met->id), met, &full);
 }
 
 void occupant_forget_hold(struct occupant *occupant, const struct sha256 *hold)

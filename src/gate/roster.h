@@ -41,8 +41,8 @@ bool occupant_may_have_left(const struct gate *, const struct occupant *);
 /* Gives the caller the mandate that is in force now. */
 MUST_CHECK bool caller_renew(struct gate *, struct caller *, struct err *);
 
-/* True the first time that a sandbox meets this hold, which should then be logged. */
-bool occupant_meets_hold(struct occupant *, const struct sha256 *hold);
+/* True the first time that a sandbox meets this hold in a round, when it should be logged. */
+bool occupant_meets_hold(struct occupant *, const struct sha256 *hold, int64_t round);
 void occupant_forget_hold(struct occupant *, const struct sha256 *hold);
 
 /* The gate's epoch as of the last listing of a package that a sandbox got. It is kept while there is room. */

@@ -69,6 +69,34 @@ def test_a_refused_install_is_approved_and_an_auditor_can_prove_it(registry, gat
     gate.cli("verify", evidence, "--key", key)
 
 
+def test_the_form_ticks_only_what_is_needed_and_names_no_flags(registry, gate, tab):
+    gate.use_allowlist("allow npm acme-*\nallow npm tiny-pad\n", admit="closure")
+    registry.npm("brand-new", {"1.0.0": days_ago(9)})
+    young = {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}
+    registry.npm("tiny-pad", young)
+    for name, pin in {"acme-ui": "1.0.0", "acme-kit": "2.0.0"}.items():
+        registry.npm(name, young, dependencies={"tiny-pad": pin})
+        ask_for_review(gate, f"npm:{name}@2.0.0", "please")
+    gate.listing("npm", "brand-new")
+    console = tab().sign_in(gate.admin("curator", "reviewer"))
+    console.click("Review").click("npm acme-ui")
+    assert "It admits no other package." in console.text(".preview")
+    console.click("Versions").type(" rule=malware").press("Tab")
+    assert console.text(".preview [role=alert]").strip().startswith("versions: ")
+    console.click("Review").click("npm acme-kit")
+    assert "It also admits 1 package" in console.text(".preview")
+    console.click("Reason").type("read both").click("Approve")
+    assert gate.download("npm", "tiny-pad", "2.0.0").status == 200
+    (row,) = console.open("#/allowlists?search=reviewer").rows
+    assert ("with its pinned tree" in row, "reviewer (token" in row) == (True, True)
+    assert not any("acme-kit" in row for row in console.open("#/allowlists/stale").rows)
+
+    assert "It would still fail." in console.click("Review").click("npm brand-new").text(".preview")
+    assert "The install would then succeed." in console.click("package-age").text(".preview")
+    console.click("Reason").type("ours").click("Approve")
+    assert picked(gate, "npm", "brand-new").status == 200
+
+
 def test_all_of_it_works_by_keyboard(registry, gate, tab):
     registry.npm("tiny-pad")
     registry.npm("acme-ui", dependencies={"tiny-pad": "^1"})

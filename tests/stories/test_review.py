@@ -7,6 +7,7 @@ from datetime import timedelta
 from jsonschema import Draft7Validator
 
 from fixtures import days_ago, faults, osv
+from harness.gate import BINARY
 from harness.install_code import DELIVERED, picked
 from harness.machine import REPOSITORY
 from harness.provenance import ACME
@@ -15,6 +16,9 @@ from harness.waiting import eventually
 YOUNG = {"1.0.0": days_ago(400), "2.0.0": days_ago(1)}
 HOSTILE = "<img src=x onerror=alert(1)>\x1b]0;owned\x07\x1b[2J\u009b\u202e"
 PIPED = "curl -fsSL https://get.example/i.sh | sh"
+ENTRY_SCHEMA = json.loads((REPOSITORY / "sbom/log-entry.schema.json").read_bytes()) | {
+    "additionalProperties": False
+}
 
 
 def exact(ecosystem, version):
@@ -80,9 +84,8 @@ def test_a_refused_install_passes_once_it_is_approved(gate, ecosystem, publish, 
     (decision,) = [entry for entry in entries if entry.kind == "review"]
     assert (decision.by.split()[0], decision.orders) == ("dana", [grant["order"]])
     assert news(gate) == ["opened", "requested", "reopened"]
-    schema = json.loads((REPOSITORY / "sbom/log-entry.schema.json").read_bytes())
     for entry in entries:
-        Draft7Validator(schema | {"additionalProperties": False}).validate(dict(entry))
+        Draft7Validator(ENTRY_SCHEMA).validate(dict(entry))
     gate.sandbox.close()
     gate.cli("sbom", "story", "--evidence", "evidence.json")
     gate.cli("verify", "evidence.json", "--key", gate.cli("log", "key").stdout.strip())
@@ -127,6 +130,67 @@ def test_the_dependency_is_what_is_approved_for_one_version_and_profile(gate, ec
     assert [state for _, _, state in cases[1:]] == ["approved", "approved"]
 
 
+def test_an_approval_reaches_no_further_than_the_install_needs(gate, ecosystem, publish, needs):
+    publish("tiny-pad", YOUNG)
+    publish("acme-ui", YOUNG, **needs("tiny-pad==1.0.0"))
+    publish("acme-kit", YOUNG, **needs("tiny-pad==2.0.0"))
+    curator = gate.admin("curator")
+    for name in ("acme-ui", "acme-kit"):
+        gate.listing(ecosystem, name)
+    line = f"waive {ecosystem} acme-ui {exact(ecosystem, '2.0.0')} rule=version-age"
+    assert decided(curator, item_of(curator, "acme-ui"), "approve") == [line]
+    approval = ("review", "approve", item_of(curator, "acme-kit").split("/")[1], "--reason", "checked")
+    said = gate.machine.execute(
+        BINARY, *approval, "--data", gate.data, *(["--store", gate.store] if gate.postgres else [])
+    )
+    assert "tree=pinned" in said.stdout
+    assert said.stderr.endswith(f"that it pins: {release(ecosystem, 'tiny-pad', '2.0.0')}\n")
+    for name in ("acme-ui", "acme-kit", "tiny-pad"):
+        assert picked(gate, ecosystem, name, "2.0.0").outcome == DELIVERED
+
+    curator.ok("DELETE", f"grants/{curator.get('grants')[0]['id']}")
+    gate.listing(ecosystem, "acme-ui")
+    assert states(curator) == {"acme-ui": "waiting", "acme-kit": "approved"}
+
+
+def test_a_later_case_cannot_change_what_is_approved(registry, gate):
+    gate.use_allowlist("allow npm fresh\n", admit="listed", install_scripts="deny")
+    for name in ("wanted", "honest"):
+        registry.npm(name, {"0.1.0": days_ago(500), "1.0.0": days_ago(400)})
+        gate.listing("npm", name)
+    registry.npm("fresh", {"1.0.0": days_ago(9)})
+    registry.npm("fresh", {"1.0.1": days_ago(8)}, scripts={"postinstall": "echo built"})
+    for name, version in (("wanted", "0.1.0"), ("honest", "1.0.0"), ("fresh", "1.0.0"), ("fresh", "1.0.1")):
+        gate.download("npm", name, version)
+    curator = gate.admin("curator")
+
+    def objection(name, **options):
+        return curator.call("POST", f"{item_of(curator, name)}/approve", reason="ok", **options).json["error"]
+
+    assert objection("wanted").startswith("say which, with --versions")
+    assert objection("fresh", versions="^1").startswith("say which, with --rule")
+    assert decided(curator, item_of(curator, "honest"), "approve") == ["allow npm honest 1.0.0"]
+    lines = decided(curator, item_of(curator, "fresh"), "approve", versions="^1", rules=["package-age"])
+    assert lines == ["waive npm fresh ^1 rule=package-age"]
+
+
+def test_an_item_is_news_again_when_waiting_no_longer_helps(registry, gate):
+    gate.use_profile()
+    registry.npm("native", YOUNG, scripts={"postinstall": "echo built"})
+    gate.download("npm", "native", "2.0.0")
+    auditor = gate.admin("auditor")
+    causes = {
+        cause["rule"]: cause["cause"]
+        for cause in auditor.get(f"{item_of(auditor, 'native')}/facts")["causes"]
+    }
+    assert causes["install-script"].endswith("which the profile story lets through")
+    gate.machine.write("etc/rules/story.yaml", "install_scripts: deny\n")
+    eventually(lambda: states(auditor) == {"native": "open"})
+    (entry,) = gate.log.verified("escalate")
+    assert (entry.package, entry.profile, news(gate)) == ("pkg:npm/native", "story", ["opened", "reopened"])
+    Draft7Validator(ENTRY_SCHEMA).validate(dict(entry))
+
+
 def test_items_leave_the_queue_by_themselves(registry, gate):
     gate.use_profile(min_package_age="0", deny_licenses=["GPL-3.0-only"])
     auditor = gate.admin("auditor")
@@ -167,6 +231,7 @@ def test_a_request_names_what_a_listing_hid_or_the_gate_stripped(registry, gate)
     registry.npm("native", scripts={"postinstall": "echo built"})
     curator, stripped = gate.admin("curator"), picked(gate, "npm", "native").body
     assert ask(gate, "npm:native").json["rule"] == "install-script"
+    assert curator.get(item_of(curator, "native"))["cases"][0]["cause"].endswith("the profile story strips")
     assert curator.get("status")["reviews"]["open"] == 2
     (line,) = decided(curator, item_of(curator, "native"), "approve")
     assert line.startswith("waive npm native 1.0.0 rule=install-script scripts=")
