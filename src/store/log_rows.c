@@ -16,12 +16,15 @@ static struct rows select_up_to(int64_t limit, struct db *db, const char *sql, c
     return limit > ROWS_AT_ONCE_MAX ? db_scan(db, sql, args) : db_query(db, sql, args);
 }
 
+/* Given `sandbox = ?1`, PostgreSQL would read the whole log in order while a few sandboxes make up most of
+ * it. A list leaves it an order that only the index of sandboxes has. */
 struct rows log_rows_select(struct db *db, struct str sandbox, int64_t after, int64_t limit)
 {
     if (!sandbox.len)
         return select_up_to(limit, db, SELECT_ROWS "WHERE idx > ?1 ORDER BY idx LIMIT ?2",
                             DB_ARGS(INT_ARG(after), INT_ARG(limit)));
-    return select_up_to(limit, db, SELECT_ROWS "WHERE sandbox = ?1 AND idx > ?2 ORDER BY idx LIMIT ?3",
+    return select_up_to(limit, db,
+                        SELECT_ROWS "WHERE sandbox IN (?1, ?1) AND idx > ?2 ORDER BY sandbox, idx LIMIT ?3",
                         DB_ARGS(TEXT_ARG(sandbox), INT_ARG(after), INT_ARG(limit)));
 }
 
@@ -30,7 +33,9 @@ struct rows log_rows_select_back(struct db *db, struct str sandbox, int64_t befo
     if (!sandbox.len)
         return select_up_to(limit, db, SELECT_ROWS "WHERE idx < ?1 ORDER BY idx DESC LIMIT ?2",
                             DB_ARGS(INT_ARG(before), INT_ARG(limit)));
-    return select_up_to(limit, db, SELECT_ROWS "WHERE sandbox = ?1 AND idx < ?2 ORDER BY idx DESC LIMIT ?3",
+    return select_up_to(limit, db,
+                        SELECT_ROWS "WHERE sandbox IN (?1, ?1) AND idx < ?2 "
+                                    "ORDER BY sandbox DESC, idx DESC LIMIT ?3",
                         DB_ARGS(TEXT_ARG(sandbox), INT_ARG(before), INT_ARG(limit)));
 }
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fixtures import osv
+from fixtures import days_ago, osv
 from fixtures.sigstore import Sigstore
 from harness.fleet import peer_of
 from harness.provenance import trust
@@ -18,6 +18,7 @@ REPORTS = (
     "names phantoms",
     "trust show",
     "who npm:evil",
+    "review list --state all",
 )
 
 
@@ -42,8 +43,11 @@ def test_all_that_was_stored_reads_the_same_and_old_proofs_still_verify(registry
     gate.admin("auditor")
     gate.cli("log", "rotate")
     assert gate.download("npm", "tiny-pad").status == 200
+    registry.npm("fresh-pad", {"1.0.0": days_ago(0)})
+    assert gate.download("npm", "fresh-pad").status == 403
     before = [gate.cli(*report.split(), "--json", expect=None).stdout for report in REPORTS]
     assert all(before)
+    assert "fresh-pad" in before[-1]
 
     store = postgres.new_store()
     assert "sandgate migrate" in gate.cli("serve", "--store", store, expect=2).stderr

@@ -1,6 +1,7 @@
 #include "support/stores.h"
 
 #include "base/fs.h"
+#include "store/log_rows.h"
 #include "store/news.h"
 #include "store/shared_files.h"
 
@@ -131,6 +132,23 @@ TEST(a_writer_that_stalls_loses_the_lock_to_the_next)
     assert_int_equal(count_things(patient), 0);
 }
 
+TEST(a_sandboxs_entries_are_found_by_their_index_beside_a_few_large_sandboxes)
+{
+    AUTO(db_close) struct db *db = open_things();
+    assert_ok(
+        db_run_script(db,
+                      "INSERT INTO log SELECT n, n % 2, n, 'deliver', '', '' FROM generate_series(1, 3000) n;"
+                      "ANALYZE log",
+                      &test_err));
+    assert_ok(db_begin_snapshot(db, &test_err));
+    const char *fetched = "SELECT pg_stat_get_xact_tuples_fetched('log_pkey'::regclass)";
+    int64_t before = number_from(db, fetched);
+    AUTO(rows_close) struct rows forward = log_rows_select(db, STR("small"), -1, 10);
+    AUTO(rows_close) struct rows back = log_rows_select_back(db, STR("small"), INT64_MAX, 10);
+    assert_ok(rows_ok(&forward, &test_err) && rows_ok(&back, &test_err));
+    assert_in_range(number_from(db, fetched) - before, 0, 10);
+}
+
 static struct store *open_on_another_machine(void)
 {
     struct store *store =
@@ -171,6 +189,7 @@ int main(void)
         UNIT_TEST(a_transaction_does_not_go_on_in_a_new_connection),
         UNIT_TEST(a_write_cannot_hide_in_a_scans_transaction),
         UNIT_TEST(a_writer_that_stalls_loses_the_lock_to_the_next),
+        UNIT_TEST(a_sandboxs_entries_are_found_by_their_index_beside_a_few_large_sandboxes),
         UNIT_TEST(a_copy_that_a_command_could_not_write_is_fetched_by_the_gate_beside_it),
         UNIT_TEST(a_copy_without_an_original_is_removed),
     };
