@@ -8,6 +8,8 @@ from fixtures import days_ago, osv
 from fixtures.sigstore import Sigstore
 from harness.fleet import peer_of
 from harness.provenance import trust
+from harness.receiver import Receiver
+from harness.waiting import eventually
 
 pytestmark = pytest.mark.sqlite
 REPORTS = (
@@ -71,6 +73,20 @@ def test_all_that_was_stored_reads_the_same_and_old_proofs_still_verify(registry
     )
     for evidence in ("old.json", "new.json"):
         gate.cli("verify", evidence, "--key", key)
+
+
+def test_a_message_that_waits_for_its_webhook_moves_too(registry, gate, postgres, machine):
+    registry.npm("evil")
+    with Receiver(machine, "soc") as soc:
+        gate.configure(webhooks=[soc.entry(events="alert")])
+        assert gate.download("npm", "evil").status == 200
+        gate.stop()
+        records = osv.write_folder(machine.root / "osv", [osv.record("MAL-1", "npm", "evil")])
+        gate.cli("advisories", "import", records)
+        store = postgres.new_store()
+        gate.cli("migrate", "--store", store)
+        gate.start("--store", store)
+        assert eventually(lambda: soc.messages)[0].json["data"]["advisory"] == "MAL-1"
 
 
 def test_a_move_that_cannot_be_made_changes_nothing(registry, gate, postgres, machine):

@@ -132,6 +132,22 @@ TEST(a_writer_that_stalls_loses_the_lock_to_the_next)
     assert_int_equal(count_things(patient), 0);
 }
 
+static bool is_silent_once_waited_for(void *context, bool is_waiting)
+{
+    return *(bool *)context |= is_waiting;
+}
+
+TEST(nothing_waits_for_a_server_that_is_known_to_be_silent)
+{
+    bool is_silent = false;
+    struct db_part part = { "main", .sentry = { is_silent_once_waited_for, &is_silent } };
+    AUTO(db_close) struct db *db = db_connect(test_postgres(), part, &test_err);
+    assert_fails(db_run(db, "SELECT pg_sleep(20)", NULL, &test_err), ERR_SYSTEM, "does not answer");
+    assert_fails(db_run(db, "SELECT 1", NULL, &test_err), ERR_SYSTEM, "does not answer");
+    is_silent = false;
+    assert_ok(db_run(db, "SELECT 1", NULL, &test_err));
+}
+
 TEST(a_sandboxs_entries_are_found_by_their_index_beside_a_few_large_sandboxes)
 {
     AUTO(db_close) struct db *db = open_things();
@@ -189,6 +205,7 @@ int main(void)
         UNIT_TEST(a_transaction_does_not_go_on_in_a_new_connection),
         UNIT_TEST(a_write_cannot_hide_in_a_scans_transaction),
         UNIT_TEST(a_writer_that_stalls_loses_the_lock_to_the_next),
+        UNIT_TEST(nothing_waits_for_a_server_that_is_known_to_be_silent),
         UNIT_TEST(a_sandboxs_entries_are_found_by_their_index_beside_a_few_large_sandboxes),
         UNIT_TEST(a_copy_that_a_command_could_not_write_is_fetched_by_the_gate_beside_it),
         UNIT_TEST(a_copy_without_an_original_is_removed),
