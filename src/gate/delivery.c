@@ -103,6 +103,8 @@ static bool deliver(struct passage *passage, struct err *err)
         return false;
     if (!is_as_replayed(passage, &download->pin, err))
         return passage_refuse_if_mismatch(passage, err);
+    if (!gate_check_informed(gate, err))
+        return false;
     if (!regime_is_current(gate->regime, ask->caller->mandate))
         return err_set(err, ERR_OUTDATED, "the policy keeps changing");
     if (!ask->size_only && !log_delivery(passage, &original.pin, &download->pin, err))

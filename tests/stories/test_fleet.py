@@ -108,6 +108,16 @@ def test_a_gate_that_is_cut_off_delivers_nothing_says_so_and_comes_back(registry
     assert len(gate.log.verified("deliver")) == 4
 
 
+def test_a_download_in_flight_is_not_finished_on_old_news(registry, gate, peer, postgres):
+    hold = registry.hold(registry.npm("tiny-pad")["1.0.0"].path)
+    pending = peer.send(file_path("npm", "tiny-pad"))
+    hold.wait_until_reached()
+    postgres.sql(gate.store, "ALTER TABLE news RENAME TO unheard")
+    eventually(lambda: peer.get("/-/health").status == 503)
+    hold.release()
+    assert pending.reply().outcome == (503, None)
+
+
 def test_a_database_that_has_lost_its_tail_is_not_written_on(registry, gate, peer, postgres):
     registry.npm("tiny-pad")
     assert [one.get("/-/why").status for one in (gate, peer)] == [200, 200]
