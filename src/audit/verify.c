@@ -235,6 +235,9 @@ static bool check_arrivals(struct db *db, const atomic_bool *stopping, struct er
 bool log_verify(struct store *store, const struct verification *trusted, struct checkpoint *head,
                 struct err *err)
 {
+    /* Each keeps three connections for long. Several in a serving gate would leave its sandboxes none. */
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    LOCK(&one_at_a_time);
     AUTO(arena_free) struct arena *arena = arena_new(VERIFY_MEMORY_MAX, err);
     AUTO(store_return) struct loan loan = store_borrow(store, err);
     struct walk walk = { .arena = arena, .db = loan.db, .ledger.db = loan.db };

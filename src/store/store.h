@@ -38,7 +38,8 @@ struct loan store_borrow(struct store *, struct err *);
 void store_return_p(struct loan *);
 
 /* The advisories have a database of their own, so that a long import never holds the log's write lock. With
- * STORE_EXISTING, a folder that has none is ERR_NOT_FOUND. */
+ * STORE_EXISTING, a folder that has none is ERR_NOT_FOUND. Only an import, of which there is one at a time,
+ * may go on to take a loan of the main database. */
 struct loan store_borrow_mirror(struct store *, enum store_mode, struct err *);
 /* So has the rollup. A thread that holds this loan may take one of the main database too, never the reverse.
  */

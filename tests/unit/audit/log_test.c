@@ -5,6 +5,8 @@
 #include "audit/seal.h"
 #include "audit/verify.h"
 #include "audit/writer.h"
+#include "base/thread.h"
+#include "store/pool.h"
 
 #include <errno.h>
 #include <sqlite3.h>
@@ -169,6 +171,39 @@ TEST(whichever_write_of_a_rotation_fails_the_log_goes_on)
     assert_int_equal(verified_size(&running), failures + 2);
 }
 
+static void *verify_repeatedly(void *argument)
+{
+    struct bench *bench = argument;
+    struct verifier key = audit_key(bench->audit);
+    struct checkpoint head;
+    struct err err;
+    for (int i = 0; i < 10; i++)
+        if (!log_verify(bench->store, &(struct verification){ .keys = &key, .key_count = 1 }, &head, &err))
+            return NULL;
+    return bench;
+}
+
+TEST(verifications_that_come_together_do_not_starve_each_other_of_connections)
+{
+    AUTO(bench_close) struct bench bench = bench_open("data");
+    assert_ok(create(&bench, "box"));
+    struct loan others[POOL_SIZE_MAX];
+    size_t taken = 0, succeeded = 0;
+    do
+        assert_ok((others[taken++] = store_borrow(bench.store, &test_err)).db);
+    while (taken < others[0].pool->size - 2);
+
+    pthread_t threads[4];
+    void *result;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        assert_ok(thread_start(&threads[i], "verify", verify_repeatedly, &bench, &test_err));
+    for (size_t i = 0; i < COUNT(threads); i++)
+        succeeded += pthread_join(threads[i], &result) == 0 && result;
+    while (taken)
+        store_return_p(&others[--taken]);
+    assert_int_equal(succeeded, COUNT(threads));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +212,7 @@ int main(void)
         UNIT_TEST(there_is_one_anonymous_sandbox_a_day_until_it_is_closed),
         UNIT_TEST(whichever_write_fails_the_log_holds_exactly_what_was_confirmed),
         UNIT_TEST(whichever_write_of_a_rotation_fails_the_log_goes_on),
+        UNIT_TEST(verifications_that_come_together_do_not_starve_each_other_of_connections),
     };
     if (test_postgres()) /* they make SQLite's writes fail */
         cmocka_set_skip_filter("whichever_write_*");
