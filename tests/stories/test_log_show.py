@@ -92,8 +92,9 @@ def test_follow_misses_and_repeats_nothing_and_ends_cleanly(registry, gate, mach
         leaves = gate.log.leaves()
         for follower in followers:
             assert [follower.stdout.readline().strip().encode() for _ in leaves] == leaves
-        with gate.log.database() as db:
-            assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0, "a snapshot is held"
+        if not gate.postgres:
+            with gate.log.database() as db:
+                assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0, "a snapshot is held"
         signalled.send_signal(signal.SIGINT)
         assert signalled.stdout.read() == ""
     assert [follower.wait(DEADLINE_S) for follower in followers] == [0, 0, 0]
