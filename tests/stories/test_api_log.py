@@ -1,6 +1,5 @@
 """The log's keys, proofs, verification and export, through the admin API and `--server`."""
 
-
 import pytest
 
 from fixtures import days_ago

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
+from fixtures import days_ago
 from harness.admin import ROLES
 from harness.browser import Browser, Tab
 from harness.hostile import HOSTILE, MARKUP, UNSEEN, ask_for_review, fill_with_hostile_text
