@@ -1,7 +1,7 @@
 # Tests the program as a build without libpq has it, for the price of one more link: with absent.c given first,
 # the linker leaves the driver in its library. Link-time optimisation would make that a second build.
 if(SANDGATE_POSTGRES AND pq_FOUND AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-    add_executable(without_postgres src/main.c src/store/postgres/absent.c)
+    add_executable(without_postgres src/main.c $<TARGET_OBJECTS:no_postgres>)
     set_target_properties(without_postgres PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
     target_link_libraries(without_postgres PRIVATE sandgate_cli)
 

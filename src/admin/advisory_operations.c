@@ -34,8 +34,6 @@ const struct operation advisory_operations[] = {
     {
         ROUTE("refreshAdvisories", "POST", "advisories/refresh", FOR_ADMINS),
         RUNS(advisories_commands, "advisories refresh"),
-        .parameters =
-            PARAMETERS({ "url", PARAMETER_TEXT, "advisories-url", "in place of the gate's advisories_url" }),
         .schema = "AdvisoryImport",
         .is_slow = true,
     },

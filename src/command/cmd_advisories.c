@@ -110,8 +110,7 @@ static bool update_mirror(struct invocation *invocation, struct err *err)
 {
     AUTO(folder_close) struct folder folder = { 0 };
     /* A caller of the API need not stand inside the gate's network, as whoever wrote its settings does. */
-    bool is_callers_url =
-        visit_current() && (invocation->operand || invocation_option(invocation, "advisories-url"));
+    bool is_callers_url = visit_current() && invocation->operand;
     AUTO(fetcher_free)
     struct fetcher *fetcher = advisory_fetcher_new(&invocation->settings, is_callers_url, err);
     AUTO(ticker_end) struct ticker ticker = ticker_start("record", "read");
@@ -135,9 +134,6 @@ static bool update_mirror(struct invocation *invocation, struct err *err)
 
 static bool refresh(struct invocation *invocation, struct err *err)
 {
-    const char *url = invocation_option(invocation, "advisories-url");
-    if (url && visit_current())
-        invocation->settings.advisories_url = url;
     if (!invocation->settings.advisories_url)
         return err_set(err, ERR_INVALID,
                        "set advisories_url to the base URL of an OSV export, or give --advisories-url");

@@ -123,7 +123,9 @@ struct name_set *name_set_in_image(const char *image, struct err *err)
     set->names = (str_list){ names, count, count };
     find_table(&set->by_name, &image);
     find_table(&set->by_scope, &image);
-    return (set->index = name_index_in_image(set->names, image, err)) ? TAKE(set) : NULL;
+    struct name_index *index = name_index_in_image(set->names, image, err);
+    set->index = index;
+    return index ? TAKE(set) : NULL;
 }
 
 size_t name_set_rank(const struct name_set *set, struct str name)

@@ -103,14 +103,13 @@ def test_a_url_that_a_caller_names_is_held_to_the_guard(gate, elsewhere):
         for path, url in [
             ("advisories/import", elsewhere.osv_url + "PyPI/all.zip"),
             ("advisories/import", allowed.origin + "/moved.zip"),
-            ("advisories/refresh", elsewhere.osv_url),
         ]:
             reply = admin.call("POST", path, url=url)
             assert (reply.status, "allow_addresses" in reply.json["error"]) == (502, True)
         assert not elsewhere.requests
 
         alike_twin(admin, "advisories", "import", allowed.osv_url + "npm/all.zip")
-        assert admin.post("advisories/refresh", url=allowed.osv_url)["added"] == 0
+        assert admin.call("POST", "advisories/refresh", url=allowed.osv_url).status == 400
         assert admin.post("advisories/refresh")["added"] == 1  # The settings' own URL is trusted.
 
 
