@@ -237,7 +237,7 @@ def test_the_cache_is_kept_and_the_gate_examined_from_afar(registry, gate, machi
 
 def test_a_long_call_does_not_keep_the_gate_from_stopping(registry, gate):
     hold = registry.hold(registry.npm("tiny-pad", {"1.0.0": days_ago(400)}).path)
-    gate.configure(upstream_timeout="10m")
+    gate.configure(upstream_timeout="10m", drain_timeout="100ms")
     pending = gate.admin().raw.send(ROOT + "cache/warm", method="POST", body='{"packages": ["npm:tiny-pad"]}')
     eventually(lambda: registry.requests)
     assert '"stopped"' in gate.stop()
